@@ -1,0 +1,1 @@
+"""Validated, vectorised C for binary fields and Koblitz curves."""

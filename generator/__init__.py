@@ -1,0 +1,1 @@
+"""Parameters in, text out. Nothing here runs a compiler or writes a file."""

@@ -1,0 +1,1 @@
+"""Mathematics done at generation time."""

@@ -1,0 +1,95 @@
+"""Polynomials over GF(2), as integers: bit i is the coefficient of z^i."""
+
+from collections.abc import Iterable
+
+
+def degree(a: int) -> int:
+    """-1 for the zero polynomial."""
+    return a.bit_length() - 1
+
+
+def exponents(a: int) -> list[int]:
+    """Descending."""
+    digits = f"{a:b}"
+    return [len(digits) - 1 - i for i, digit in enumerate(digits) if digit == "1"]
+
+
+def from_exponents(terms: Iterable[int]) -> int:
+    return sum(1 << e for e in terms)
+
+
+def to_text(a: int) -> str:
+    names = {0: "1", 1: "z"}
+    return " + ".join(names.get(e, f"z^{e}") for e in exponents(a)) or "0"
+
+
+def multiply(a: int, b: int) -> int:
+    if a.bit_count() > b.bit_count():
+        a, b = b, a
+    product = 0
+    if a.bit_count() < 32:
+        while a:
+            lowest = a & -a
+            product ^= b * lowest
+            a ^= lowest
+        return product
+    multiples = [0]
+    for shift in range(4):
+        multiples += [multiple ^ b << shift for multiple in multiples]
+    for byte in a.to_bytes((a.bit_length() + 7) // 8):
+        product = product << 8 ^ multiples[byte >> 4] << 4 ^ multiples[byte & 15]
+    return product
+
+
+def square(a: int) -> int:
+    return int(f"{a:b}", 4)
+
+
+def divide(a: int, b: int) -> tuple[int, int]:
+    """Quotient and remainder."""
+    quotient = 0
+    while (gap := a.bit_length() - b.bit_length()) >= 0:
+        quotient |= 1 << gap
+        a ^= b << gap
+    return quotient, a
+
+
+def gcd(a: int, b: int) -> int:
+    while b:
+        a, b = b, divide(a, b)[1]
+    return a
+
+
+class Residues:
+    """Arithmetic modulo a polynomial: a field when it is irreducible."""
+
+    def __init__(self, modulus: int) -> None:
+        self.modulus = modulus
+        self.degree = degree(modulus)
+        self.tail = modulus ^ 1 << self.degree
+        self.reciprocal = divide(1 << 2 * self.degree, modulus)[0]
+
+    def reduce(self, a: int) -> int:
+        """Barrett's method, so that dense moduli are quick too."""
+        while top := a >> self.degree:
+            a ^= multiply(multiply(top, self.reciprocal) >> self.degree, self.modulus)
+        return a
+
+    def multiply(self, a: int, b: int) -> int:
+        return self.reduce(multiply(a, b))
+
+    def square(self, a: int, times: int = 1) -> int:
+        for _ in range(times):
+            a = self.reduce(square(a))
+        return a
+
+    def invert(self, a: int) -> int:
+        """0 gives 0."""
+        u, v, g, h = a, self.modulus, 1, 0
+        while u > 1:
+            gap = u.bit_length() - v.bit_length()
+            if gap < 0:
+                u, v, g, h, gap = v, u, h, g, -gap
+            u ^= v << gap
+            g ^= h << gap
+        return g if u else 0

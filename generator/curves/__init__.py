@@ -1,0 +1,1 @@
+"""Recodings, tables and loops, written against any field."""

@@ -1,0 +1,1 @@
+"""The intermediate representation that kernels and programs share."""

@@ -1,0 +1,1 @@
+"""Compiles, loads, validates and times what the generator writes."""
