@@ -45,3 +45,4 @@ class Spec:
     aliases: tuple[str, ...] = ()  # the standard names of a named spec, the usual one first
     argument: str = ""  # a SPEC that gives this spec again; never holds a directory
     warnings: tuple[str, ...] = ()
+    description: str = ""

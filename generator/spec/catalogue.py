@@ -1,0 +1,48 @@
+"""The named specs, which are the TOML files of params/."""
+
+import re
+from difflib import get_close_matches
+from functools import cache
+from importlib.resources import files
+
+from ..errors import InputError
+from .draft import Draft, unsupported
+from .text import plain, quoted
+from .toml_file import parse_toml
+
+_OTHER_CURVES = {
+    r"secp\d+k1": 'is called "Koblitz" by SEC 2, but is a curve over a prime field',
+    r"(nist)?p\d+|(secp|prime|brainpool|ed|x|curve)\d*[a-z]?\d+([rtv]\d)?": "is over a prime field",
+    r"(nist)?b\d+|(sec|ansi)t\d+r\d|c2[pto]nb\d+[a-z]\d": "is not a Koblitz curve",
+}
+
+
+@cache
+def named_specs() -> tuple[Draft, ...]:
+    """Curves, then fields, by degree. Unchecked, so that listing them is quick."""
+    paths = (path for path in files("fieldsmith.params").iterdir() if path.name.endswith(".toml"))
+    drafts = (parse_toml(path.read_text("utf-8")) for path in paths)
+    return tuple(sorted(drafts, key=lambda draft: (draft.curve is None, draft.modulus)))
+
+
+def find_named(name: str) -> Draft | None:
+    return _index().get(_key(name))
+
+
+def unknown_name(name: str) -> InputError:
+    key = _key(name[:80])
+    for pattern, reason in _OTHER_CURVES.items():
+        if re.fullmatch(pattern, key):
+            return unsupported(f"{quoted(name)} {reason}")
+    nearest = [_index()[k].aliases[0] for k in get_close_matches(key, _index(), n=1)]
+    hint = f"did you mean {nearest[0]!r}?" if nearest else "`fieldsmith list` shows the names"
+    return InputError(f"{quoted(name)} is not a named spec, a polynomial or a file; {hint}")
+
+
+@cache
+def _index() -> dict[str, Draft]:
+    return {_key(name): draft for draft in named_specs() for name in (draft.name, *draft.aliases)}
+
+
+def _key(name: str) -> str:
+    return re.sub("[ _/-]", "", plain(name))

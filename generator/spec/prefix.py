@@ -1,0 +1,53 @@
+"""Prefixes, which become C identifiers and the names of folders and files."""
+
+import re
+import unicodedata
+from hashlib import sha256
+
+from ..algebra import gf2
+from ..errors import InputError
+from .model import BinaryField, Curve
+from .text import quoted
+
+MAX_PREFIX_LENGTH = 48
+# C's keywords, then the system headers that P.h would hide once its folder is on the include path.
+_RESERVED = re.compile(
+    "auto|bool|break|case|char|const|continue|default|do|double|else|enum|extern|false|float|for"
+    "|goto|if|inline|int|long|register|restrict|return|short|signed|sizeof|static|struct|switch"
+    "|true|typedef|union|unsigned|void|volatile|while"
+    "|alloca|assert|cpuid|ctype|endian|errno|features|inttypes|limits|math|mm_malloc|signal|time"
+    "|std(align|arg|atomic|bool|def|int|io|lib)|strings?|unistd|.*intrin|arm_neon"
+)
+
+
+def check_prefix(text: str) -> str:
+    if len(text) > MAX_PREFIX_LENGTH:
+        problem = f"is longer than the limit of {MAX_PREFIX_LENGTH} characters"
+    elif not re.fullmatch("[A-Za-z](_?[A-Za-z0-9])*", text):
+        problem = (
+            "must be a C identifier: a letter, then letters and digits, "
+            "with single underscores between them"
+        )
+    elif _RESERVED.fullmatch(text.lower()):
+        problem = "is reserved: it is a C keyword or the name of a system header"
+    else:
+        return text
+    raise InputError(f"the prefix {quoted(text)} {problem}")
+
+
+def prefix_from_name(name: str) -> str:
+    """'My Curve-1' gives my_curve_1."""
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
+    prefix = "_".join(re.findall("[a-z0-9]+", unaccented.lower()))
+    if not prefix:
+        raise InputError(f"the name {quoted(name)} needs a Latin letter or a digit")
+    usable = prefix[0].isalpha() and not _RESERVED.fullmatch(prefix)
+    return check_prefix(prefix if usable else f"fs_{prefix}")
+
+
+def default_prefix(field: BinaryField, curve: Curve | None) -> str:
+    """gf2_233_74 for z^233 + z^74 + 1, and koblitz0_233_74 for the curve with a = 0 over it."""
+    degree, *middle, _ = map(str, gf2.exponents(field.modulus))
+    if len(middle) > 3:
+        middle = [sha256(hex(field.modulus).encode()).hexdigest()[:8]]
+    return "_".join([f"koblitz{curve.a}" if curve else "gf2", degree, *middle])

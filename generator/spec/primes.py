@@ -1,0 +1,46 @@
+"""Primality, and factoring with bounded effort."""
+
+from collections.abc import Iterable
+from math import gcd
+from random import Random
+
+
+def is_prime(n: int) -> bool:
+    """Miller and Rabin's test. SymPy has one, but takes longer to import than a spec to check."""
+    if n < 5 or n % 2 == 0:
+        return n in (2, 3)
+    twos = ((n - 1) & (1 - n)).bit_length() - 1
+    bases = Random(n)
+
+    def passes(base: int) -> bool:
+        x = pow(base, n >> twos, n)
+        return x == 1 or any(pow(x, 1 << i, n) == n - 1 for i in range(twos))
+
+    return all(passes(bases.randrange(2, n - 1)) for _ in range(32))
+
+
+def largest_prime_factor(n: int, hints: Iterable[int]) -> int | None:
+    """None if it is too hard to find. Each hint may share a factor with n."""
+    parts = [n]
+    for hint in hints:
+        parts = [f for part in parts for f in (gcd(part, hint), part // gcd(part, hint)) if f > 1]
+    while not is_prime(largest := max(parts)):
+        if not (factors := _split(largest)):
+            return None
+        parts.remove(largest)
+        parts += factors
+    return largest
+
+
+def _split(composite: int) -> list[int]:
+    """Smaller numbers that have the same prime factors between them, or none."""
+    if small := next((p for p in range(2, 1 << 16) if composite % p == 0), None):
+        return [small, composite // small]
+    from sympy.ntheory import ecm
+
+    # The cost of one curve grows with the square of the length.
+    curves = max(2, min(60, 4_000_000 // composite.bit_length() ** 2))
+    try:
+        return [int(p) for p in ecm(composite, B1=2000, B2=100_000, max_curve=curves)]
+    except ValueError:
+        return []
