@@ -1,0 +1,113 @@
+"""Reads the formula files. All arithmetic is in characteristic 2."""
+
+from __future__ import annotations
+
+import ast
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any, TypeVar
+
+# A name, a small integer, or (operator, left, right) with an operator among + * / ^.
+Expression = str | int | tuple[str, "Expression", "Expression"]
+Steps = tuple[tuple[str, Expression], ...]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Assignments, each name assigned once.
+
+    With `computes = "product"`, they give the coefficients c0, c1, ... of the product of two
+    polynomials with `ways` coefficients a0, a1, ... and b0, b1, ...
+
+    Otherwise `computes` is an expression in the points P1 and P2, `+`, `-`, `tau(...)` and `mu`,
+    on y^2 + xy = x^3 + ax^2 + 1. `inputs` and `output` name the coordinate systems. Coordinate X of
+    P1 is X1, and of the result X3. `given` defines further inputs that the caller supplies.
+    """
+
+    name: str
+    source: str
+    computes: str
+    cost: tuple[str, ...]  # products and squares, as "7M + 2S": for a = 0, then a = 1
+    steps: Steps
+    ways: int = 0
+    inputs: tuple[str, ...] = ()
+    output: str = ""
+    given: Steps = ()
+
+    def evaluate(self, values: Mapping[str, T], combine: Callable[[str, T, T], T]) -> dict[str, T]:
+        """Every name's value, for steps of sums and products of names alone."""
+        known = dict(values)
+
+        def value(expression: Expression) -> T:
+            if isinstance(expression, tuple):
+                return combine(expression[0], value(expression[1]), value(expression[2]))
+            return known[str(expression)]
+
+        for name, expression in self.steps:
+            known[name] = value(expression)
+        return known
+
+
+@dataclass(frozen=True)
+class Coordinates:
+    """A way to hold a point. `of` gives each coordinate from the affine x, y and a free scale z.
+
+    A tuple stands for a point when it equals `of` for some nonzero z. Where `of` does not mention
+    z, that one tuple alone does.
+    """
+
+    name: str
+    source: str
+    of: Steps
+    identity: tuple[int, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(name for name, _ in self.of)
+
+
+def parse_steps(text: str) -> Steps:
+    operators = {ast.Add: "+", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
+
+    def convert(node: Any) -> Expression:
+        if isinstance(node, ast.BinOp):
+            return operators[type(node.op)], convert(node.left), convert(node.right)
+        leaf: str | int = node.id if isinstance(node, ast.Name) else node.value
+        return leaf
+
+    assignments: list[Any] = ast.parse(text.replace("^", "**")).body
+    return tuple((step.targets[0].id, convert(step.value)) for step in assignments)
+
+
+@cache
+def _entries(section: str) -> dict[str, dict[str, Any]]:
+    paths = sorted(files(__package__).iterdir(), key=lambda path: path.name)
+    documents = (tomllib.loads(p.read_text("utf-8")) for p in paths if p.name.endswith(".toml"))
+    return {
+        name: {"name": name, "source": document.get("source")} | entry
+        for document in documents
+        for name, entry in document.get(section, {}).items()
+    }
+
+
+@cache
+def formula(name: str) -> Formula:
+    entry = _entries("formula")[name]
+    parsed = {key: parse_steps(entry.get(key, "")) for key in ("steps", "given")}
+    listed = {key: tuple(entry.get(key, ())) for key in ("cost", "inputs")}
+    return Formula(**entry | parsed | listed)
+
+
+def formulas() -> list[Formula]:
+    return [formula(name) for name in _entries("formula")]
+
+
+@cache
+def coordinates(name: str) -> Coordinates:
+    entry = _entries("coordinates")[name]
+    parsed = {"of": parse_steps(entry["of"]), "identity": tuple(entry.get("identity", ()))}
+    return Coordinates(**entry | parsed)

@@ -1,0 +1,175 @@
+"""Records one function, sharing equal operations and refusing to leak a secret."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from .nodes import WORD, Buffer, Effect, Function, Node, Operand, Ref, Shape, Value, Variable
+from .simplify import prune, simplify
+
+
+class Leak(Exception):
+    """A branch, an address or a variable-time call would depend on a secret."""
+
+
+class Builder:
+    def __init__(self, name: str) -> None:
+        self.function = Function(name, "", [], [], None)
+        self._body = self.function.body
+        self._known: dict[Any, Value] = {}
+        self._names: set[str] = set()
+        self._label = "t"
+
+    def finish(self, doc: str = "") -> Function:
+        self.function.doc = doc
+        self.function.body = prune(self.function.body, set())
+        return self.function
+
+    # Parameters and storage
+
+    def input(self, name: str, size: int = 0, bits: int = 64) -> Ref:
+        return self._parameter(Buffer(self._fresh(name), size, "input", True, bits, self))
+
+    def output(self, name: str, size: int = 0, bits: int = 64) -> Ref:
+        """Memory that the function writes, and may read."""
+        return self._parameter(Buffer(self._fresh(name), size, "output", True, bits, self))
+
+    def argument(self, name: str, *, secret: bool) -> Value:
+        value = Value(self, "argument", (), self._fresh(name), WORD, secret, name)
+        self.function.params.append(value)
+        return value
+
+    def local(self, name: str, size: int, bits: int = 64) -> Ref:
+        return Ref(Buffer(self._fresh(name), size, "local", True, bits, self))
+
+    def variable(self, name: str, initial: Value, *, secret: bool = True) -> Variable:
+        variable = Variable(self, self._fresh(name), initial.shape, secret)
+        variable.set(initial)
+        return variable
+
+    # Values
+
+    def const(self, words: int | tuple[int, ...], shape: Shape = WORD) -> Value:
+        """The words repeat to fill the register."""
+        pattern = (words,) if isinstance(words, int) else words
+        filled = tuple(word & shape.ones for word in pattern) * (shape.words // len(pattern))
+        key = "const", shape, filled
+        if key not in self._known:
+            self._known[key] = self.define("const", shape, (), filled, False)
+        return self._known[key]
+
+    def op(self, op: str, shape: Shape, *args: Value, attr: Any = None) -> Value:
+        key = op, shape, args, attr
+        if key not in self._known:
+            secret = any(arg.secret for arg in args)
+            if op == "less" and secret:
+                raise Leak(f"{self.function.name} compares a secret")
+            simpler = simplify(op, shape, args, attr)
+            self._known[key] = simpler or self.define(op, shape, args, attr, secret)
+        return self._known[key]
+
+    def define(
+        self, op: str, shape: Shape, args: tuple[Operand, ...], attr: Any, secret: bool
+    ) -> Value:
+        value = Value(self, op, args, attr, shape, secret, self._label)
+        self._body.append(value)
+        return value
+
+    def reveal(self, value: Value, why: str = "") -> Value:
+        """Makes a value public. A constant-time function must say why that is safe."""
+        if not why and not self.function.vartime:
+            raise Leak(f"{self.function.name} reveals a secret without a reason")
+        if why:
+            self.step(f"Public: {why}.", self._label)
+        return self.define("reveal", value.shape, (value,), None, False)
+
+    # Memory. `op` names a variant: "load_word" and "store_word" move a vector's first word alone;
+    # "load_blocks" and "store_blocks" move its blocks `stride` words apart.
+
+    def load(self, ref: Ref, shape: Shape = WORD, op: str = "load", stride: int = 0) -> Value:
+        self._address(ref)
+        return self.define(op, shape, (ref,), stride, ref.buffer.secret)
+
+    def store(self, ref: Ref, value: Value, op: str = "store", stride: int = 0) -> None:
+        self._address(ref)
+        assert ref.buffer.role in ("output", "local"), f"{ref.buffer.name} is read-only"
+        self.effect(f"{op}_byte" if ref.buffer.bits == 8 else op, ref, value, attr=stride)
+
+    # Control
+
+    def call(self, callee: Function, *given: Operand | int) -> Value | None:
+        if callee.vartime and not self.function.vartime:
+            raise Leak(f"{self.function.name} calls {callee.name}")
+        args = tuple(self.const(arg) if isinstance(arg, int) else arg for arg in given)
+        for param, arg in zip(callee.params, args, strict=True):
+            if isinstance(arg, Ref):
+                assert isinstance(param, Buffer) and param.bits == arg.buffer.bits
+                assert not arg.buffer.size or arg.offset + param.size <= arg.buffer.size
+                self._address(arg)
+            else:
+                self.admit(arg, param.secret, f"a parameter of {callee.name}")
+        if callee.result:
+            return self.define("call", callee.result, args, callee, True)
+        self.effect("call", *args, attr=callee)
+        return None
+
+    @contextmanager
+    def loop(self, stop: Value | int, start: Value | int = 0, step: int = 1) -> Iterator[Value]:
+        """Counts up, as `range` does. A single pass is recorded without the loop."""
+        if isinstance(stop, int) and isinstance(start, int) and start < stop <= start + step:
+            yield self.const(start)
+            return
+        counter = Value(self, "argument", (), self._fresh("i"), WORD, False, "i")
+        bounds = [self.const(x) if isinstance(x, int) else x for x in (start, stop)]
+        with self._nested("loop", bounds, (counter, step)):
+            yield counter
+
+    @contextmanager
+    def when(self, condition: Value) -> Iterator[None]:
+        with self._nested("when", [condition], None):
+            yield
+
+    def returns(self, value: Value) -> None:
+        self.function.result = value.shape
+        self.effect("return", value)
+
+    def step(self, comment: str, label: str = "t") -> None:
+        """Starts a commented step, whose values are named after `label`."""
+        self.effect("comment", attr=comment)
+        self._label = label
+
+    def effect(self, op: str, *args: Operand, attr: Any = None) -> Effect:
+        effect = Effect(op, args, attr)
+        self._body.append(effect)
+        return effect
+
+    def admit(self, value: Value, secrets_allowed: bool, place: str) -> None:
+        if value.secret and not secrets_allowed:
+            raise Leak(f"{self.function.name} puts a secret in {place}")
+
+    @contextmanager
+    def _nested(self, op: str, controls: list[Value], attr: Any) -> Iterator[None]:
+        for control in controls:
+            self.admit(control, False, "a branch")
+        outer: tuple[list[Node], dict[Any, Value]] = self._body, self._known
+        self._body, self._known = self.effect(op, *controls, attr=attr).body, dict(self._known)
+        yield
+        self._body, self._known = outer
+
+    def _address(self, ref: Ref) -> None:
+        if ref.index is not None:
+            self.admit(ref.index, False, "an address")
+
+    def _parameter(self, buffer: Buffer) -> Ref:
+        self.function.params.append(buffer)
+        return Ref(buffer)
+
+    def _fresh(self, name: str) -> str:
+        unique, serial = name, 1
+        while unique in self._names:
+            serial += 1
+            unique = f"{name}_{serial}"
+        self._names.add(unique)
+        return unique

@@ -1,0 +1,139 @@
+"""Proves that a kernel is linear or bilinear over GF(2), so that a basis tests it in full.
+
+The kernel is interpreted on symbols. A word is known by the products of inputs that its bits are
+sums of, and by which of its bits an integer carry may have spoilt.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, NamedTuple
+
+from ..algebra import gf2
+from .interpret import Interpreter
+from .nodes import Function, Value
+from .semantics import BY_BLOCK, BY_WORD, evaluate, to_bytes
+
+Monomial = tuple[tuple[int, int], ...]  # sorted (operand, lane) factors; () is a constant
+ONES = (1 << 64) - 1
+
+
+class NotProved(Exception):
+    pass
+
+
+class Form(NamedTuple):
+    monomials: frozenset[Monomial]
+    support: int = ONES  # the bits that may be set
+    spoilt: int = 0
+
+
+def prove(function: Function, words: int, lanes: int, terms: list[tuple[int, ...]]) -> None:
+    """Shows that the result is a sum of multilinear maps, one for each tuple of operands.
+
+    `[(0,)]` claims a linear map, and `[(0, 1)]` a product whose lanes do not mix.
+    """
+    count = 1 + max(map(max, terms))
+    by_lane = any(len(term) > 1 for term in terms)
+    lane_of = [i % lanes if by_lane else 0 for i in range(words * lanes)]
+    operands = [[Form(frozenset({((k, lane),)})) for lane in lane_of] for k in range(count)]
+    result: list[Any] = [None] * len(lane_of)
+    _Symbolic().run(function, result, *operands)
+    for lane, word in zip(lane_of, map(_form, result), strict=True):
+        if word.spoilt:
+            raise NotProved(f"{function.name}: an integer product may carry into the result")
+        if not word.monomials <= {tuple((k, lane) for k in term) for term in terms}:
+            raise NotProved(f"{function.name}: the result has terms of another degree or lane")
+
+
+class _Symbolic(Interpreter):
+    def compute(self, value: Value, args: list[tuple[Any, ...]]) -> tuple[Any, ...]:
+        op, shape = value.op, value.shape
+        known = [all(isinstance(word, int) for word in arg) for arg in args]
+        if all(known) or op in ("splat", "unpack_low", "unpack_high"):
+            return evaluate(op, value.attr, shape, args)
+        forms = [tuple(map(_form, arg)) for arg in args]
+        if op in BY_WORD:
+            return tuple(_by_word(value, *words) for words in zip(*forms, strict=True))
+        if op == "shuffle_bytes" and known[0]:
+            _check_nibble_table(args[0], forms[1])
+            return tuple(_mix([index]) for index in forms[1])
+        if op in ("shuffle_bytes", "permute_bytes", "pick"):
+            if not known[1]:
+                raise NotProved(f"{op} is steered by data")
+            forms.pop()
+        span = 2 if op in BY_BLOCK else shape.words
+        blocks = ([form[i : i + span] for form in forms] for i in range(0, shape.words, span))
+        return tuple(word for block in blocks for word in [_by_block(value, block)] * span)
+
+
+def _by_word(value: Value, a: Form, b: Form | None = None) -> Form:
+    op, shape = value.op, value.shape
+    if b is None and op in ("shl", "shr", "sign", "widen", "narrow"):
+        bits = (evaluate(op, value.attr, shape, [(x,)])[0] for x in (a.support, a.spoilt))
+        return Form(a.monomials, *bits)
+    if b is not None:
+        if op == "xor":
+            return Form(a.monomials | b.monomials, a.support | b.support, a.spoilt | b.spoilt)
+        if op == "and":
+            support = a.support & b.support
+            return Form(_products(a, b), support, (a.spoilt | b.spoilt) & support)
+        if op == "mul" and not a.spoilt | b.spoilt:
+            return Form(_products(a, b), shape.ones, _carries(a.support, b.support) & shape.ones)
+        if op == "funnel":
+            return _mix([a, b])
+        if op == "affine" and b.monomials <= {()}:
+            return _mix([a])
+    raise NotProved(f"{op} is not linear")
+
+
+def _by_block(value: Value, operands: list[tuple[Form, ...]]) -> Form:
+    if value.op != "clmul":
+        return _mix(word for operand in operands for word in operand)
+    i, j = value.attr & 1, value.attr >> 4
+    a, b = _mix([operands[0][i]]), _mix([operands[1][j]])
+    is_square = value.args[0] is value.args[1] and i == j
+    return a if is_square else Form(_products(a, b))
+
+
+def _form(word: Form | int) -> Form:
+    return Form(frozenset({()} if word else ()), word) if isinstance(word, int) else word
+
+
+def _mix(forms: Iterable[Form]) -> Form:
+    """Any linear function of these words."""
+    monomials: frozenset[Monomial] = frozenset()
+    for form in forms:
+        if form.spoilt:
+            raise NotProved("an integer product may carry into the result")
+        monomials |= form.monomials
+    return Form(monomials)
+
+
+def _products(a: Form, b: Form) -> frozenset[Monomial]:
+    return frozenset(tuple(sorted(x + y)) for x in a.monomials for y in b.monomials)
+
+
+@cache
+def _carries(a: int, b: int) -> int:
+    """The bits where the integer product of words within `a` and `b` may not be the carry-less."""
+    columns = [0] * (a.bit_length() + b.bit_length())
+    for i in gf2.exponents(a):
+        for j in gf2.exponents(b):
+            columns[i + j] += 1
+    below = spoilt = 0
+    for k, height in enumerate(columns):
+        spoilt |= bool(below >> k) << k
+        below += height << k
+    return spoilt
+
+
+def _check_nibble_table(words: tuple[int, ...], indexes: tuple[Form, ...]) -> None:
+    table = to_bytes(words)
+    linear = all(
+        table[base + (i ^ j)] == table[base + i] ^ table[base + j]
+        for base in range(0, len(table), 16)
+        for i in range(16)
+        for j in (1, 2, 4, 8)
+    )
+    if not linear or any(index.support & 0x8080808080808080 for index in indexes):
+        raise NotProved("a byte lookup is not linear")

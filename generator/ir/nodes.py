@@ -1,0 +1,212 @@
+"""Values, memory and functions. Operators on a value record into the builder that made it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from .builder import Builder
+
+
+class Shape(NamedTuple):
+    """A register of `words` independent integers. Vectors are made of two-word blocks."""
+
+    words: int
+    bits: int = 64
+
+    @property
+    def ones(self) -> int:
+        return (1 << self.bits) - 1
+
+
+WORD = Shape(1)
+BLOCK = Shape(2)
+DOUBLE = Shape(1, 128)
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Value:
+    """The result of one operation; `semantics.py` says what each means."""
+
+    builder: Builder
+    op: str
+    args: tuple[Operand, ...]
+    attr: Any
+    shape: Shape
+    secret: bool
+    label: str
+
+    @property
+    def is_zero(self) -> bool:
+        return self.op == "const" and not any(self.attr)
+
+    def apply(self, op: str, *others: Value | int, attr: Any = None) -> Value:
+        """An operation whose operands and result all have this value's shape."""
+        rest = (self.builder.const(x, self.shape) if isinstance(x, int) else x for x in others)
+        return self.builder.op(op, self.shape, self, *rest, attr=attr)
+
+    def convert(self, op: str, shape: Shape) -> Value:
+        return self.builder.op(op, shape, self)
+
+    def __xor__(self, other: Value | int) -> Value:
+        return self.apply("xor", other)
+
+    def __and__(self, other: Value | int) -> Value:
+        return self.apply("and", other)
+
+    def __or__(self, other: Value | int) -> Value:
+        return self.apply("or", other)
+
+    def __add__(self, other: Value | int) -> Value:
+        return self - -other if isinstance(other, int) and other < 0 else self.apply("add", other)
+
+    def __sub__(self, other: Value | int) -> Value:
+        return self.apply("sub", other)
+
+    def __rsub__(self, other: int) -> Value:
+        return self.builder.const(other, self.shape) - self
+
+    def __mul__(self, other: Value | int) -> Value:
+        return self.apply("mul", other)
+
+    def __lshift__(self, count: int) -> Value:
+        return self.apply("shl", attr=count)
+
+    def __rshift__(self, count: int) -> Value:
+        return self.apply("shr", attr=count)
+
+    def sar(self, count: int) -> Value:
+        """Shift right, copying the sign."""
+        return self.apply("sar", attr=count)
+
+    def equals(self, other: Value | int) -> Value:
+        """A mask: all ones where equal."""
+        return self.apply("equal", other)
+
+    def below(self, other: Value | int) -> Value:
+        """1 or 0. For public values only, as it may compile to a branch."""
+        return self.apply("less", other)
+
+    def choose(self, if_set: Value, if_clear: Value) -> Value:
+        """Selects by this mask."""
+        return if_clear ^ (self & (if_set ^ if_clear))
+
+
+@dataclass(eq=False)
+class Buffer:
+    """An array of words or bytes. `size` is 0 where only the caller knows it."""
+
+    name: str
+    size: int
+    role: Literal["input", "output", "local", "table"]
+    secret: bool = True
+    bits: int = 64
+    builder: Builder | None = None
+    data: tuple[int, ...] = ()
+    doc: str = ""
+
+
+@dataclass(frozen=True)
+class Ref:
+    """A position in a buffer; `ref + n` moves it on."""
+
+    buffer: Buffer
+    offset: int = 0
+    index: Value | None = None
+
+    def __add__(self, step: Value | int) -> Ref:
+        if isinstance(step, Value) and step.op == "const":
+            step = step.attr[0]
+        if isinstance(step, int):
+            return Ref(self.buffer, self.offset + step, self.index)
+        return Ref(self.buffer, self.offset, step if self.index is None else self.index + step)
+
+
+Operand = Value | Ref
+
+
+def table(name: str, data: tuple[int, ...], doc: str, bits: int = 64) -> Ref:
+    """Public constants. Tables of one name hold the same data, and targets share them."""
+    return Ref(Buffer(name, len(data), "table", False, bits, None, data, doc))
+
+
+@dataclass(eq=False)
+class Variable:
+    """A register that a loop updates."""
+
+    builder: Builder
+    name: str
+    shape: Shape
+    secret: bool
+
+    def get(self) -> Value:
+        return self.builder.define("get", self.shape, (), self, self.secret)
+
+    def set(self, value: Value) -> None:
+        self.builder.admit(value, self.secret, self.name)
+        self.builder.effect("set", value, attr=self)
+
+
+@dataclass(eq=False)
+class Effect:
+    """A statement with no result: store, set, call, loop, when, return or comment."""
+
+    op: str
+    args: tuple[Operand, ...]
+    attr: Any = None
+    body: list[Node] = field(default_factory=list)
+
+
+Node = Value | Effect
+
+
+@dataclass(eq=False)
+class Function:
+    name: str
+    doc: str
+    params: list[Buffer | Value]
+    body: list[Node]
+    result: Shape | None
+
+    @property
+    def vartime(self) -> bool:
+        return "_vartime" in self.name
+
+    def __call__(self, *args: Operand | int) -> Any:
+        """Records a call in the function that the first argument belongs to."""
+        first = args[0]
+        builder = first.buffer.builder if isinstance(first, Ref) else getattr(first, "builder")  # noqa: B009
+        assert builder is not None
+        return builder.call(self, *args)
+
+
+def walk(body: list[Node]) -> Iterator[Node]:
+    for node in body:
+        yield node
+        if isinstance(node, Effect):
+            yield from walk(node.body)
+
+
+def inputs(node: Node) -> Iterator[Value]:
+    for arg in node.args:
+        value = arg.index if isinstance(arg, Ref) else arg
+        if value is not None:
+            yield value
+
+
+def reachable(roots: list[Function]) -> list[Function]:
+    """The functions and all that they call, callees first."""
+    found: dict[Function, None] = {}
+
+    def visit(function: Function) -> None:
+        if function not in found:
+            for node in walk(function.body):
+                if node.op == "call":
+                    visit(node.attr)
+            found[function] = None
+
+    for root in roots:
+        visit(root)
+    return list(found)

@@ -1,0 +1,93 @@
+"""What each pure operation computes. A register is a tuple of unsigned integers, low word first."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from ..algebra import gf2
+from .nodes import Shape
+
+Words = tuple[int, ...]
+
+
+def signed(word: int, bits: int = 64) -> int:
+    return word - (word >> bits - 1 << bits)
+
+
+def to_bytes(words: Iterable[int]) -> bytes:
+    return b"".join(word.to_bytes(8, "little") for word in words)
+
+
+def from_bytes(data: Iterable[int]) -> Words:
+    raw = bytes(data)
+    return tuple(int.from_bytes(raw[i : i + 8], "little") for i in range(0, len(raw), 8))
+
+
+def _affine(word: int, matrix: int) -> int:
+    rows = matrix.to_bytes(8, "big")
+    image = (sum((row & x).bit_count() % 2 << i for i, row in enumerate(rows)) for x in to_bytes([word]))
+    return from_bytes(image)[0]
+
+
+def _clmul(halves: int, a: Words, b: Words) -> Words:
+    high, low = divmod(gf2.multiply(a[halves & 1], b[halves >> 4]), 1 << 64)
+    return low, high
+
+
+def _interleave(a: int, b: int) -> Words:
+    return from_bytes(x for pair in zip(to_bytes([a]), to_bytes([b]), strict=True) for x in pair)
+
+
+def _shuffle(source: Words, indexes: Words) -> Words:
+    data = to_bytes(source)
+    return from_bytes(data[i % len(data)] if i < 128 else 0 for i in to_bytes(indexes))
+
+
+# Each takes the attribute, the word size, and a word of each operand.
+BY_WORD: dict[str, Callable[..., int]] = {
+    "xor": lambda n, bits, a, b: a ^ b,
+    "and": lambda n, bits, a, b: a & b,
+    "or": lambda n, bits, a, b: a | b,
+    "add": lambda n, bits, a, b: a + b,
+    "sub": lambda n, bits, a, b: a - b,
+    "mul": lambda n, bits, a, b: a * b,
+    "shl": lambda n, bits, a: a << n,
+    "shr": lambda n, bits, a: a >> n,
+    "sar": lambda n, bits, a: signed(a, bits) >> n,
+    "shr_by": lambda n, bits, a, count: a >> count % bits,
+    "funnel": lambda n, bits, high, low: high << n | low >> bits - n,
+    "sign": lambda n, bits, a: -(a >> bits - 1),
+    "equal": lambda n, bits, a, b: -(a == b),
+    "less": lambda n, bits, a, b: int(a < b),
+    "affine": lambda n, bits, a, matrix: _affine(a, matrix),
+    "widen": lambda n, bits, a: a,
+    "widen_signed": lambda n, bits, a: signed(a),
+    "narrow": lambda n, bits, a: a,
+    "reveal": lambda n, bits, a: a,
+}
+
+# Each takes the attribute and a two-word block of each operand.
+BY_BLOCK: dict[str, Callable[..., Words]] = {
+    "clmul": _clmul,
+    "unpack_low": lambda n, a, b: (a[0], b[0]),
+    "unpack_high": lambda n, a, b: (a[1], b[1]),
+    "align": lambda n, high, low: from_bytes(to_bytes(low + high)[n : n + 16]),
+    "interleave_low": lambda n, a, b: _interleave(a[0], b[0]),
+    "interleave_high": lambda n, a, b: _interleave(a[1], b[1]),
+    "shuffle_bytes": lambda n, source, indexes: _shuffle(source, indexes),
+}
+
+BY_REGISTER: dict[str, Callable[..., Words]] = {
+    "splat": lambda shape, a: a * shape.words,
+    "pick": lambda shape, a, lanes: tuple(a[i] if i < shape.words else 0 for i in lanes),
+    "permute_bytes": lambda shape, source, indexes: _shuffle(source, indexes),
+}
+
+
+def evaluate(op: str, attr: Any, shape: Shape, args: list[Words]) -> Words:
+    if op in BY_WORD:
+        rule = BY_WORD[op]
+        return tuple(rule(attr, shape.bits, *words) & shape.ones for words in zip(*args, strict=True))
+    if op in BY_BLOCK:
+        blocks = ([arg[i : i + 2] for arg in args] for i in range(0, shape.words, 2))
+        return tuple(word for block in blocks for word in BY_BLOCK[op](attr, *block))
+    return BY_REGISTER[op](shape, *args)

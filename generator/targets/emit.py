@@ -1,0 +1,165 @@
+"""Spells IR as C. No other Python makes C text."""
+
+from collections import Counter
+from collections.abc import Iterator
+from textwrap import wrap
+
+from ..ir.nodes import WORD, Buffer, Effect, Function, Node, Operand, Ref, Shape, Value, walk
+from ..ir.semantics import signed
+from .target import Target, count_operations
+
+INDENT = "    "
+# Public scalar arithmetic is written where it is used, so that indexes read as indexes.
+IN_PLACE = {"add", "sub", "mul", "less"}
+# Larger functions stay out of line: copies of them cost more in cache than their calls do.
+INLINE_BUDGET = 60
+
+
+def comment(text: str) -> str:
+    """A C comment, which the text cannot end or continue."""
+    safe = "".join(c if " " <= c <= "~" or c == "\n" else "_" for c in text)
+    safe = safe.replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?").replace("\\", "_")
+    lines = [part for line in safe.split("\n") for part in wrap(line, 96, break_long_words=False)]
+    return "/* " + "\n * ".join(lines) + " */"
+
+
+def literal(word: int) -> str:
+    return str(word) if word < 1024 else f"{word:#x}u"
+
+
+def initializer(data: tuple[int, ...] | bytes, bits: int = 8) -> str:
+    columns = {8: 16, 64: 4}[bits]
+    items = [f"0x{item:0{bits // 4}x}," for item in data]
+    return "\n".join(INDENT + " ".join(items[i : i + columns]) for i in range(0, len(items), columns))
+
+
+class Emitter:
+    def __init__(self, target: Target, prefix: str) -> None:
+        self.target, self.prefix = target, prefix
+
+    def symbol(self, function: Function) -> str:
+        return f"{self.prefix}_{self.target.name}_{function.name}"
+
+    def prototype(self, function: Function) -> str:
+        result = self.target.spellings(function.result)["type"] if function.result else "void"
+        params = (
+            f"{'const ' * (p.role == 'input')}uint{p.bits}_t *{p.name}"
+            if isinstance(p, Buffer)
+            else f"uint64_t {p.attr}"
+            for p in function.params
+        )
+        return f"{result} {self.symbol(function)}({', '.join(params)})"
+
+    def definition(self, function: Function, exported: bool) -> str:
+        nodes = list(walk(function.body))
+        notes = ["Variable time." if function.vartime else "Constant time."]
+        if all(node.op not in ("call", "loop", "when") for node in nodes):
+            counts = sorted(count_operations(function.body).items())
+            notes.append(f"Cost: {', '.join(f'{n} {kind}' for kind, n in counts)}.")
+        large = len(nodes) > INLINE_BUDGET or any(node.op in ("call", "loop") for node in nodes)
+        attributes = f"{'INTERNAL' if exported else 'static'} TARGET{' NOINLINE' * large}"
+        head = [comment(f"{function.doc}\n{' '.join(notes)}"), attributes, self.prototype(function)]
+        return "\n".join([*head, "{", *_Body(self, function).lines(), "}"])
+
+
+class _Body:
+    def __init__(self, emitter: Emitter, function: Function) -> None:
+        self.emitter, self.function = emitter, function
+        self.names: dict[Value, str] = {}
+        self.serials: Counter[str] = Counter()
+
+    def lines(self) -> Iterator[str]:
+        nodes = list(walk(self.function.body))
+        buffers = dict.fromkeys(a.buffer for n in nodes for a in n.args if isinstance(a, Ref))
+        for buffer in buffers:
+            if buffer.role == "local":
+                yield f"{INDENT}ALIGNED uint{buffer.bits}_t {buffer.name}[{buffer.size}];"
+        for variable in dict.fromkeys(node.attr for node in nodes if node.op == "set"):
+            yield f"{INDENT}{self.type(variable.shape)} {variable.name};"
+        for param in self.function.params:
+            if isinstance(param, Buffer) and param not in buffers:
+                yield f"{INDENT}(void){param.name};"
+        yield from self.block(self.function.body, INDENT)
+
+    def block(self, body: list[Node], indent: str) -> Iterator[str]:
+        for position, node in enumerate(body):
+            if isinstance(node, Value):
+                if not self.in_place(node):
+                    text = self.expression(node)
+                    yield f"{indent}const {self.type(node.shape)} {self.name(node)} = {text};"
+            elif node.op == "comment":
+                yield from [""] * (position > 0)
+                yield indent + comment(node.attr).replace("\n", "\n" + indent)
+            elif node.op in ("loop", "when"):
+                yield f"{indent}{self.control(node)} {{"
+                yield from self.block(node.body, indent + INDENT)
+                yield f"{indent}}}"
+            else:
+                yield f"{indent}{self.expression(node)};"
+
+    def control(self, node: Effect) -> str:
+        args = [self.operand(arg, bare=node.op == "when") for arg in node.args]
+        if node.op == "when":
+            return f"if ({args[0]})"
+        i, step = node.attr[0].attr, node.attr[1]
+        advance = f"{i}++" if step == 1 else f"{i} += {step}"
+        return f"for (uint64_t {i} = {args[0]}; {i} < {args[1]}; {advance})"
+
+    def expression(self, node: Node) -> str:
+        args = [self.operand(arg, bare=node.op in ("call", "set", "return")) for arg in node.args]
+        match node.op:
+            case "call":
+                return f"{self.emitter.symbol(node.attr)}({', '.join(args)})"
+            case "get":
+                return str(node.attr.name)
+            case "set":
+                return f"{node.attr.name} = {args[0]}"
+            case "return":
+                return f"return {args[0]}"
+        shapes = [v.shape for v in (node, *node.args) if isinstance(v, Value)]
+        spellings = self.emitter.target.spellings(max(shapes))
+        if node.op == "const":
+            return self.constant(node.attr, spellings)
+        first = node.args[0]
+        place = f"{self.base(first)}[{self.position(first)}]" if isinstance(first, Ref) else ""
+        return spellings[node.op].format(*args, n=node.attr, place=place)
+
+    def constant(self, words: tuple[int, ...], spellings: dict[str, str]) -> str:
+        if len(words) > 1 and len(set(words)) == 1:
+            return spellings["splat"].format(literal(words[0]))
+        listed = ", ".join("(long long)" * (signed(w) < 0) + literal(w) for w in reversed(words))
+        high, low = map(literal, divmod(words[0], 1 << 64))
+        return spellings["const"].format(words=listed, high=high, low=low)
+
+    def operand(self, arg: Operand, bare: bool = False) -> str:
+        if isinstance(arg, Ref):
+            position = self.position(arg)
+            return self.base(arg) if position == "0" else f"&{self.base(arg)}[{position}]"
+        if arg.op == "argument":
+            return str(arg.attr)
+        if not self.in_place(arg):
+            return self.names[arg]
+        if arg.op == "const":
+            return literal(arg.attr[0])
+        return self.expression(arg) if bare else f"({self.expression(arg)})"
+
+    def base(self, ref: Ref) -> str:
+        return f"{self.emitter.prefix}_" * (ref.buffer.role == "table") + ref.buffer.name
+
+    def position(self, ref: Ref) -> str:
+        if ref.index is None:
+            return str(ref.offset)
+        index = self.operand(ref.index, bare=True)
+        return f"{index} + {ref.offset}" if ref.offset else index
+
+    def in_place(self, value: Value) -> bool:
+        simple = value.op == "const" or (value.op in IN_PLACE and not value.secret)
+        return simple and value.shape == WORD
+
+    def name(self, value: Value) -> str:
+        self.names[value] = f"{value.label}{self.serials[value.label]}"
+        self.serials[value.label] += 1
+        return self.names[value]
+
+    def type(self, shape: Shape) -> str:
+        return self.emitter.target.spellings(shape)["type"]

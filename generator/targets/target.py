@@ -1,0 +1,80 @@
+"""What an instruction set can do, what that costs and how it is spelled."""
+
+from __future__ import annotations
+
+import tomllib
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from importlib.resources import files
+
+from ..ir.nodes import Effect, Node, Shape
+
+KINDS = {
+    "logic": "xor and or add sub equal less",
+    "shift": "shl shr sar shr_by funnel sign affine",
+    "shuffle": "unpack_low unpack_high align interleave_low interleave_high shuffle_bytes "
+    "permute_bytes pick",
+    "clmul": "clmul",
+    "multiply": "mul",
+    "memory": "load load_word load_blocks store store_word store_blocks store_byte",
+    "call": "call",
+}
+KIND_OF = {op: kind for kind, ops in KINDS.items() for op in ops.split()}
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    name: str = ""
+    summary: str = ""
+    lanes: int = 1  # words in its widest register
+    guard: str = ""  # the preprocessor condition under which its code compiles
+    headers: list[str] = field(default_factory=list)
+    features: str = ""  # for the `target` attribute
+    emulated: bool = False  # whether SIMDe can stand in for the CPU
+    supported: str = "return 1;"
+    helpers: str = ""
+    cores: list[list[dict[str, float]]] = field(default_factory=list)
+    spell: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    @staticmethod
+    def read(name: str) -> Target:
+        data = tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text("utf-8"))
+        base = Target.read(data.pop("extends")) if "extends" in data else Target()
+        own = data.pop("spell")
+        spell = {key: base.spell.get(key, {}) | own.get(key, {}) for key in base.spell | own}
+        helpers = "\n".join(filter(None, (base.helpers, data.pop("helpers", ""))))
+        return replace(base, name=name, spell=spell, helpers=helpers, **data)
+
+    def spellings(self, shape: Shape) -> dict[str, str]:
+        return self.spell.get(f"{shape.words}x{shape.bits}", {})
+
+    def has(self, op: str, shape: Shape) -> bool:
+        return op in self.spellings(shape)
+
+    def cycles(self, body: list[Node]) -> float:
+        """A rough throughput bound, averaged over typical cores: good for ranking and no more."""
+        counts = count_operations(body)
+        times = [
+            max(sum(cost * counts[kind] for kind, cost in limit.items()) for limit in core)
+            for core in self.cores
+        ]
+        return sum(times) / len(times)
+
+
+def count_operations(body: list[Node]) -> Counter[str]:
+    """By kind, through calls and loops. A loop of unknown length counts once."""
+    counts: Counter[str] = Counter()
+    for node in body:
+        if node.op in KIND_OF:
+            counts[KIND_OF[node.op]] += 1
+        if node.op == "call":
+            counts += count_operations(node.attr.body)
+        elif isinstance(node, Effect) and node.body:
+            trips = trip_count(node) or 1
+            counts.update({kind: n * trips for kind, n in count_operations(node.body).items()})
+    return counts
+
+
+def trip_count(node: Effect) -> int | None:
+    bounds = [arg.attr[0] for arg in node.args if getattr(arg, "op", "") == "const"]  # type: ignore[union-attr]
+    return len(range(*bounds, node.attr[1])) if node.op == "loop" and len(bounds) == 2 else None
