@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
 
+from ..algebra import gf2
 from ..errors import InputError
 from .draft import Draft, unsupported
 from .text import plain, quoted
@@ -23,6 +24,21 @@ def named_specs() -> tuple[Draft, ...]:
     paths = (path for path in files("fieldsmith.params").iterdir() if path.name.endswith(".toml"))
     drafts = (parse_toml(path.read_text("utf-8")) for path in paths)
     return tuple(sorted(drafts, key=lambda draft: (draft.curve is None, draft.modulus)))
+
+
+def listing() -> list[dict[str, object]]:
+    return [
+        {
+            "name": draft.aliases[0],
+            "prefix": draft.name,
+            "aliases": list(draft.aliases),
+            "kind": "curve" if draft.curve else "field",
+            "degree": gf2.degree(draft.modulus),
+            "polynomial": gf2.to_text(draft.modulus),
+            "description": draft.description,
+        }
+        for draft in named_specs()
+    ]
 
 
 def find_named(name: str) -> Draft | None:

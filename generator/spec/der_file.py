@@ -75,9 +75,10 @@ def _draft(parameters: Any) -> Draft:
         raise unsupported("the curve is over a prime field")
     field = domain["field_id"]["parameters"]
     m, terms = check_degree(field["m"]), field["parameters"]
-    if field["basis"] == "gn_basis":
+    # asn1crypto has the wrong OIDs for the bases, so go by their parameters.
+    if terms is None:
         raise unsupported("the field has a normal basis")
-    middle = [terms] if field["basis"] == "tp_basis" else list(terms.values())
+    middle = [terms] if isinstance(terms, int) else list(terms.values())
     if max(middle) > m:
         raise InputError(f"a middle term of the polynomial is above its degree, {m}")
 

@@ -36,11 +36,12 @@ def parse_toml(text: str) -> Draft:
         curve = CurveDraft(**numbers)
     if not isinstance(aliases := top.get("aliases", []), list):
         raise InputError("aliases must be a list of names")
+    description = _text(top.get("description", ""), "description")
     return Draft(
         modulus=parse_polynomial(_polynomial_text(field["polynomial"], text)),
         curve=curve,
         name=prefix_from_name(_text(top["name"], "name")) if "name" in top else "",
-        description=_text(top.get("description", ""), "description"),
+        description="".join(c if c.isprintable() else " " for c in description),
         aliases=tuple(_text(alias, "an alias") for alias in aliases),
         choices={k: _text(v, k) for k, v in _table(top.get("choices", {}), "choices").items()},
     )
