@@ -1,0 +1,47 @@
+# make        builds and validates the five NIST Koblitz curves in out/
+# make test   runs the linters and the tests
+# make sweep  runs the exhaustive tests
+# Each installs what it needs into .venv, without root.
+
+PYTHON ?= python3
+CURVES ?= K-163 K-233 K-283 K-409 K-571
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+CLANG := $(wildcard $(foreach dir,$(subst :, ,$(PATH)),$(dir)/clang $(dir)/clang-[0-9]*))
+COMPILER := $(if $(CLANG),,.venv/.clang)
+
+.PHONY: all test lint sweep clean
+.NOTPARALLEL:
+
+all: .venv/.installed $(COMPILER)
+	$(BIN)/fieldsmith build $(CURVES)
+
+test: lint $(COMPILER)
+	$(BIN)/pytest -n 2
+
+sweep: .venv/.dev $(COMPILER)
+	$(BIN)/pytest -n 2 -m sweep
+
+# mypy cannot follow the package-dir table of pyproject.toml, so it reads a tree of links.
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	@rm -rf build/mypy && mkdir -p build/mypy/fieldsmith
+	@ln -s $(addprefix ../../../,$(wildcard fieldsmith/*.py) generator harness params) build/mypy/fieldsmith
+	cd build/mypy && ../../$(BIN)/mypy --config-file ../../pyproject.toml
+
+clean:
+	rm -rf build
+
+# Debian leaves ensurepip out of its base Python; the system's pip can stand in.
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv || $(PYTHON) -m pip --python $(BIN)/python install --quiet pip
+
+.venv/.installed: pyproject.toml | $(BIN)/pip
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.dev .venv/.clang: .venv/.%: .venv/.installed
+	$(INSTALL) --editable '.[$*]'
+	@touch $@
