@@ -1,0 +1,81 @@
+/* Stands in for the compiler's header when a target is emulated: SIMDe, on whatever the host has. */
+#ifdef HARNESS_IMMINTRIN_H
+#include_next <immintrin.h> /* SIMDe is asking for the real one */
+#else
+#define HARNESS_IMMINTRIN_H
+#pragma GCC system_header
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+#ifndef __AVX__
+#define __m128bh harness_m128bh /* SIMDe 0.7.4 and Clang disagree on this type */
+#endif
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512.h>
+#include <simde/x86/clmul.h>
+#include <simde/x86/gfni.h>
+
+typedef uint64_t harness_u128 __attribute__((vector_size(16)));
+typedef uint64_t harness_u512 __attribute__((vector_size(64)));
+typedef int64_t harness_i512 __attribute__((vector_size(64)));
+
+/* As operators these compile many times faster than SIMDe's inlined functions. */
+#define HARNESS_OP(a, op, b) ((simde__m512i)((harness_u512)(a) op (harness_u512)(b)))
+#undef _mm512_xor_si512
+#undef _mm512_and_si512
+#undef _mm512_sub_epi64
+#undef _mm512_slli_epi64
+#undef _mm512_srli_epi64
+#undef _mm512_srai_epi64
+#undef _mm512_loadu_si512
+#undef _mm512_storeu_si512
+#undef _mm512_set_epi64
+#define _mm512_xor_si512(a, b) HARNESS_OP(a, ^, b)
+#define _mm512_and_si512(a, b) HARNESS_OP(a, &, b)
+#define _mm512_sub_epi64(a, b) HARNESS_OP(a, -, b)
+#define _mm512_slli_epi64(a, n) ((simde__m512i)((harness_u512)(a) << (n)))
+#define _mm512_srli_epi64(a, n) ((simde__m512i)((harness_u512)(a) >> (n)))
+#define _mm512_srai_epi64(a, n) ((simde__m512i)((harness_i512)(a) >> (n)))
+typedef simde__m512i harness_unaligned __attribute__((aligned(1), may_alias));
+#define _mm512_loadu_si512(p) (*(const harness_unaligned *)(p))
+#define _mm512_storeu_si512(p, a) (*(harness_unaligned *)(p) = (a))
+#define _mm512_set_epi64(h, g, f, e, d, c, b, a) ((simde__m512i){a, b, c, d, e, f, g, h})
+#if HEDLEY_HAS_BUILTIN(__builtin_shufflevector)
+#undef _mm512_unpacklo_epi64
+#undef _mm512_unpackhi_epi64
+#define _mm512_unpacklo_epi64(a, b) __builtin_shufflevector(a, b, 0, 8, 2, 10, 4, 12, 6, 14)
+#define _mm512_unpackhi_epi64(a, b) __builtin_shufflevector(a, b, 1, 9, 3, 11, 5, 13, 7, 15)
+#endif
+
+/* SIMDe 0.7.4 lacks these. */
+#undef _mm_shldi_epi64
+#undef _mm512_shldi_epi64
+#define _mm_shldi_epi64(a, b, n) ((simde__m128i)((harness_u128)(a) << (n) | (harness_u128)(b) >> 1 >> (63 - (n))))
+#define _mm512_shldi_epi64(a, b, n) ((simde__m512i)((harness_u512)(a) << (n) | (harness_u512)(b) >> 1 >> (63 - (n))))
+
+/* These are long when inlined, so slow.c compiles them once. */
+simde__m512i harness_clmul(simde__m512i a, simde__m512i b, int halves);
+simde__m512i harness_affine(simde__m512i x, simde__m512i matrix, int constant);
+simde__m128i harness_affine128(simde__m128i x, simde__m128i matrix, int constant);
+simde__m512i harness_permute_bytes(simde__m512i index, simde__m512i a);
+simde__m512i harness_shuffle_bytes(simde__m512i a, simde__m512i index);
+simde__m512i harness_interleave_low(simde__m512i a, simde__m512i b);
+simde__m512i harness_interleave_high(simde__m512i a, simde__m512i b);
+simde__m512i harness_permute_words(simde__mmask8 keep, simde__m512i index, simde__m512i a);
+#undef _mm512_clmulepi64_epi128
+#undef _mm512_gf2p8affine_epi64_epi8
+#undef _mm_gf2p8affine_epi64_epi8
+#undef _mm512_permutexvar_epi8
+#undef _mm512_shuffle_epi8
+#undef _mm512_unpacklo_epi8
+#undef _mm512_unpackhi_epi8
+#undef _mm512_maskz_permutexvar_epi64
+#define _mm512_clmulepi64_epi128 harness_clmul
+#define _mm512_gf2p8affine_epi64_epi8 harness_affine
+#define _mm_gf2p8affine_epi64_epi8 harness_affine128
+#define _mm512_permutexvar_epi8 harness_permute_bytes
+#define _mm512_shuffle_epi8 harness_shuffle_bytes
+#define _mm512_unpacklo_epi8 harness_interleave_low
+#define _mm512_unpackhi_epi8 harness_interleave_high
+#define _mm512_maskz_permutexvar_epi64 harness_permute_words
+#endif

@@ -1,0 +1,63 @@
+"""Files named by a hash of all that went into them. Any number of runs may share the folder."""
+
+import hashlib
+import os
+import re
+import shutil
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from fieldsmith.generator.errors import InputError
+
+SIZE_LIMIT = 512 << 20
+IN_USE_SECONDS = 3600  # another run may still need an entry this fresh
+_OURS = re.compile(r"[0-9a-f]{40}-.+|fieldsmith-scratch-.+")
+
+
+def cached(name: str, inputs: object, make: Callable[[Path], object]) -> Path:
+    """The file that `make(path)` writes in a folder of its own. `repr(inputs)` is the key."""
+    folder = _open(_location())
+    entry = folder / f"{hashlib.sha256(repr(inputs).encode()).hexdigest()[:40]}-{name}"
+    try:
+        os.utime(entry)
+    except FileNotFoundError:
+        with TemporaryDirectory(prefix="fieldsmith-scratch-", dir=folder) as scratch:
+            make(Path(scratch, name))
+            os.replace(Path(scratch, name), entry)
+    return entry
+
+
+def trim(folder: Path, limit: int = SIZE_LIMIT) -> None:
+    """Drops the least recently used entries beyond `limit` bytes, and what killed runs left."""
+    entries = []
+    for path in folder.iterdir():
+        if _OURS.fullmatch(path.name):
+            with suppress(OSError):
+                entries.append((path.stat().st_mtime, path.stat().st_size, path))
+    for used, size, path in sorted(entries, reverse=True):
+        limit -= size
+        if used < time.time() - IN_USE_SECONDS:
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            elif limit < 0:
+                path.unlink(missing_ok=True)
+
+
+def _location() -> Path:
+    if chosen := os.environ.get("FIELDSMITH_CACHE"):
+        return Path(chosen).absolute()
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "fieldsmith").absolute()
+
+
+@cache
+def _open(folder: Path) -> Path:
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    if not (folder.is_dir() and os.access(folder, os.R_OK | os.W_OK | os.X_OK)):
+        raise InputError(f"cannot write to the cache {folder}; set FIELDSMITH_CACHE to a folder")
+    trim(folder)
+    return folder

@@ -1,0 +1,124 @@
+"""Calls to the public C functions with their right answers, in the form that the driver reads."""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fieldsmith.harness.checks import Check, Status
+from fieldsmith.harness.processes import complaint, run
+
+
+@dataclass(frozen=True)
+class Signature:
+    """Kinds are f (field elements), p (points) and b (bytes)."""
+
+    output: str
+    inputs: str
+    takes_number: bool = False
+    returns: bool = False
+
+
+SIGNATURES = {
+    "selftest": Signature("", "", returns=True),
+    "fe_from_bytes": Signature("f", "b", returns=True),
+    "fe_to_bytes": Signature("b", "f"),
+    "fe_add": Signature("f", "ff"),
+    "fe_mul": Signature("f", "ff"),
+    "fe_mul_add": Signature("f", "fff"),
+    "fe_sqr": Signature("f", "f"),
+    "fe_sqrt": Signature("f", "f"),
+    "fe_inv": Signature("f", "f"),
+    "fe_inv_vartime": Signature("f", "f"),
+    "fe_trace": Signature("", "f", returns=True),
+    "fe_solve_quadratic": Signature("f", "f", returns=True),
+    "fe_mul_batch": Signature("f", "ff", takes_number=True),
+    "fe_inv_batch": Signature("f", "f", takes_number=True),
+    "point_from_bytes": Signature("p", "b", takes_number=True, returns=True),
+    "point_to_bytes": Signature("b", "p", takes_number=True, returns=True),
+    "point_to_bytes_batch": Signature("b", "p", takes_number=True),
+    "point_add": Signature("p", "pp"),
+    "point_mul": Signature("p", "bp"),
+    "point_mul_vartime": Signature("p", "bp"),
+    "point_mul_base": Signature("p", "b"),
+    "point_mul_add_vartime": Signature("p", "bbp"),
+    "point_mul_batch": Signature("p", "bp", takes_number=True),
+}
+_NUMBERS = {name: number for number, name in enumerate(SIGNATURES)}
+_HEADER = struct.Struct("=BBBBII")  # struct header in the driver
+_WORD = struct.Struct("=I")
+
+
+@dataclass
+class Suite:
+    """Worked out once for a spec, and run on every variant and target."""
+
+    evidence: str
+    name: str
+    note: str = ""  # of a suite with no calls, why it has none
+    count: int = 0
+    requests: bytearray = field(default_factory=bytearray)
+    answers: bytearray = field(default_factory=bytearray)
+
+    def expect(
+        self,
+        function: str,
+        *inputs: bytes,
+        gives: bytes = b"",
+        returns: int = 0,
+        n: int = 0,
+        alias: int = 0,
+        projective: bool = False,
+    ) -> None:
+        """Adds a call. Elements and points go in and out encoded.
+
+        `n` is the function's last argument, if that is a number. Bit i of `alias` puts input i in
+        the output's buffer. With `projective`, input points come out of an addition.
+        """
+        skew = self.count.bit_count() & 1  # follows no period of the caller's loops
+        self.requests += _HEADER.pack(_NUMBERS[function], alias, skew, projective, n, len(gives))
+        for data in inputs:
+            self.requests += _WORD.pack(len(data)) + data
+        self.answers += _WORD.pack(returns) + gives
+        self.count += 1
+
+    def run(self, driver: Path) -> Check:
+        if not self.count:
+            return self._check("skipped", self.note)
+        outcome = run([driver], bytes(self.requests))
+        if outcome.returncode == 0 and outcome.stdout == self.answers:
+            return self._check("passed", f"{self.count} calls{self.note and '; '}{self.note}")
+        for call, answer in self._calls():
+            got, expected = outcome.stdout[answer], bytes(self.answers[answer])
+            if len(got) < len(expected):
+                return self._check("failed", f"{call}\n{complaint(outcome)}")
+            if got != expected:
+                return self._check("failed", f"{call}\n{_difference(expected, got)}")
+        return self._check("failed", complaint(outcome))
+
+    def _check(self, status: Status, detail: str) -> Check:
+        return Check(self.evidence, self.name, status, detail)
+
+    def _calls(self) -> Iterator[tuple[str, slice]]:
+        """Each call in words, and where its answer lies."""
+        names, at, answer = list(SIGNATURES), 0, slice(0, 0)
+        while at < len(self.requests):
+            number, alias, _, projective, n, size = _HEADER.unpack_from(self.requests, at)
+            at += _HEADER.size
+            signature, lines = SIGNATURES[names[number]], [names[number]]
+            for i in range(len(signature.inputs)):
+                start = at + _WORD.size
+                at = start + _WORD.unpack_from(self.requests, at)[0]
+                shared = " (also the output)" * (alias >> i & 1)
+                lines.append(f"input {i + 1}{shared}: {self.requests[start:at].hex()}")
+            lines += [f"last argument: {n}"] * signature.takes_number
+            lines += ["each point P was passed as (P + G) - G"] * projective
+            answer = slice(answer.stop, answer.stop + _WORD.size + size)
+            yield "\n".join(lines), answer
+
+
+def _difference(expected: bytes, got: bytes) -> str:
+    (right,), (returned,) = _WORD.unpack_from(expected), _WORD.unpack_from(got)
+    if right != returned:
+        return f"expected to return {right}, but returned {returned}"
+    return f"expected: {expected[_WORD.size :].hex()}\ngot: {got[_WORD.size :].hex()}"

@@ -1,0 +1,18 @@
+"""One line of evidence."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+Status = Literal["passed", "failed", "skipped"]
+Progress = Callable[[int, int, str], None]  # done, total, what
+
+
+@dataclass(frozen=True)
+class Check:
+    evidence: str  # build, proof, model or outsiders
+    name: str
+    status: Status
+    detail: str = ""  # what was covered, what went wrong, or why it did not run
+    target: str = ""  # empty for the library as a whole
+    execution: Literal["native", "emulated"] | None = None  # None if no generated code ran

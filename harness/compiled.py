@@ -1,0 +1,66 @@
+"""A variant's objects, and the libraries and test programs that are linked from them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from fieldsmith.harness import emulation, programs
+from fieldsmith.harness.processes import complaint, run, side_by_side
+from fieldsmith.harness.sources import Sources
+from fieldsmith.harness.toolchain import CompileError, Toolchain
+
+
+class Compiled:
+    """Raises CompileError, here and in every method."""
+
+    def __init__(self, sources: Sources, toolchain: Toolchain) -> None:
+        self.sources, self.toolchain = sources, toolchain
+        self.prefix, files = sources.variant.prefix, sources.files
+        names = sorted((n for n in files if n.endswith(".c")), key=lambda n: -len(files[n]))
+        objects = side_by_side(lambda name: toolchain.compile(name, files), names)
+        self._objects = dict(sorted(zip(names, objects, strict=True)))
+
+    def static_library(self) -> Path:
+        members = {f"{name[:-2]}.o": path for name, path in self._objects.items()}
+        return self.toolchain.static_library(f"lib{self.prefix}.a", members)
+
+    def shared_library(self) -> Path:
+        return self.toolchain.shared_library(f"lib{self.prefix}.so", [*self._objects.values()])
+
+    def objects_for(self, target: str, emulated: bool = False) -> list[Path]:
+        """The shipped objects, with the public functions bound to one target."""
+        files, dispatch, own = self.sources.files, f"{self.prefix}.c", f"{self.prefix}_{target}.c"
+        objects = [self.toolchain.compile(dispatch, files, f"-DFIELDSMITH_BACKEND_{target}")]
+        if emulated:
+            objects += emulation.emulated_objects(self.toolchain, own, files)
+        replaced = (dispatch, own) if emulated else (dispatch,)
+        return objects + [path for name, path in self._objects.items() if name not in replaced]
+
+    def program(self, name: str, objects: Sequence[Path], *flags: str, **values: object) -> Path:
+        """One of the harness's C templates, filled in with `values` and linked with `objects`."""
+        # No prefix has a hyphen, so these names never clash with generated ones.
+        main, header = f"harness-{name}.c", f"{self.prefix}.h"
+        files = {
+            main: programs.render(name, p=self.prefix, **values),
+            header: self.sources.files[header],
+            "harness-watchdog.h": programs.source("watchdog.h"),
+        }
+        return self.toolchain.link(name, [self.toolchain.compile(main, files), *objects], *flags)
+
+    @property
+    def supported(self) -> list[str]:
+        """The targets that this CPU can run, best first."""
+        return self._dispatch[:-1]
+
+    @property
+    def chosen(self) -> str:
+        """The target that the shipped library picks on this CPU."""
+        return self._dispatch[-1]
+
+    @cached_property
+    def _dispatch(self) -> list[str]:
+        targets = [target.name for target in self.sources.variant.targets]
+        outcome = run([self.program("dispatch", [*self._objects.values()], targets=targets)])
+        if outcome.returncode or not outcome.stdout.split():
+            raise CompileError(f"the check of the CPU {complaint(outcome)}")
+        return outcome.stdout.decode(errors="replace").split()

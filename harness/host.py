@@ -1,0 +1,34 @@
+"""Facts about this machine."""
+
+import os
+import platform
+from functools import cache
+from pathlib import Path
+
+
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def cpu_name() -> str:
+    info = _cpuinfo()
+    if "model name" not in info:
+        return platform.processor() or platform.machine()
+    # Virtual machines hide the product's name, but not these numbers.
+    return f"{info['model name']} (family {info.get('cpu family')}, model {info.get('model')})"
+
+
+def cpu_flags() -> set[str]:
+    return set(_cpuinfo().get("flags", "").split())
+
+
+@cache
+def _cpuinfo() -> dict[str, str]:
+    try:
+        first_cpu = Path("/proc/cpuinfo").read_text().split("\n\n")[0]
+    except OSError:
+        return {}
+    fields = (line.partition(":") for line in first_cpu.splitlines())
+    return {key.strip(): value.strip() for key, _, value in fields}

@@ -1,0 +1,187 @@
+"""A compiled library as Python objects. Python's own integers are not constant-time."""
+
+from __future__ import annotations
+
+import ctypes
+import operator
+from dataclasses import dataclass
+from typing import Any, Self
+
+from fieldsmith.generator.errors import InputError
+from fieldsmith.generator.spec.model import Spec
+from fieldsmith.generator.variant import Variant
+from fieldsmith.harness.compiled import Compiled
+from fieldsmith.harness.sources import generate
+from fieldsmith.harness.toolchain import find_toolchain
+
+
+@dataclass(frozen=True)
+class Loaded:
+    field: Field
+    curve: Curve | None
+    backend: str  # the target in use
+
+
+def load(variant: Variant) -> Loaded:
+    compiled = Compiled(generate(variant, prove=False), find_toolchain())
+    if not compiled.supported:
+        raise InputError(f"this CPU supports none of the targets of {variant.label}")
+    c = _Functions(ctypes.CDLL(str(compiled.shared_library())), variant.prefix, variant.spec)
+    if c.call("selftest") != 1:
+        raise RuntimeError(f"{variant.label} fails its self-test")
+    return Loaded(Field(c), Curve(c) if variant.spec.curve else None, compiled.chosen)
+
+
+class _Functions:
+    def __init__(self, library: ctypes.CDLL, prefix: str, spec: Spec) -> None:
+        self._library, self._prefix, self.spec = library, prefix, spec
+        words = -(-spec.field.degree // 64)
+        self.element, self.point = ctypes.c_uint64 * words, ctypes.c_uint64 * (4 * words)
+
+    def call(self, name: str, *arguments: object) -> int:
+        return int(getattr(self._library, f"{self._prefix}_{name}")(*arguments))
+
+
+class _Value:
+    """Immutable, and equal to another of the same field or curve with the same encoding."""
+
+    def __init__(self, c: _Functions, data: ctypes.Array[Any]) -> None:
+        self._c, self._data = c, data
+
+    def _like(self, other: object) -> bool:
+        return type(other) is type(self) and self._domain == other._domain
+
+    @property
+    def _domain(self) -> object:
+        return self._c.spec.field
+
+    def _apply(self, name: str, *arguments: object) -> Self:
+        result = type(self._data)()
+        self._c.call(name, result, *arguments)
+        return type(self)(self._c, result)
+
+    def __bytes__(self) -> bytes:
+        raise NotImplementedError
+
+    def __bool__(self) -> bool:
+        return any(bytes(self))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Value) and self._like(other) and bytes(self) == bytes(other)
+
+    def __hash__(self) -> int:
+        return hash(bytes(self))
+
+    def __repr__(self) -> str:
+        return f"<{self._c.spec.name} {type(self).__name__.lower()} {bytes(self).hex()}>"
+
+
+class Element(_Value):
+    """Has +, -, *, /, ** with an integer, `int` and `bytes`."""
+
+    def __bytes__(self) -> bytes:
+        out = ctypes.create_string_buffer(self._c.spec.field.byte_length)
+        self._c.call("fe_to_bytes", out, self._data)
+        return out.raw
+
+    def __int__(self) -> int:
+        return int.from_bytes(bytes(self))
+
+    def __add__(self, other: Element) -> Element:
+        return self._binary("fe_add", other)
+
+    __sub__ = __add__
+
+    def __neg__(self) -> Element:
+        return self
+
+    def __mul__(self, other: Element) -> Element:
+        return self._binary("fe_mul", other)
+
+    def __truediv__(self, other: Element) -> Element:
+        return self * other.inverse() if self._like(other) else NotImplemented
+
+    def __pow__(self, exponent: int) -> Element:
+        base, power = self.inverse() if exponent < 0 else self, Field(self._c)(1)
+        for bit in f"{abs(operator.index(exponent)):b}":
+            power = power * power * base if bit == "1" else power * power
+        return power
+
+    def inverse(self) -> Element:
+        if not self:
+            raise ZeroDivisionError("zero has no inverse")
+        return self._apply("fe_inv", self._data)
+
+    def sqrt(self) -> Element:
+        return self._apply("fe_sqrt", self._data)
+
+    def _binary(self, name: str, other: Element) -> Element:
+        return self._apply(name, self._data, other._data) if self._like(other) else NotImplemented
+
+
+class Point(_Value):
+    """Has +, -, * with an integer, and `bytes`, which is the uncompressed SEC 1 encoding."""
+
+    def to_bytes(self, compressed: bool = False) -> bytes:
+        out = ctypes.create_string_buffer(1 + 2 * self._c.spec.field.byte_length)
+        length = self._c.call("point_to_bytes", out, self._data, bool(compressed))
+        return out.raw[:length]
+
+    def __bytes__(self) -> bytes:
+        return self.to_bytes()
+
+    def __add__(self, other: Point) -> Point:
+        if not self._like(other):
+            return NotImplemented
+        return self._apply("point_add", self._data, other._data)
+
+    def __neg__(self) -> Point:
+        return self * -1
+
+    def __sub__(self, other: Point) -> Point:
+        return self + -other if self._like(other) else NotImplemented
+
+    def __mul__(self, scalar: int) -> Point:
+        curve = self._c.spec.curve
+        assert curve
+        k = (operator.index(scalar) % curve.order).to_bytes(curve.scalar_bytes)
+        return self._apply("point_mul", k, self._data)
+
+    __rmul__ = __mul__
+
+    @property
+    def _domain(self) -> object:
+        return self._c.spec.field, self._c.spec.curve
+
+
+class Field:
+    def __init__(self, c: _Functions) -> None:
+        self._c, self.degree = c, c.spec.field.degree
+
+    def __call__(self, value: int | bytes) -> Element:
+        """From an integer whose bit i is the coefficient of z^i, or from big-endian bytes."""
+        size = self._c.spec.field.byte_length
+        if isinstance(value, bytes | bytearray | memoryview):
+            if len(bytes(value)) != size:
+                raise InputError(f"an element has {size} bytes, not {len(bytes(value))}")
+            value = int.from_bytes(value)
+        if operator.index(value) >> self.degree:
+            raise InputError(f"an element is at least 0 and below 2^{self.degree}")
+        data = self._c.element()
+        self._c.call("fe_from_bytes", data, operator.index(value).to_bytes(size))
+        return Element(self._c, data)
+
+
+class Curve:
+    def __init__(self, c: _Functions) -> None:
+        curve, size = c.spec.curve, c.spec.field.byte_length
+        assert curve
+        self._c, self.order = c, curve.order
+        self.generator = self(b"\4" + curve.gx.to_bytes(size) + curve.gy.to_bytes(size))
+
+    def __call__(self, encoded: bytes) -> Point:
+        """From SEC 1 bytes, which must give a point of the subgroup other than the identity."""
+        data, encoded = self._c.point(), bytes(memoryview(encoded))
+        if not self._c.call("point_from_bytes", data, encoded, ctypes.c_size_t(len(encoded))):
+            raise InputError(f"these {len(encoded)} bytes are not a valid public point")
+        return Point(self._c, data)

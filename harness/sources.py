@@ -1,0 +1,72 @@
+"""A variant's C, and what the harness needs to know of it, as plain data."""
+
+import inspect
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from typing import Any
+
+from fieldsmith.generator.formulas.formula import Formula
+from fieldsmith.generator.ir.linearity import NotProved
+from fieldsmith.generator.library import Library
+from fieldsmith.generator.variant import Variant
+from fieldsmith.harness.basis import Kernel
+from fieldsmith.harness.cache import cached
+from fieldsmith.harness.checks import Check
+
+
+@dataclass(frozen=True)
+class Sources:
+    variant: Variant
+    files: dict[str, str]
+    decisions: dict[str, dict[str, str]]  # by target
+    kernels: dict[str, tuple[Kernel, ...]]  # by target
+    proofs: tuple[Check, ...]
+
+
+def generate(variant: Variant, prove: bool = True) -> Sources:
+    library = Library(variant)
+    decisions, kernels, proofs = {}, {}, []
+    for target, backend in library.backends.items():
+        decisions[target] = dict(backend.decisions)
+        kernels[target] = tuple(
+            Kernel(c.symbol, c.meaning, c.power, c.lanes, c.words, c.window) for c in backend.claims
+        )
+        if prove:
+            found = [*_prove_formulas(backend.formulas), *_prove_claims(backend.claims)]
+            proofs += [replace(check, target=target) for check in found]
+    return Sources(variant, dict(library.files), decisions, kernels, tuple(proofs))
+
+
+def _prove_formulas(formulas: Iterable[Formula]) -> list[Check]:
+    from fieldsmith.generator.formulas import prover  # SymPy is slow to import
+
+    tools = inspect.getsource(prover), inspect.getsource(Formula), version("sympy")
+    names = []
+    for formula in formulas:
+        try:
+            cached(
+                "proved", (formula, tools), lambda path, f=formula: (prover.prove(f), path.touch())
+            )
+        except prover.FormulaError as error:
+            return [Check("proof", "formulas", "failed", f"{formula.name}: {error}")]
+        names.append(formula.name)
+    return [Check("proof", "formulas", "passed", ", ".join(sorted(names)))] if names else []
+
+
+def _prove_claims(claims: Iterable[Any]) -> list[Check]:
+    name, proved, indexed = "kernels are linear or bilinear", 0, []
+    for claim in claims:
+        if claim.window:
+            indexed.append(claim.symbol)
+            continue
+        try:
+            claim.prove()
+        except NotProved as error:
+            return [Check("proof", name, "failed", f"{claim.symbol}: {error}")]
+        proved += 1
+    checks = [Check("proof", name, "passed", f"{proved} kernels")]
+    if indexed:
+        reason = "analysis cannot follow a table index; every entry is run instead"
+        checks.append(Check("proof", "table kernels are linear", "skipped", reason))
+    return checks

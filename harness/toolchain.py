@@ -1,0 +1,116 @@
+"""Finds a C compiler, and makes objects, programs and libraries with it through the cache."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from fieldsmith.generator.errors import InputError
+from fieldsmith.harness.cache import cached
+from fieldsmith.harness.processes import complaint, run
+
+FLAGS = ("-O2", "-fPIC", "-Wall", "-Wextra", "-Werror")
+_ZIG = (sys.executable, "-m", "ziglang")
+_BANNER = re.compile(r"\A/\*.*?\*/", re.DOTALL)
+
+
+class CompileError(Exception):
+    """The compiler or linker refused; the message is its own."""
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    command: tuple[str, ...]
+    version: str
+    flags: tuple[str, ...] = FLAGS
+
+    def compile(self, name: str, files: Mapping[str, str], *flags: str) -> Path:
+        """The object for `files[name]`, which may include the headers among `files`."""
+        needed = {file: text for file, text in files.items() if file == name or file.endswith(".h")}
+
+        def make(path: Path) -> None:
+            for file, text in needed.items():
+                (path.parent / file).parent.mkdir(exist_ok=True)
+                (path.parent / file).write_text(text, encoding="utf-8")
+            _call(path, *self.command, *self.flags, *flags, "-c", name, "-o", path.name)
+
+        # Variants that differ only in their opening comment share an object.
+        code = sorted((file, _BANNER.sub("", text)) for file, text in needed.items())
+        return cached(f"{Path(name).stem}.o", (self, flags, code), make)
+
+    def link(self, name: str, objects: Sequence[Path], *flags: str) -> Path:
+        command = (*self.command, *self.flags, *objects, *flags, "-o", name)
+        return cached(name, (self, command), lambda path: _call(path, *command))
+
+    def shared_library(self, name: str, objects: Sequence[Path]) -> Path:
+        option = "-install_name" if sys.platform == "darwin" else "-soname"
+        return self.link(name, objects, "-shared", f"-Wl,{option},{name}")
+
+    def static_library(self, name: str, objects: Mapping[str, Path]) -> Path:
+        def make(path: Path) -> None:
+            for member, source in objects.items():
+                shutil.copyfile(source, path.parent / member)
+            _call(path, *_archiver(), "rcs", name, *objects)
+
+        return cached(name, objects, make)
+
+
+def find_toolchain() -> Toolchain:
+    """$CC, else the newest Clang, else the Clang in PyPI's ziglang, else GCC."""
+    command = _compiler()
+    try:
+        answer = run([*command, "--version"])
+    except OSError as error:
+        raise InputError(f"cannot run the C compiler {command[0]!r}: {error.strerror}") from None
+    if answer.returncode or not answer.stdout.strip():
+        raise InputError(f"{shlex.join(command)} is not a C compiler: {complaint(answer)}")
+    toolchain = Toolchain(command, answer.stdout.decode(errors="replace").splitlines()[0])
+    trial = {"trial.c": "#include <string.h>\nint main(void) { return 0; }\n"}
+    try:
+        toolchain.link("trial", [toolchain.compile("trial.c", trial)])
+    except CompileError as error:
+        raise InputError(f"{shlex.join(command)} cannot build a C program: {error}") from None
+    return toolchain
+
+
+def _compiler() -> tuple[str, ...]:
+    if os.environ.get("CC", "").strip():
+        try:
+            program, *options = shlex.split(os.environ["CC"])
+        except ValueError as error:
+            raise InputError(f"cannot read $CC: {error}") from None
+        return (os.path.abspath(program) if os.sep in program else program, *options)
+    if clang := _newest("clang"):
+        return (clang,)
+    if find_spec("ziglang"):
+        return (*_ZIG, "cc", "-mcpu=baseline", "-g0")
+    if other := _newest("gcc") or _newest("cc"):
+        return (other,)
+    raise InputError("no C compiler found; install Clang or GCC, or run `pip install ziglang`")
+
+
+def _archiver() -> tuple[str, ...]:
+    if found := _newest("ar") or _newest("llvm-ar"):
+        return (found,)
+    if find_spec("ziglang"):
+        return (*_ZIG, "ar")
+    raise InputError("`ar` not found; install binutils, or run `pip install ziglang`")
+
+
+def _newest(program: str) -> str | None:
+    """`program` if it is on the path, else its highest `program-NN`."""
+    found = (path for folder in os.get_exec_path() for path in Path(folder).glob(f"{program}-*"))
+    suffixes = (path.name.removeprefix(f"{program}-") for path in found)
+    versions = sorted((int(suffix) for suffix in suffixes if suffix.isdecimal()), reverse=True)
+    return next(filter(shutil.which, [program, *(f"{program}-{n}" for n in versions)]), None)
+
+
+def _call(output: Path, *command: str | Path) -> None:
+    outcome = run(command, cwd=output.parent)
+    if outcome.returncode:
+        raise CompileError(complaint(outcome))
