@@ -68,7 +68,7 @@ class _Symbolic(Interpreter):
 
 def _by_word(value: Value, a: Form, b: Form | None = None) -> Form:
     op, shape = value.op, value.shape
-    if b is None and op in ("shl", "shr", "sign", "widen", "narrow"):
+    if b is None and op in ("shl", "shr", "sign", "narrow"):
         bits = (evaluate(op, value.attr, shape, [(x,)])[0] for x in (a.support, a.spoilt))
         return Form(a.monomials, *bits)
     if b is not None:
@@ -77,7 +77,7 @@ def _by_word(value: Value, a: Form, b: Form | None = None) -> Form:
         if op == "and":
             support = a.support & b.support
             return Form(_products(a, b), support, (a.spoilt | b.spoilt) & support)
-        if op == "mul" and not a.spoilt | b.spoilt:
+        if op == "mul_wide" and not a.spoilt | b.spoilt:
             return Form(_products(a, b), shape.ones, _carries(a.support, b.support) & shape.ones)
         if op == "funnel":
             return _mix([a, b])

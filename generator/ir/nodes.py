@@ -89,6 +89,10 @@ class Value:
         """1 or 0. For public values only, as it may compile to a branch."""
         return self.apply("less", other)
 
+    def at_most(self, limit: int) -> Value:
+        """The lesser of the two. For public values only."""
+        return (self - limit) * self.below(limit) + limit
+
     def choose(self, if_set: Value, if_clear: Value) -> Value:
         """Selects by this mask."""
         return if_clear ^ (self & (if_set ^ if_clear))

@@ -4,7 +4,7 @@ The method's name and arguments name the function. Its docstring, formatted with
 arguments, becomes the comment in the C.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import cached_property
 from inspect import cleandoc
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -16,7 +16,7 @@ from .nodes import Function
 class Routines:
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern  # keeps the names of two owners apart, as in "gf_{}_x8"
-        self.built: dict[tuple[Hashable, ...], Function] = {}
+        self.built: dict[tuple[Any, ...], Function] = {}
 
 
 Owner = TypeVar("Owner", bound=Routines)

@@ -24,7 +24,9 @@ def from_bytes(data: Iterable[int]) -> Words:
 
 def _affine(word: int, matrix: int) -> int:
     rows = matrix.to_bytes(8, "big")
-    image = (sum((row & x).bit_count() % 2 << i for i, row in enumerate(rows)) for x in to_bytes([word]))
+    image = (
+        sum((row & x).bit_count() % 2 << i for i, row in enumerate(rows)) for x in to_bytes([word])
+    )
     return from_bytes(image)[0]
 
 
@@ -50,6 +52,8 @@ BY_WORD: dict[str, Callable[..., int]] = {
     "add": lambda n, bits, a, b: a + b,
     "sub": lambda n, bits, a, b: a - b,
     "mul": lambda n, bits, a, b: a * b,
+    "mul_wide": lambda n, bits, a, b: a * b,
+    "mul_signed": lambda n, bits, a, b: signed(a) * signed(b),
     "shl": lambda n, bits, a: a << n,
     "shr": lambda n, bits, a: a >> n,
     "sar": lambda n, bits, a: signed(a, bits) >> n,
@@ -59,8 +63,7 @@ BY_WORD: dict[str, Callable[..., int]] = {
     "equal": lambda n, bits, a, b: -(a == b),
     "less": lambda n, bits, a, b: int(a < b),
     "affine": lambda n, bits, a, matrix: _affine(a, matrix),
-    "widen": lambda n, bits, a: a,
-    "widen_signed": lambda n, bits, a: signed(a),
+    "widen": lambda n, bits, a: signed(a),
     "narrow": lambda n, bits, a: a,
     "reveal": lambda n, bits, a: a,
 }
@@ -86,7 +89,9 @@ BY_REGISTER: dict[str, Callable[..., Words]] = {
 def evaluate(op: str, attr: Any, shape: Shape, args: list[Words]) -> Words:
     if op in BY_WORD:
         rule = BY_WORD[op]
-        return tuple(rule(attr, shape.bits, *words) & shape.ones for words in zip(*args, strict=True))
+        return tuple(
+            rule(attr, shape.bits, *words) & shape.ones for words in zip(*args, strict=True)
+        )
     if op in BY_BLOCK:
         blocks = ([arg[i : i + 2] for arg in args] for i in range(0, shape.words, 2))
         return tuple(word for block in blocks for word in BY_BLOCK[op](attr, *block))

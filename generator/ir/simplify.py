@@ -2,7 +2,7 @@
 
 from typing import Any, cast
 
-from .nodes import Effect, Node, Shape, Value, inputs
+from .nodes import Effect, Node, Ref, Shape, Value, inputs
 from .semantics import evaluate
 
 COMMUTATIVE = {"xor", "and", "or", "add", "mul"}
@@ -58,8 +58,12 @@ def prune(body: list[Node], live: set[Value]) -> list[Node]:
             node.body = prune(node.body, live)
             if node.op == "comment" and (not kept or kept[-1].op == "comment"):
                 continue
-        elif node not in live and node.op != "call":
+        elif node not in live and not _writes(node):
             continue
         live.update(inputs(node))
         kept.append(node)
     return kept[::-1]
+
+
+def _writes(value: Value) -> bool:
+    return value.op == "call" and any(isinstance(arg, Ref) for arg in value.args)

@@ -30,7 +30,9 @@ def literal(word: int) -> str:
 def initializer(data: tuple[int, ...] | bytes, bits: int = 8) -> str:
     columns = {8: 16, 64: 4}[bits]
     items = [f"0x{item:0{bits // 4}x}," for item in data]
-    return "\n".join(INDENT + " ".join(items[i : i + columns]) for i in range(0, len(items), columns))
+    return "\n".join(
+        INDENT + " ".join(items[i : i + columns]) for i in range(0, len(items), columns)
+    )
 
 
 class Emitter:
@@ -49,6 +51,15 @@ class Emitter:
             for p in function.params
         )
         return f"{result} {self.symbol(function)}({', '.join(params)})"
+
+    def forward(self, function: Function, declared: list[str]) -> str:
+        """A call that passes on a public function's parameters, given as C declares them."""
+        args = []
+        for param, declaration in zip(function.params, declared, strict=True):
+            words = isinstance(param, Buffer) and param.bits == 64
+            cast = f"({'const ' * declaration.startswith('const')}uint64_t *)" * words
+            args.append(cast + declaration.split()[-1].lstrip("*"))
+        return f"{self.symbol(function)}({', '.join(args)})"
 
     def definition(self, function: Function, exported: bool) -> str:
         nodes = list(walk(function.body))

@@ -15,7 +15,7 @@ KINDS = {
     "shuffle": "unpack_low unpack_high align interleave_low interleave_high shuffle_bytes "
     "permute_bytes pick",
     "clmul": "clmul",
-    "multiply": "mul",
+    "multiply": "mul mul_wide mul_signed",
     "memory": "load load_word load_blocks store store_word store_blocks store_byte",
     "call": "call",
 }

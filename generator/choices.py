@@ -1,0 +1,68 @@
+"""How a choice is declared, and how one backend settles it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from .ir.nodes import Shape
+from .spec.model import Spec
+from .targets.target import Target
+
+AUTO = "auto"
+
+
+@dataclass(frozen=True)
+class Site:
+    """All that decides whether an option applies."""
+
+    spec: Spec
+    target: Target
+
+    def has(self, op: str) -> bool:
+        return self.target.has(op, Shape(self.target.lanes))
+
+
+Condition = Callable[[Site], bool]
+
+
+def always(site: Site) -> bool:
+    return True
+
+
+def on_curves(site: Site) -> bool:
+    return site.spec.curve is not None
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    name: str
+    summary: str
+    options: Mapping[str, Condition]
+    default: Callable[[Site], str] = lambda site: AUTO
+    needs: tuple[tuple[str, str], ...] = ()  # settings under which this choice has an effect
+
+    def options_at(self, site: Site) -> list[str]:
+        return [option for option, applies in self.options.items() if applies(site)]
+
+
+class Decisions:
+    """Settles choices for one target. A request that does not apply there gives the default."""
+
+    def __init__(self, site: Site, requested: Mapping[str, str]) -> None:
+        self.site, self.requested = site, requested
+        self.made: dict[str, str] = {}
+
+    def __getitem__(self, choice: Choice) -> str:
+        option = self.requested.get(choice.name)
+        if option is None or option not in choice.options_at(self.site):
+            option = choice.default(self.site)
+        if option != AUTO:
+            self.made[choice.name] = option
+        return option
+
+    def cheapest(self, choice: Choice, use: str, cost: Callable[[str], float]) -> str:
+        """The option in force for one use; `auto` becomes the option of least cost."""
+        option = self[choice]
+        if option == AUTO:
+            option = min((o for o in choice.options_at(self.site) if o != AUTO), key=cost)
+            self.made[f"{choice.name} ({use})"] = option
+        return option

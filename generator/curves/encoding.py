@@ -1,0 +1,153 @@
+"""SEC 1 encodings of points, and the checks that decoding makes."""
+
+from ..algebra import tau
+from ..algebra.digits import Expansion
+from ..fields.batch import Batches
+from ..fields.binary.elements import Elements
+from ..ir.builder import Builder
+from ..ir.nodes import Ref, Value, table
+from ..ir.routine import Routines, routine
+from .context import Context
+from .group import COMPLETE
+
+COMPRESSED, UNCOMPRESSED, HYBRID = 2, 4, 6
+
+
+class Encoding(Routines):
+    def __init__(self, context: Context, elements: Elements, batches: Batches) -> None:
+        super().__init__("ec_{}")
+        self.context, self.elements, self.batches = context, elements, batches
+        self.group, self.field, self.length = context.narrow, elements.field, elements.byte_length
+
+    @routine
+    def to_bytes(self, b: Builder) -> None:
+        """Encodes p and returns the length."""
+        out, p = b.output("out", 0, 8), b.input("p", self.group.size)
+        compressed, t = b.argument("compressed", secret=False), self.group.parts(p)[-1]
+        with b.when(b.reveal(self.field.is_zero(b, t), "whether the point is the identity")):
+            b.store(out, b.const(0))
+            b.returns(b.const(1))
+        inverse = self.field.new(b, "inverse")
+        self.field.inverse()(inverse, t)
+        x, y, slope = self._affine(b, p, inverse)
+        self.elements.to_bytes(out + 1, x)
+        with b.when(compressed):
+            b.store(out, self.elements.constant_term(slope) | COMPRESSED)
+            b.returns(b.const(1 + self.length))
+        b.store(out, b.const(UNCOMPRESSED))
+        self.elements.to_bytes(out + (1 + self.length), y)
+        b.returns(b.const(1 + 2 * self.length))
+
+    @routine
+    def to_bytes_batch(self, b: Builder) -> None:
+        """Encodes n points uncompressed, sharing inversions. The identity is all zeros."""
+        field, size, most = self.field, self.group.size, self.batches.length
+        out, ps, n = b.output("out", 0, 8), b.input("ps"), b.argument("n", secret=False)
+        inverses = field.new(b, "inverses", most)
+        with b.loop(n, step=most) as start:
+            count = (n - start).at_most(most)
+            with b.loop(count) as i:
+                field.copy(inverses + i * field.size, self.group.parts(ps + (start + i) * size)[-1])
+            self.batches.inv(inverses, inverses, count)
+            with b.loop(count) as i:
+                place, inverse = (
+                    out + (start + i) * (1 + 2 * self.length),
+                    inverses + i * field.size,
+                )
+                b.step("The identity's inverse is 0, and so are its x and y.")
+                x, y, _ = self._affine(b, ps + (start + i) * size, inverse)
+                b.store(place, (field.is_zero(b, inverse) ^ -1) & UNCOMPRESSED)
+                self.elements.to_bytes(place + 1, x)
+                self.elements.to_bytes(place + (1 + self.length), y)
+
+    def _affine(self, b: Builder, p: Ref, inverse: Ref) -> list[Ref]:
+        values = self.field.new(b, "affine", 3)
+        self.group.law("complete_to_affine", "X3_Y3_slope")(values, p, inverse)
+        return [values + i * self.field.size for i in range(3)]
+
+    @routine
+    def from_bytes(self, b: Builder) -> None:
+        """Returns 1 for a point of the subgroup other than the identity; else 0, and the identity."""
+        group, field, elements = self.group, self.field, self.elements
+        r, data = b.output("r", group.size), b.input("in", 0, 8)
+        length = b.argument("len", secret=False)
+        short, full = (length.equals(1 + n * self.length) for n in (1, 2))
+        with b.when((short | full).equals(0)):
+            group.identity(r)
+            b.returns(b.const(0))
+        affine, t, u = group.new(b, "affine", 1, "affine"), field.new(b, "t"), field.new(b, "u")
+        x, y = group.parts(affine, "affine")
+        prefix = b.load(data)
+        form, parity = b.reveal(prefix & ~1, "the form of the encoding"), prefix & 1
+        valid = b.variable("valid", elements.from_bytes(x, data + 1))
+
+        def require(condition: Value) -> None:
+            valid.set(valid.get() & condition)
+
+        with b.when(short):
+            b.step("y = x t, where t^2 + t = x + a + 1/x^2 and the prefix gives t's constant term.")
+            require(form.equals(COMPRESSED))
+            field.inverse()(t, x)
+            field.sqr(t, t)
+            field.constant(group.a)(u)
+            field.add(u, u, x)
+            field.add(t, t, u)
+            field.solve(t, t)
+            field.mul(y, t, x)
+            field.add(t, y, x)
+            field.select(b, y, field.layout.splat(parity.equals(1)), t, y)
+        with b.when(full):
+            require(elements.from_bytes(y, data + (1 + self.length)))
+            require(prefix.equals(UNCOMPRESSED) | form.equals(HYBRID))
+            with b.when(form.equals(HYBRID)):
+                field.inverse()(t, x)
+                field.mul(t, t, y)
+                require(elements.constant_term(t).equals(parity))
+        b.step("On the curve, and not the point of order 2.")
+        group.law("affine_equation", "excess")(t, affine)
+        require(field.is_zero(b, t) & (field.is_zero(b, x) ^ 1))
+        point, identity = group.new(b, "point"), group.new(b, "identity")
+        group.law("complete_from_affine")(point, affine)
+        if self.context.curve.cofactor == 4 >> group.a:
+            require(self._halves_enough(b, x, y, t))
+        else:
+            require(self.is_annihilated(point))
+        group.identity(identity)
+        group.select(b, r, field.layout.splat(valid.get().equals(1)), point, identity)
+        b.returns(valid.get())
+
+    def _halves_enough(self, b: Builder, x: Ref, y: Ref, spare: Ref) -> Value:
+        b.step("The subgroup is the doubles, or with cofactor 4 the quadruples: traces tell.")
+        is_double: Value = self.elements.trace(x).equals(self.group.a)
+        if self.context.curve.cofactor == 2:
+            return is_double
+        self.field.solve(spare, x)
+        self.field.mul_add(spare, spare, x, y)
+        return is_double & self.elements.trace(spare).equals(0)
+
+    @routine
+    def is_annihilated(self, b: Builder) -> None:
+        """Returns a mask: whether delta p is the identity, which is so in the subgroup alone."""
+        group, mu = self.group, tau.trace_of(self.group.a)
+        p, signed, total = (
+            b.input("p", group.size),
+            group.new(b, "signed", 2),
+            group.new(b, "total"),
+        )
+        expansion, residues = Expansion(mu, 2, regular=False), []
+        rest = tau.annihilator(mu, self.context.degree, self.context.curve.order)
+        while rest:
+            residues.append(expansion.residue(rest))
+            rest = expansion.rest(rest)
+        digits = table("delta", tuple(reversed(residues)), "The NAF of delta, modulo 4.", 8)
+        group.copy(signed, p)
+        group.law("complete_negate")(signed + group.size, p)
+        group.identity(total)
+        with b.loop(len(residues)) as i:
+            group.tau(COMPLETE)(total, total)
+            digit = b.load(digits + i)
+            with b.when(digit & 1):
+                group.add(total, total, signed + (digit >> 1) * group.size)
+        b.step("Outside the subgroup an addition can fail; S is then 0 from there on.")
+        x, s, *_ = group.parts(total)
+        b.returns(self.field.is_zero(b, x) & (self.field.is_zero(b, s) ^ -1))

@@ -1,0 +1,63 @@
+"""Fixed-width signed integers, as far as recoding needs them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..ir.nodes import DOUBLE, WORD, Value
+
+
+@dataclass(frozen=True)
+class Integer:
+    """Signed limbs that weigh 2^radix each. Spare bits in a limb make carry flags needless."""
+
+    limbs: tuple[Value, ...]
+    radix: int
+
+    @staticmethod
+    def from_words(words: Sequence[Value], bits: int, radix: int) -> Integer:
+        limbs = []
+        for start in range(0, bits, radix):
+            i, shift = divmod(start, 64)
+            limb = words[i] >> shift
+            if shift + radix > 64 and i + 1 < len(words):
+                limb |= words[i + 1] << 64 - shift
+            limbs.append(limb & (1 << radix) - 1)
+        return Integer(tuple(limbs), radix)
+
+    def above(self, count: int) -> Integer:
+        """The floor of the quotient by so many limbs."""
+        return Integer(self.limbs[count:], self.radix)
+
+
+def combine(terms: Sequence[tuple[Integer, int]], bound: int, offset: int = 0) -> Integer:
+    """offset + the sum of some multiples, which the caller knows to be below `bound` in size."""
+    radix, b = terms[0][0].radix, terms[0][0].limbs[0].builder
+    count = bound.bit_length() // radix + 1
+    # No limb is above 2^radix in size, and no digit of a constant above half of that.
+    assert sum(len(x.limbs) for x, _ in terms) + 2 << 2 * radix - 1 < 1 << 127
+    digits = [_signed_digits(factor, radix, count) for _, factor in terms]
+    limbs, column = [], b.const(0, DOUBLE)
+    for k, constant in enumerate(_signed_digits(offset, radix, count)):
+        column += b.const(constant, DOUBLE)
+        for (x, _), factor in zip(terms, digits, strict=True):
+            for i, limb in enumerate(x.limbs[: k + 1]):
+                if factor[k - i] == 1:
+                    column += limb.convert("widen", DOUBLE)
+                elif factor[k - i]:
+                    column += b.op("mul_signed", DOUBLE, limb, b.const(factor[k - i]))
+        low = column.convert("narrow", WORD)
+        limbs.append(
+            low & (1 << radix) - 1 if k < count - 1 else (low << 64 - radix).sar(64 - radix)
+        )
+        column = column.sar(radix)
+    return Integer(tuple(limbs), radix)
+
+
+def _signed_digits(value: int, radix: int, count: int) -> list[int]:
+    digits, half = [], 1 << radix - 1
+    for _ in range(count):
+        value, digit = divmod(value + half, 2 * half)
+        digits.append(digit - half)
+    return digits

@@ -1,0 +1,72 @@
+"""The table of alpha_u P, by a fixed sequence of additions."""
+
+from ..algebra import tau
+from ..algebra.digits import schedule
+from ..ir.builder import Builder
+from ..ir.nodes import WORD, Ref, table
+from ..ir.routine import Routines, family
+from .group import COMPLETE, Group
+
+
+class Multiples(Routines):
+    """Entry i is alpha_(2i + 1) P."""
+
+    def __init__(self, group: Group) -> None:
+        super().__init__(group.pattern)
+        self.group, self.mu = group, tau.trace_of(group.a)
+
+    @family
+    def multiples(self, b: Builder, width: int) -> None:
+        """Each lane's own table of width {0}, from its first entry."""
+        group = self.group
+        entries = b.output("entries", group.size << width - 2)
+        left, right = group.new(b, "left"), group.new(b, "right")
+
+        def signed(u: int, spare: Ref) -> Ref:
+            entry = entries + abs(u) // 2 * group.size
+            if u < 0:
+                group.law("complete_negate")(spare, entry)
+            return spare if u < 0 else entry
+
+        for [step] in schedule(self.mu, width, 1):
+            b.step(f"alpha_{step.u} = tau^{step.power} alpha_{step.left} + alpha_{step.right}.")
+            for source in [signed(step.left, left)] + [left] * (step.power - 1):
+                group.tau(COMPLETE)(left, source)
+            group.add(entries + step.u // 2 * group.size, left, signed(step.right, right))
+
+    def registers(self, width: int) -> int:
+        return -(-(1 << width - 2) // self.group.lanes)
+
+    @family
+    def multiples_across(self, b: Builder, width: int) -> None:
+        """One table of width {0} for the narrow point p, its entries side by side in the lanes."""
+        group, layout, lanes = self.group, self.group.layout, self.group.lanes
+        entries = b.output("entries", self.registers(width) * group.size)
+        left, right = group.new(b, "left"), group.new(b, "right")
+        layout.broadcast(group.words)(entries, b.input("p", group.words))
+        with b.loop(self.registers(width), 1) as i:
+            group.copy(entries + i * group.size, entries)
+        for number, steps in enumerate(schedule(self.mu, width, lanes)):
+            sums = (f"alpha_{s.u} = tau^{s.power} alpha_{s.left} + alpha_{s.right}" for s in steps)
+            b.step(", ".join(sums) + ".")
+            padded = steps + steps[-1:] * (lanes - len(steps))
+            operands = [step.left for step in padded] + [step.right for step in padded]
+            digits = table(
+                f"sums_w{width}_x{lanes}_{number}",
+                tuple(u + (1 << width - 1) for u in operands),
+                "The digits that one round of additions takes.",
+            )
+            fetch = group.lookup(COMPLETE, width, 0)
+            fetch(left, entries, digits)
+            for power in range(max(step.power for step in steps)):
+                active = tuple(WORD.ones * (step.power > power) for step in padded)
+                group.tau(COMPLETE)(left if all(active) else right, left)
+                if not all(active):
+                    group.select(b, left, b.const(active, layout.shape), right, left)
+            fetch(right, entries, digits + lanes)
+            group.add(left, left, right)
+            results = {step.u // 2: (left, lane) for lane, step in enumerate(steps)}
+            for register in sorted({index // lanes for index in results}):
+                place = entries + register * group.size
+                sources = [results.get(register * lanes + j, (place, j)) for j in range(lanes)]
+                layout.route(b, place, group.words, sources)

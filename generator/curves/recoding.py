@@ -1,0 +1,126 @@
+"""Turns a scalar into tau-adic digits: reduction modulo delta (Solinas), then the expansion."""
+
+from collections.abc import Sequence
+
+from ..algebra import tau
+from ..algebra.digits import Expansion
+from ..algebra.tau import Tau
+from ..ir.builder import Builder
+from ..ir.bytes import read_big_endian
+from ..ir.nodes import WORD, Function, Ref, Value, table
+from ..ir.routine import Routines, family
+from ..spec.model import Curve
+from .integers import Integer, combine
+
+# A limb times a coefficient of tau^7 must fit a signed word.
+LARGEST_RADIX = 57
+
+
+class Recoder(Routines):
+    """A digit is stored as its residue modulo 2^w; `Expansion.digit` gives the u that it means."""
+
+    def __init__(self, curve: Curve, degree: int, width: int, regular: bool) -> None:
+        super().__init__(f"{{}}_w{width}{'' if regular else '_vartime'}")
+        mu = tau.trace_of(curve.a)
+        self.curve, self.width = curve, width
+        self.expansion = expansion = Expansion(mu, width, regular)
+        self.delta = tau.annihilator(mu, degree, curve.order)
+        # The quotient is off by at most 1 and 1/2, and by 2^-8 more in each coordinate.
+        self.norm = curve.order * 203 // 100 + 1
+        self.length = expansion.length(self.norm)
+        # So many digits depend on the lowest limb alone.
+        self.run = (LARGEST_RADIX - width) // expansion.stride + 1
+        self.radix = (self.run - 1) * expansion.stride + width
+
+    def digits(self, count: int = 0) -> Function:
+        assert not 0 < count < self.length
+        return self.recode(count or self.length)
+
+    @family
+    def recode(self, b: Builder, count: int) -> None:
+        """Writes {0} digits of width {self.width}, lowest first, whose value is k modulo delta."""
+        digits, k = b.output("digits", count), b.input("k", self.curve.scalar_bytes, 8)
+        expansion, done = self.expansion, 0
+        x, y = self._reduce(b, k)
+        while len(x.limbs) > 1:
+            b.step(f"{self.run} digits from the low limbs, then the high limbs catch up.")
+            low = self._run(b, digits + done, self.run, x.limbs[0], y.limbs[0])
+            done += self.run
+            # 2^radix / tau^n = 2^(radix - n) conj(tau)^n
+            n = self.run * expansion.stride
+            scale = tau.power(expansion.mu, n).conjugate * Tau(1 << self.radix - n, 0, expansion.mu)
+            high, bound = (x.above(1), y.above(1)), 2 * expansion.radius(self.norm, done)
+            x, y = (
+                combine([(Integer((rest,), self.radix), 1), *zip(high, row, strict=True)], bound)
+                for rest, row in zip(low, _matrix(scale), strict=True)
+            )
+        b.step("The rest fits one limb.")
+        self._run(b, digits + done, count - done, x.limbs[0], y.limbs[0])
+        if expansion.regular:
+            b.step("The last digit is all that remains.")
+            last = digits + (count - 1)
+            b.store(last, b.load(last) ^ 1 << self.width - 1)
+
+    def _reduce(self, b: Builder, scalar: Ref) -> tuple[Integer, Integer]:
+        bits, order = 8 * self.curve.scalar_bytes, self.curve.order
+        k = Integer.from_words(read_big_endian(b, scalar, bits // 8), bits, self.radix)
+        b.step("q is near k/delta.", "q")
+        limbs = -(-(bits + 8) // self.radix)
+        point, inverse = limbs * self.radix, self.delta.conjugate
+        factors = [((c << point) + order // 2) // order for c in (inverse.x, inverse.y)]
+        bound = (max(map(abs, factors)) << bits) + (1 << point)
+        q0, q1 = (
+            combine([(k, factor)], bound, offset).above(limbs)
+            for factor, offset in zip(factors, (0, 1 << point - 1), strict=True)
+        )
+        b.step("rho = k - q delta, with q rounded so that rho is odd.", "rho")
+        lowest = q0.limbs[0] + ((q0.limbs[0] ^ k.limbs[0] ^ 1) & 1)
+        q0 = Integer((lowest, *q0.limbs[1:]), self.radix)
+        (xx, xy), (yx, yy) = _matrix(-self.delta)
+        bound = 2 * self.expansion.radius(self.norm, 0)
+        return combine([(k, 1), (q0, xx), (q1, xy)], bound), combine([(q0, yx), (q1, yy)], bound)
+
+    def _run(self, b: Builder, digits: Ref, count: int, *start: Value) -> list[Value]:
+        """Each pass divides by tau^stride, rounding down; the digit decides the small correction."""
+        expansion, size = self.expansion, 1 << self.width
+        rows = _matrix(tau.power(expansion.mu, expansion.stride).conjugate)
+        assert all(sum(map(abs, row)) << self.radix < 1 << 63 for row in rows)
+        residues = range(1, size, 2) if expansion.regular else range(size)
+        exact = [expansion.rest(Tau(residue, 0, expansion.mu)) for residue in residues]
+        state = [b.variable(name, value) for name, value in zip("xy", start, strict=True)]
+        with b.loop(count) as i:
+            x, y = (variable.get() for variable in state)
+            low = x + y * expansion.root
+            b.store(digits + i, low & size - 1)
+            for name, variable, (from_x, from_y) in zip("xy", state, rows, strict=True):
+                fixes = [
+                    getattr(rest, name) - (residue * from_x >> expansion.stride)
+                    for residue, rest in zip(residues, exact, strict=True)
+                ]
+                fix = _lookup(fixes, low) if expansion.regular else self._index(name, fixes, low)
+                variable.set((x * from_x + y * from_y).sar(expansion.stride) + fix)
+        return [variable.get() for variable in state]
+
+    def _index(self, name: str, values: Sequence[int], low: Value) -> Value:
+        data = tuple(value & WORD.ones for value in values)
+        entries = table(f"naf_w{self.width}_{name}", data, "What each digit adds in recoding.")
+        return low.builder.load(entries + low.builder.reveal(low & len(values) - 1))
+
+
+def _matrix(factor: Tau) -> list[tuple[int, int]]:
+    """Multiplication by an element, on the coordinates (x, y)."""
+    return [(factor.x, -2 * factor.y), (factor.y, factor.x + factor.mu * factor.y)]
+
+
+def _lookup(values: Sequence[int], odd: Value) -> Value:
+    """values[odd // 2 % len(values)], from nibbles in registers: no address depends on `odd`."""
+    b, least = odd.builder, min(values)
+    assert max(values) - least < 16
+    padded = list(values) * max(1, 16 // len(values))
+    groups = (padded[i : i + 16] for i in range(0, len(padded), 16))
+    words = [b.const(sum(v - least << 4 * i for i, v in enumerate(group))) for group in groups]
+    bit = 5
+    while len(words) > 1:
+        mask, bit = (odd << 63 - bit).apply("sign"), bit + 1
+        words = [mask.choose(y, x) for x, y in zip(words[::2], words[1::2], strict=True)]
+    return (words[0].apply("shr_by", odd << 1 & 60) & 15) + least

@@ -1,0 +1,65 @@
+"""Arrays of elements in the public layout, a register's worth at a time."""
+
+from ..ir.builder import Builder
+from ..ir.nodes import Value
+from ..ir.routine import Routines, routine
+from .field import Field
+
+# Batched inversion keeps this many words of running products on the stack.
+STACK_WORDS = 1280
+
+
+class Batches(Routines):
+    def __init__(self, narrow: Field, wide: Field) -> None:
+        super().__init__("gf_{}_batch")
+        self.narrow, self.wide = narrow, wide
+        self.length = max(2, STACK_WORDS // wide.size) * wide.lanes
+
+    @routine
+    def mul(self, b: Builder) -> None:
+        """r[i] = a[i]*b[i]."""
+        wide, words = self.wide, self.wide.words
+        r, x, y, n = b.output("r"), b.input("a"), b.input("b"), b.argument("n", secret=False)
+        # Two lanes save less than moving in and out of them costs.
+        whole = n & -wide.lanes if wide.lanes > 2 else b.const(0)
+        if wide.lanes > 2:
+            left, right = wide.new(b, "left"), wide.new(b, "right")
+            with b.loop(whole, step=wide.lanes) as i:
+                wide.layout.gather(words)(left, x + i * words)
+                wide.layout.gather(words)(right, y + i * words)
+                wide.mul(left, left, right)
+                wide.layout.scatter(words)(r + i * words, left)
+        with b.loop(n, whole) as i:
+            self.narrow.mul(r + i * words, x + i * words, y + i * words)
+
+    @routine
+    def inv(self, b: Builder) -> None:
+        """r[i] = 1/a[i], or 0 for 0: one inversion for {self.length}, by Montgomery's trick."""
+        wide, words, lanes = self.wide, self.wide.words, self.wide.lanes
+        r, a, n = b.output("r"), b.input("a"), b.argument("n", secret=False)
+        before = wide.new(b, "before", self.length // lanes)
+        total, x, y, one, zero = (wide.new(b, name) for name in ("total", "x", "y", "one", "zero"))
+        wide.constant(1)(one)
+        wide.constant(0)(zero)
+
+        def load_nonzero(at: Value) -> Value:
+            wide.layout.gather_some(words)(x, a + at * words, n - at)
+            was_zero = wide.is_zero(b, x)
+            wide.select(b, x, was_zero, one, x)
+            return was_zero
+
+        with b.loop(n, step=self.length) as start:
+            count = (n - start).at_most(self.length)
+            wide.copy(total, one)
+            with b.loop(count, step=lanes) as i:
+                load_nonzero(start + i)
+                wide.copy(before + i * words, total)
+                wide.mul(total, total, x)
+            wide.inverse()(total, total)
+            with b.loop(count, step=lanes) as j:
+                i = ((count - 1) & -lanes) - j
+                was_zero = load_nonzero(start + i)
+                wide.mul(y, total, before + i * words)
+                wide.mul(total, total, x)
+                wide.select(b, y, was_zero, zero, y)
+                wide.layout.scatter_some(words)(r + (start + i) * words, y, n - (start + i))

@@ -1,0 +1,60 @@
+"""One element at a time: bytes, traces and quadratic equations."""
+
+from functools import reduce
+from operator import xor
+
+from ...algebra import linear
+from ...ir.builder import Builder
+from ...ir.bytes import read_big_endian, write_big_endian
+from ...ir.nodes import WORD
+from ...ir.routine import Routines, routine
+from .field import BinaryField
+from .poly import ones
+
+
+class Elements(Routines):
+    def __init__(self, field: BinaryField) -> None:
+        super().__init__("gf_{}")
+        self.field = field
+        self.byte_length = (field.degree + 7) // 8
+
+    @routine
+    def from_bytes(self, b: Builder) -> None:
+        """Reads r and returns 1, or makes it 0 and returns 0 if the degree is too high."""
+        r, data = b.output("r", self.field.size), b.input("in", self.byte_length, 8)
+        words = read_big_endian(b, data, self.byte_length)
+        valid = (words[-1] & ~ones((self.field.degree - 1) % 64 + 1)).equals(0)
+        for i, word in enumerate(words):
+            b.store(r + i, word & valid)
+        b.returns(valid & 1)
+
+    @routine
+    def to_bytes(self, b: Builder) -> None:
+        """Writes a, the highest coefficients first."""
+        out, a = b.output("out", self.byte_length, 8), b.input("a", self.field.size)
+        write_big_endian(b, out, self.byte_length, [b.load(a + i) for i in range(self.field.size)])
+
+    @routine
+    def trace(self, b: Builder) -> None:
+        """Returns the trace of a."""
+        a, mask = b.input("a", self.field.size), linear.trace_mask(self.field.residues.modulus)
+        terms = (b.load(a + i) & (mask >> 64 * i & WORD.ones) for i in range(self.field.size))
+        parity = reduce(xor, terms)
+        for distance in (32, 16, 8, 4, 2, 1):
+            parity ^= parity >> distance
+        b.returns(parity & 1)
+
+    @routine
+    def constant_term(self, b: Builder) -> None:
+        """Returns the coefficient of 1 in a."""
+        b.returns(b.load(b.input("a", self.field.size)) & 1)
+
+    @routine
+    def solve_quadratic(self, b: Builder) -> None:
+        """Makes r^2 + r = a and returns 1, or makes r 0 and returns 0 if no r does."""
+        field = self.field
+        r, a = field.operands(b, "a")
+        solvable = self.trace(a).equals(0)
+        field.solve(r, a)
+        field.write(b, r, [limb & field.layout.splat(solvable) for limb in field.read(b, r)])
+        b.returns(solvable & 1)

@@ -1,0 +1,223 @@
+"""The kernels of GF(2^m) in one layout, and the programs made of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from itertools import pairwise
+
+from ...algebra import gf2, linear
+from ...algebra.chains import Chain, shortest_chains
+from ...choices import AUTO, Choice, Decisions, always
+from ...ir.builder import Builder
+from ...ir.nodes import Function, Ref
+from ...ir.routine import family, routine
+from ..field import Field
+from ..layout import Layout
+from .matrices import Matrices
+from .multiply import MULTIPLY, multiply
+from .poly import Poly, ones
+from .reduce import REDUCE, REDUCERS
+from .square import SQUARE, split_by_parity, square
+
+MULTISQUARE = Choice(
+    "multisquare",
+    "how a run of squarings is done; `table` serves variable-time functions only",
+    dict.fromkeys((AUTO, "repeated", "matrix", "table"), always),
+)
+
+CHAIN_STALL = 12  # cycles that a squaring waits when it needs the one before
+WORDS_A_CYCLE = 8  # how fast a matrix arrives from the second-level cache
+SHORTEST_TABLE = 6  # squarings that an indexed table is worth
+SPARSE_ROOT = 8  # terms of sqrt(z) up to which shifts beat a product
+
+
+class BinaryField(Field):
+    def __init__(self, decisions: Decisions, layout: Layout, wide: Layout) -> None:
+        self.decisions = decisions
+        self.residues = gf2.Residues(decisions.site.spec.field.modulus)
+        self.degree = self.residues.degree
+        super().__init__(layout, (self.degree + 63) // 64)
+        self.matrices = Matrices(self, self.degree, wide)
+
+    # What `auto` becomes: each option is built, and the target prices it.
+
+    @cached_property
+    def multiplier(self) -> str:
+        return self._cheapest(MULTIPLY, "products", lambda a, b, option: multiply(a, b, option))
+
+    @cached_property
+    def product_reducer(self) -> str:
+        def kernel(a: Poly, b: Poly, option: str) -> Poly:
+            return REDUCERS[option](multiply(a, b, self.multiplier), self.residues)
+
+        return self._cheapest(REDUCE, "products", kernel)
+
+    @cached_property
+    def squarer(self) -> str:
+        def kernel(a: Poly, b: Poly, option: str) -> Poly:
+            return REDUCERS[self.product_reducer](square(a, option), self.residues)
+
+        return self._cheapest(SQUARE, "squares", kernel)
+
+    @cached_property
+    def square_reducer(self) -> str:
+        def kernel(a: Poly, b: Poly, option: str) -> Poly:
+            return REDUCERS[option](square(a, self.squarer), self.residues)
+
+        return self._cheapest(REDUCE, "squares", kernel)
+
+    def _cheapest(self, choice: Choice, use: str, kernel: Callable[[Poly, Poly, str], Poly]) -> str:
+        def cost(option: str) -> float:
+            b = Builder("trial")
+            r, x, y = self.operands(b, "ab")
+            result = kernel(self.load(b, x), self.load(b, y), option)
+            result.store(r, result.degree // 64 + 1)
+            return self.layout.target.cycles(b.finish().body)
+
+        return self.decisions.cheapest(choice, f"{use}{self.layout.tag.replace('_', ' ')}", cost)
+
+    # Kernels
+
+    def load(self, b: Builder, ref: Ref) -> Poly:
+        return Poly.load(b, self.layout, ref, self.degree)
+
+    @routine
+    def add(self, b: Builder) -> None:
+        """r = a + b."""
+        r, x, y = self.operands(b, "ab")
+        (self.load(b, x) ^ self.load(b, y)).store(r, self.words)
+
+    @routine
+    def mul(self, b: Builder) -> None:
+        """r = a*b."""
+        r, x, y = self.operands(b, "ab")
+        self._reduced(self._product(b, x, y), self.product_reducer).store(r, self.words)
+
+    @routine
+    def mul2(self, b: Builder) -> None:
+        """r = a*b + c*d, with one reduction."""
+        r, w, x, y, z = self.operands(b, "abcd")
+        total = self._product(b, w, x) ^ self._product(b, y, z)
+        self._reduced(total, self.product_reducer).store(r, self.words)
+
+    @routine
+    def sqr(self, b: Builder) -> None:
+        """r = a^2."""
+        r, a = self.operands(b, "a")
+        self._square(self.load(b, a)).store(r, self.words)
+
+    @routine
+    def sqr_times(self, b: Builder) -> None:
+        """r = a^(2^n)."""
+        (r, a), n = self.operands(b, "a"), b.argument("n", secret=False)
+        limbs = [b.variable("limb", limb) for limb in self.read(b, a)]
+        with b.loop(n):
+            current = Poly(b, self.layout).with_limbs(ones(self.degree), (v.get() for v in limbs))
+            result = self._square(current)
+            for j, variable in enumerate(limbs):
+                variable.set(result.limb(j))
+        self.write(b, r, [variable.get() for variable in limbs])
+
+    @routine
+    def sqrt(self, b: Builder) -> None:
+        """r = the square root of a."""
+        r, a = self.operands(b, "a")
+        x = self.load(b, a)
+        b.step("a = even^2 + z odd^2.", "half")
+        even, odd = split_by_parity(x)
+        b.step("The root is even + sqrt(z) odd.", "root")
+        root = self.residues.square(2, self.degree - 1)
+        sparse = root.bit_count() <= SPARSE_ROOT
+        scaled = odd.times_sparse([root]) if sparse else multiply(odd, odd.constant(root))
+        self._reduced(even ^ scaled, self.product_reducer).store(r, self.words)
+
+    def _product(self, b: Builder, x: Ref, y: Ref) -> Poly:
+        b.step(f"Product, by {self.multiplier}.", "prod")
+        return multiply(self.load(b, x), self.load(b, y), self.multiplier)
+
+    def _square(self, a: Poly) -> Poly:
+        a.builder.step(f"Spread the coefficients, by {self.squarer}.", "wide")
+        return self._reduced(square(a, self.squarer), self.square_reducer)
+
+    def _reduced(self, c: Poly, reducer: str) -> Poly:
+        c.builder.step(f"Reduce from degree {c.degree}, by {reducer}.", "fold")
+        return REDUCERS[reducer](c, self.residues)
+
+    # Programs
+
+    def frobenius(self, power: int, public: bool = False) -> Function:
+        power %= self.degree
+        option = self.decisions[MULTISQUARE]
+        if power < 2:
+            return self.sqr if power else self.copy
+        if public and option == "table" and power >= SHORTEST_TABLE:
+            return self.frobenius_vartime(power)
+        dense = option == "matrix" or self._matrix_cycles < self._squaring_cycles(power)
+        return (
+            self.frobenius_matrix(power) if dense and option != "repeated" else self.squares(power)
+        )
+
+    @family
+    def squares(self, b: Builder, power: int) -> None:
+        """r = a^(2^{0})."""
+        self.sqr_times(*self.operands(b, "a"), power)
+
+    @family
+    def frobenius_matrix(self, b: Builder, power: int) -> None:
+        """r = a^(2^{0})."""
+        matrix = self.matrices.encode(*self._frobenius_matrix(power))
+        self.matrices.constant_time(*self.operands(b, "a"), matrix)
+
+    @family
+    def frobenius_vartime(self, b: Builder, power: int) -> None:
+        """r = a^(2^{0}), by tables as Bos, Kleinjung, Niederhagen and Schwabe do (2010)."""
+        entries = self.matrices.encode_windows(*self._frobenius_matrix(power))
+        self.matrices.map_windows_vartime(*self.operands(b, "a"), entries)
+
+    @routine
+    def solve(self, b: Builder) -> None:
+        """r^2 + r = a, and r has no constant term, provided that a has trace 0."""
+        matrix = linear.quadratic_solver(self.residues.modulus)
+        encoded = self.matrices.encode("solve", matrix, "Solves r^2 + r = a")
+        self.matrices.constant_time(*self.operands(b, "a"), encoded)
+
+    def inverse(self, public: bool = False) -> Function:
+        return self.inv("vartime" if public and self.decisions[MULTISQUARE] == "table" else "")
+
+    @family
+    def inv(self, b: Builder, timing: str) -> None:
+        """r = 1/a, or 0 for 0, by Itoh and Tsujii's method over the chain {self.chain}."""
+        r, a = self.operands(b, "a")
+        addends = {after - before for before, after in pairwise(self.chain)}
+        b.step("power_e = a^(2^e - 1).")
+        powers, current, raised = {1: a}, self.new(b, "current"), self.new(b, "raised")
+        for before, after in pairwise(self.chain):
+            powers[after] = self.new(b, f"power_{after}") if after in addends else current
+            self.frobenius(after - before, bool(timing))(raised, powers[before])
+            self.mul(powers[after], raised, powers[after - before])
+        self.sqr(r, powers[self.degree - 1])
+
+    @cached_property
+    def chain(self) -> Chain:
+        def cycles(chain: Chain) -> float:
+            runs = (self._squaring_cycles(after - before) for before, after in pairwise(chain))
+            return sum(min(run, self._matrix_cycles) for run in runs)
+
+        return min(shortest_chains(self.degree - 1), key=cycles)
+
+    def _frobenius_matrix(self, power: int) -> tuple[str, linear.Matrix, str]:
+        matrix = linear.frobenius(self.residues.modulus, power)
+        return f"frobenius_{power}", matrix, f"a^(2^{power})"
+
+    def _squaring_cycles(self, power: int) -> float:
+        return power * (self._sqr_cycles + CHAIN_STALL)
+
+    @cached_property
+    def _sqr_cycles(self) -> float:
+        return self.layout.target.cycles(self.sqr.body)
+
+    @cached_property
+    def _matrix_cycles(self) -> float:
+        fetching = self.degree * self.words / WORDS_A_CYCLE
+        return self.layout.target.cycles(self.matrices.constant_time.body) + fetching

@@ -1,0 +1,148 @@
+"""Applies any linear map of the field, given as a dense matrix."""
+
+from collections.abc import Callable
+from functools import cache
+
+from ...algebra.linear import Matrix, apply
+from ...ir.builder import Builder
+from ...ir.nodes import Function, Ref, Value, Variable, table
+from ...ir.routine import Routines, routine
+from ...ir.semantics import from_bytes
+from ..field import Field
+from ..layout import Layout
+from .square import bit_block
+
+WINDOW = 4  # bits that index a table at once
+UNROLL = 4
+
+
+class Matrices(Routines):
+    def __init__(self, field: Field, degree: int, wide: Layout) -> None:
+        super().__init__(field.pattern)
+        self.field, self.layout, self.degree, self.wide = field, field.layout, degree, wide
+        self.words = field.words
+        self.by_blocks = wide.has("affine") and wide.has("permute_bytes")
+
+    @property
+    def constant_time(self) -> Function:
+        if not self.by_blocks:
+            return self.map_rows
+        return self.map_blocks if self.layout is self.wide else self.map_blocks_alone
+
+    def encode(self, name: str, matrix: Matrix, doc: str) -> Ref:
+        """The table that `constant_time` takes."""
+        if self.by_blocks:
+            return table(f"{name}_blocks", _blocks(matrix, self.words), f"{doc}: 8 by 8 blocks.")
+        return table(f"{name}_rows", _rows(matrix, self.words), f"{doc}: the image of each z^i.")
+
+    def encode_windows(self, name: str, matrix: Matrix, doc: str) -> Ref:
+        """The table that `map_windows_vartime` takes."""
+        parts = (matrix[i : i + WINDOW] + (0,) * WINDOW for i in range(0, self.degree, WINDOW))
+        sums = tuple(apply(part, value) for part in parts for value in range(1 << WINDOW))
+        return table(f"{name}_windows", _rows(sums, self.words), f"{doc}: each window's image.")
+
+    @routine
+    def map_rows(self, b: Builder) -> None:
+        """r = the sum of the rows that the coefficients of a select."""
+        (r, a), rows = self.field.operands(b, "a"), b.input("rows")
+        totals = self._totals(b)
+
+        def scan(word: Value, count: int) -> None:
+            [limb] = self.layout.load(b, a + word * self.layout.lanes, 1)
+            if self.layout.limb_words == 2:
+                limb = limb.apply("unpack_low", limb)
+            padded = count + -count % UNROLL
+            bits = b.variable("bits", limb << 64 - padded)
+            with b.loop(padded, step=UNROLL) as i:
+                top = rows + (word * 64 + (padded - UNROLL) - i) * self.words
+                current = bits.get()
+                for j in range(UNROLL):
+                    mask = (current << j).apply("sign")
+                    row = self.layout.load_shared(
+                        b, top + (UNROLL - 1 - j) * self.words, self.words
+                    )
+                    _add(totals, [limb & mask for limb in row])
+                bits.set(current << UNROLL)
+
+        self._each_word(b, scan)
+        self.field.write(b, r, [total.get() for total in totals])
+
+    @routine
+    def map_windows_vartime(self, b: Builder) -> None:
+        """r = the sum of a table entry for each window of a."""
+        (r, a), entries = self.field.operands(b, "a"), b.input("entries")
+        totals = self._totals(b)
+        stride = self.words << WINDOW
+
+        def scan(word: Value, count: int) -> None:
+            bits, first = b.reveal(b.load(a + word)), entries + word * (64 // WINDOW * stride)
+            for j in range(-(-count // WINDOW)):
+                value = bits >> WINDOW * j & (1 << WINDOW) - 1
+                _add(totals, self.field.read(b, first + j * stride + value * self.words))
+
+        self._each_word(b, scan)
+        self.field.write(b, r, [total.get() for total in totals])
+
+    @routine
+    def map_blocks(self, b: Builder) -> None:
+        """r = a matrix times a, in every lane."""
+        (r, a), blocks = self.field.operands(b, "a"), b.input("blocks")
+        self.field.write(b, r, self._by_blocks(b, self.field.read(b, a), blocks))
+
+    @routine
+    def map_blocks_alone(self, b: Builder) -> None:
+        """r = a matrix times a."""
+        (r, a), blocks = self.field.operands(b, "a"), b.input("blocks")
+        lanes = b.local("lanes", self.words * self.wide.lanes)
+        image = self._by_blocks(b, self.wide.load_shared(b, a, self.words), blocks)
+        self.wide.store(b, lanes, self.words, image)
+        self.wide.extract(self.words, 0)(r, lanes)
+
+    def _by_blocks(self, b: Builder, limbs: list[Value], blocks: Ref) -> list[Value]:
+        wide, size = self.wide, self.words * self.wide.lanes
+        b.step("Transpose, so that a word holds one byte of every lane.")
+        across = b.const(from_bytes(8 * (i % 8) + i // 8 for i in range(64)), wide.shape)
+        columns = b.local("columns", size)
+        wide.store(b, columns, self.words, [x.apply("permute_bytes", across) for x in limbs])
+        totals = [b.variable("total", b.const(0, wide.shape)) for _ in limbs]
+        with b.loop(_byte_count(self.degree), step=2) as i:
+            for j in range(2):
+                column = wide.splat(b.load(columns + i + j))
+                row = wide.load(b, blocks + i * size + j * size, self.words)
+                _add(totals, [column.apply("affine", block) for block in row])
+        return [total.get().apply("permute_bytes", across) for total in totals]
+
+    def _totals(self, b: Builder) -> list[Variable]:
+        return [b.variable("total", zero) for zero in self.layout.constant(b, 0, self.words)]
+
+    def _each_word(self, b: Builder, scan: Callable[[Value, int], None]) -> None:
+        whole, rest = divmod(self.degree, 64)
+        if whole:
+            with b.loop(whole) as word:
+                scan(word, 64)
+        if rest:
+            scan(b.const(whole), rest)
+
+
+def _add(totals: list[Variable], terms: list[Value]) -> None:
+    for total, term in zip(totals, terms, strict=True):
+        total.set(total.get() ^ term)
+
+
+def _byte_count(degree: int) -> int:
+    """Even, so that pairs of terms merge into three-input XORs."""
+    return (degree + 15) // 16 * 2
+
+
+@cache
+def _rows(matrix: Matrix, words: int) -> tuple[int, ...]:
+    padded = matrix + (0,) * (-len(matrix) % UNROLL)
+    return from_bytes(b"".join(row.to_bytes(8 * words, "little") for row in padded))
+
+
+@cache
+def _blocks(matrix: Matrix, words: int) -> tuple[int, ...]:
+    padded = matrix + (0,) * (8 * _byte_count(len(matrix)) - len(matrix))
+    rows = [row.to_bytes(8 * words, "little") for row in padded]
+    bands = (zip(*rows[i : i + 8], strict=True) for i in range(0, len(rows), 8))
+    return tuple(bit_block(bytes(images)) for band in bands for images in band)

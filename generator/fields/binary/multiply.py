@@ -1,0 +1,140 @@
+"""Unreduced products."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache, reduce
+from itertools import zip_longest
+from operator import xor
+from typing import Any
+
+from ...choices import AUTO, Choice, always
+from ...formulas import Formula, formula
+from ...ir.builder import Builder
+from ...ir.nodes import DOUBLE, WORD, Function, Value
+from ..layout import Layout
+from .poly import Pair, Poly, Word, ones
+
+# Each option's formulas, and the number of words up to which it multiplies as in school.
+METHODS = {
+    "schoolbook": ((), 0),
+    "karatsuba": (("karatsuba_2", "karatsuba_3"), 1),
+    "karatsuba-schoolbook": (("karatsuba_2", "karatsuba_3"), 3),
+    "five-way": (("five_way", "karatsuba_2", "karatsuba_3"), 1),
+}
+MULTIPLY = Choice(
+    "multiply",
+    "how a product of elements is made from products of words",
+    {
+        AUTO: always,
+        "schoolbook": always,
+        "karatsuba": lambda site: site.spec.field.degree > 64,
+        "karatsuba-schoolbook": lambda site: site.spec.field.degree > 3 * 64,
+        "five-way": lambda site: site.spec.field.degree > 4 * 64,
+    },
+)
+
+
+def multiply(a: Poly, b: Poly, method: str = "schoolbook") -> Poly:
+    if not a.support or not b.support:
+        return a.constant(0)
+    pairs = product(a.layout, a.words(), b.words(), method)
+    # Karatsuba's top terms cancel, which bounds cannot see; the harness proves the whole kernel.
+    return a.with_pairs(ones(a.degree + b.degree + 1), pairs)
+
+
+def multiply_words(layout: Layout, a: Word, b: Word) -> Pair:
+    if layout.shape == WORD:
+        both = integer_clmul()(a.value, b.value)
+        return Pair((both.convert("narrow", WORD), (both >> 64).convert("narrow", WORD)))
+    selectors = (0x00, 0x11) if layout.lanes > 1 else (a.half | b.half << 4,)
+    return Pair(tuple(a.value.apply("clmul", b.value, attr=s) for s in selectors))
+
+
+@cache
+def integer_clmul() -> Function:
+    b = Builder("clmul")
+    x, y = b.argument("a", secret=True), b.argument("b", secret=True)
+    combs = [0x1111111111111111 << i for i in range(4)]
+    b.step("Every fourth bit, so that carries have room. A column of 16 would overflow.", "comb")
+    xs, ys = [x & (comb & ones(60)) for comb in combs], [y & comb for comb in combs]
+    total = b.const(0, DOUBLE)
+    for k, comb in enumerate(combs):
+        b.step(f"The coefficients at {k} modulo 4.", "sum")
+        columns = _sum(b.op("mul_wide", DOUBLE, xs[i], ys[(k - i) % 4]) for i in range(4))
+        total ^= columns & (comb << 64 | comb)
+    b.step("The top four bits of a, whose multiples of a comb do not overlap.", "top")
+    b.returns(total ^ _sum(b.op("mul_wide", DOUBLE, x & 15 << 60, comb) for comb in ys))
+    return b.finish("The carry-less product of two words, from integer products.")
+
+
+def formulas_of(method: str) -> list[Formula]:
+    return [formula(name) for name in METHODS[method][0]]
+
+
+def _sum(terms: Iterable[Value]) -> Value:
+    return reduce(xor, terms)
+
+
+def product(
+    layout: Layout, a: list[Word], b: list[Word], method: str = "schoolbook"
+) -> dict[int, Pair]:
+    """The pair at each word offset."""
+    _, law, size = _plan(len(a), method, layout.limb_words)
+    if law is None or len(a) != len(b):
+        # Column by column, so that each sum is finished while it is in a register.
+        cells = sorted(((i, j) for i in range(len(a)) for j in range(len(b))), key=sum)
+        used = ((i, j) for i, j in cells if not (a[i].value.is_zero or b[j].value.is_zero))
+        return _collect((i + j, multiply_words(layout, a[i], b[j])) for i, j in used)
+
+    def combine(op: str, x: Any, y: Any) -> Any:
+        if op == "*":
+            return product(layout, x, y, method)
+        if isinstance(x, dict):
+            return _collect([*x.items(), *y.items()])
+        return [u ^ v if u and v else u or v for u, v in zip_longest(x, y)]
+
+    pieces = {
+        f"{name}{i}": words[i * size : (i + 1) * size]
+        for name, words in (("a", a), ("b", b))
+        for i in range(law.ways)
+    }
+    values: dict[str, Any] = law.evaluate(pieces, combine)
+    placed = (
+        (i * size + j, p) for i in range(2 * law.ways - 1) for j, p in values[f"c{i}"].items()
+    )
+    return _collect((offset, pair) for offset, pair in placed if offset < 2 * len(a) - 1)
+
+
+def _collect(terms: Iterable[tuple[int, Pair]]) -> dict[int, Pair]:
+    total: dict[int, Pair] = {}
+    for offset, pair in terms:
+        total[offset] = total[offset] ^ pair if offset in total else pair
+    return total
+
+
+@cache
+def _plan(words: int, method: str, limb_words: int) -> tuple[int, Formula | None, int]:
+    """The fewest word products, the formula that gives them and the size of its pieces."""
+    plans: list[tuple[int, Formula | None, int]] = []
+    for law in formulas_of(method) if words > METHODS[method][1] else ():
+        size = -(-words // law.ways)
+        if size > 1:
+            size += -size % limb_words  # whole limbs add without shuffles
+        if size * (law.ways - 1) < words:
+            sizes = _product_sizes(law, words, size)
+            plans.append((sum(_plan(n, method, limb_words)[0] for n in sizes), law, size))
+    return min(plans, key=lambda plan: plan[0], default=(words**2, None, 0))
+
+
+def _product_sizes(law: Formula, words: int, size: int) -> list[int]:
+    sizes = []
+
+    def combine(op: str, x: int, y: int) -> int:
+        if op == "*":
+            sizes.append(x)
+        return max(x, y)
+
+    lengths = [min(size, words - i * size) for i in range(law.ways)]
+    law.evaluate({f"{name}{i}": n for name in "ab" for i, n in enumerate(lengths)}, combine)
+    return sizes

@@ -1,0 +1,111 @@
+"""Spreading coefficients apart, which squares, and gathering them again, which takes roots."""
+
+from collections.abc import Callable
+
+from ...algebra import gf2
+from ...choices import AUTO, Choice, always
+from ...ir.nodes import Value
+from ...ir.semantics import from_bytes
+from .multiply import multiply_words
+from .poly import Poly, ones
+
+ByteMap = Callable[[int], int]  # linear over GF(2)
+EVERY_BYTE = 0x0101010101010101
+
+SQUARE = Choice(
+    "square",
+    "how a zero is put between the coefficients",
+    {
+        AUTO: always,
+        "masks": lambda site: site.target.lanes == 1,
+        "shuffle": lambda site: site.has("shuffle_bytes"),
+        "clmul": lambda site: site.has("clmul"),
+        "gfni": lambda site: site.has("affine"),
+    },
+)
+
+
+def square(a: Poly, method: str) -> Poly:
+    """Unreduced."""
+    support = gf2.square(a.support)
+    if method == "clmul":
+        pairs = {2 * i: multiply_words(a.layout, word, word) for i, word in enumerate(a.words())}
+        return a.with_pairs(support, pairs)
+    limbs: list[Value] = []
+    for limb in a.all_limbs():
+        if method == "masks":
+            limbs += _spread_by_masks(limb & ones(32)), _spread_by_masks(limb >> 32)
+            continue
+        if a.layout.lanes > 1:
+            # The low halves of both lanes first, so that each result stays in its lane.
+            limb = _shuffle(limb, [0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15])
+        low = map_bytes(limb, lambda byte: gf2.square(byte & 15), method == "gfni")
+        high = map_bytes(limb, lambda byte: gf2.square(byte >> 4), method == "gfni")
+        limbs += low.apply("interleave_low", high), low.apply("interleave_high", high)
+    return a.with_limbs(support, limbs)
+
+
+def split_by_parity(a: Poly) -> tuple[Poly, Poly]:
+    """The polynomials with a = even^2 + z odd^2."""
+    limbs = [*(_unzip(limb, a) for limb in a.all_limbs()), a.zero]
+    even, odd = [], []
+    for x, y in zip(limbs[::2], limbs[1::2], strict=False):
+        if a.layout.limb_words == 2:
+            x, y = x.apply("unpack_low", y), x.apply("unpack_high", y)
+        even.append(x & ones(32) ^ y << 32)
+        odd.append(x >> 32 ^ y & ones(32) << 32)
+    return a.with_limbs(ones(a.degree // 2 + 1), even), a.with_limbs(ones((a.degree + 1) // 2), odd)
+
+
+def map_bytes(x: Value, image: ByteMap, gfni: bool) -> Value:
+    if gfni:
+        return x.apply("affine", bit_block([image(1 << i) for i in range(8)]))
+    total = x.builder.const(0, x.shape)
+    for shift in (0, 4):
+        table = x.builder.const(from_bytes(image(n << shift) for n in range(16)), x.shape)
+        if not table.is_zero:
+            total ^= table.apply("shuffle_bytes", x >> shift & 15 * EVERY_BYTE)
+    return total
+
+
+def bit_block(images: list[int] | bytes) -> int:
+    """The 8 by 8 matrix with these columns, as GFNI takes it: one row a byte, the first on top."""
+    block = int.from_bytes(images, "little")
+    for distance, mask in ((7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0xF0F0F0F0)):
+        moved = (block ^ block >> distance) & mask
+        block ^= moved ^ moved << distance
+    return int.from_bytes(block.to_bytes(8, "little"), "big")
+
+
+def _runs(length: int, period: int) -> int:
+    """A word with `length` ones at the start of each period."""
+    return ones(64) // ones(period) * ones(length)
+
+
+def _spread_by_masks(x: Value) -> Value:
+    for distance in (16, 8, 4, 2, 1):
+        x = (x ^ x << distance) & _runs(distance, 2 * distance)
+    return x
+
+
+def _unzip(x: Value, a: Poly) -> Value:
+    """Each word's even bits, then its odd bits."""
+    if not a.layout.has("shuffle_bytes"):
+        return _swap_middles(x, (1, 2, 4, 8, 16))
+    x = map_bytes(x, _unzip_byte, a.layout.has("affine"))
+    return _shuffle(_swap_middles(x, (4,)), [0, 2, 4, 6, 1, 3, 5, 7, 8, 10, 12, 14, 9, 11, 13, 15])
+
+
+def _unzip_byte(byte: int) -> int:
+    return sum((byte >> i & 1) << i // 2 + i % 2 * 4 for i in range(8))
+
+
+def _swap_middles(x: Value, quarters: tuple[int, ...]) -> Value:
+    for quarter in quarters:
+        moved = (x ^ x >> quarter) & _runs(quarter, 4 * quarter) << quarter
+        x = x ^ moved ^ moved << quarter
+    return x
+
+
+def _shuffle(x: Value, order: list[int]) -> Value:
+    return x.apply("shuffle_bytes", x.builder.const(from_bytes(order), x.shape))

@@ -1,0 +1,75 @@
+"""What programs may ask of a field, and the routines that are the same in every family."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import reduce
+from operator import or_
+
+from ..ir.builder import Builder
+from ..ir.nodes import Function, Ref, Value
+from ..ir.routine import Routines, family, routine
+from .layout import Layout
+
+
+class Field(Routines, ABC):
+    """A field in one layout. Every routine's result may alias its operands."""
+
+    add: Function
+    mul: Function
+    mul2: Function  # a*b + c*d
+    sqr: Function
+
+    def __init__(self, layout: Layout, words: int) -> None:
+        super().__init__("gf_{}" + layout.tag)
+        self.layout, self.lanes, self.words = layout, layout.lanes, words
+        self.size = words * layout.lanes
+
+    @abstractmethod
+    def frobenius(self, power: int, public: bool = False) -> Function:
+        """r = a^(p^power). For `public` operands it may take variable time."""
+
+    @abstractmethod
+    def inverse(self, public: bool = False) -> Function:
+        """r = 1/a, or 0 for 0."""
+
+    def new(self, b: Builder, name: str, count: int = 1) -> Ref:
+        return b.local(name, count * self.size)
+
+    def operands(self, b: Builder, names: str) -> list[Ref]:
+        """Declares the result r, then an input for each letter."""
+        return [b.output("r", self.size), *(b.input(name, self.size) for name in names)]
+
+    def read(self, b: Builder, ref: Ref) -> list[Value]:
+        return self.layout.load(b, ref, self.words)
+
+    def write(self, b: Builder, ref: Ref, limbs: Sequence[Value]) -> None:
+        self.layout.store(b, ref, self.words, limbs)
+
+    def select(self, b: Builder, r: Ref, mask: Value, if_set: Ref, if_clear: Ref) -> None:
+        pairs = zip(self.read(b, if_set), self.read(b, if_clear), strict=True)
+        self.write(b, r, [mask.choose(x, y) for x, y in pairs])
+
+    def is_zero(self, b: Builder, a: Ref) -> Value:
+        """A mask for each lane."""
+        narrow = self.lanes == 1
+        words = [b.load(a + i) for i in range(self.words)] if narrow else self.read(b, a)
+        return reduce(or_, words).equals(0)
+
+    @routine
+    def copy(self, b: Builder) -> None:
+        """r = a."""
+        r, a = self.operands(b, "a")
+        self.write(b, r, self.read(b, a))
+
+    @family
+    def constant(self, b: Builder, value: int) -> None:
+        """r = {0}."""
+        self.write(b, b.output("r", self.size), self.layout.constant(b, value, self.words))
+
+    @routine
+    def mul_add(self, b: Builder) -> None:
+        """r = a*b + c."""
+        r, x, y, z = self.operands(b, "abc")
+        product = self.new(b, "product")
+        self.mul(product, x, y)
+        self.add(r, product, z)

@@ -1,0 +1,139 @@
+"""How elements sit in registers and memory, and the moves between the two arrangements.
+
+A *limb* is part of one element and a *lane* is an independent element. The narrow layout holds one
+element in the public word order. The wide layout puts word i of each of several elements in
+register i, so that one kernel makes as many products as there are lanes.
+"""
+
+from collections.abc import Sequence
+
+from ..ir.builder import Builder
+from ..ir.nodes import BLOCK, WORD, Ref, Shape, Value
+from ..ir.routine import Routines, family
+from ..targets.target import Target
+
+Source = tuple[Ref, int]  # a wide value and one of its lanes
+
+
+class Layout(Routines):
+    """Sizes given to these routines count the words of one lane."""
+
+    def __init__(self, target: Target, wide: bool) -> None:
+        self.target = target
+        self.lanes = target.lanes if wide else 1
+        self.shape = Shape(target.lanes) if wide or target.lanes == 1 else BLOCK
+        self.limb_words = self.shape.words // self.lanes
+        self.tag = f"_x{self.lanes}" * (self.lanes > 1)
+        super().__init__("{}" + self.tag)
+
+    def has(self, op: str) -> bool:
+        return self.target.has(op, self.shape)
+
+    def load(self, b: Builder, ref: Ref, size: int) -> list[Value]:
+        return [b.load(ref + at, self.shape, f"load{part}") for at, part in self._limbs(size)]
+
+    def store(self, b: Builder, ref: Ref, size: int, limbs: Sequence[Value]) -> None:
+        for (at, part), limb in zip(self._limbs(size), limbs, strict=True):
+            b.store(ref + at, limb, f"store{part}")
+
+    def load_shared(self, b: Builder, ref: Ref, size: int) -> list[Value]:
+        """One narrow value, in every lane."""
+        if self.lanes == 1:
+            return self.load(b, ref, size)
+        return [self.splat(b.load(ref + i)) for i in range(size)]
+
+    def splat(self, word: Value) -> Value:
+        return word if self.shape == WORD else word.convert("splat", self.shape)
+
+    def constant(self, b: Builder, value: int, size: int) -> list[Value]:
+        words = [value >> 64 * i & WORD.ones for i in range(size + 1)]
+        step = self.limb_words
+        return [b.const(tuple(words[i : i + step]), self.shape) for i in range(0, size, step)]
+
+    def route(self, b: Builder, r: Ref, size: int, sources: Sequence[Source | None]) -> None:
+        """Fills each lane of r from the lane that it names, or with zero."""
+        origins = dict.fromkeys(source[0] for source in sources if source)
+        for at in range(0, size * self.lanes, self.lanes):
+            total = b.const(0, self.shape)
+            for origin in origins:
+                lanes = [s[1] if s and s[0] == origin else self.lanes for s in sources]
+                lanes += [self.lanes] * (self.lanes - len(lanes))
+                steering = b.const(tuple(lanes), self.shape)
+                total ^= b.load(origin + at, self.shape).apply("pick", steering)
+            b.store(r + at, total)
+
+    @family
+    def broadcast(self, b: Builder, size: int) -> None:
+        """Copies {0} words into every lane."""
+        r, a = b.output("r", size * self.lanes), b.input("a", size)
+        self.store(b, r, size, self.load_shared(b, a, size))
+
+    @family
+    def extract(self, b: Builder, size: int, lane: int) -> None:
+        """Copies out the {0} words of lane {1}."""
+        r, a = b.output("r", size), b.input("a", size * self.lanes)
+        if self.lanes == 1:
+            return self.store(b, r, size, self.load(b, a, size))
+        unpack = "unpack_high" if lane % 2 else "unpack_low"
+        blocks = [b.load(a + (i * self.lanes + lane - lane % 2), BLOCK) for i in range(size)]
+        for i in range(0, size, 2):
+            last = min(i + 1, size - 1)
+            b.store(r + i, blocks[i].apply(unpack, blocks[last]), "store" + "_word" * (last == i))
+
+    @family
+    def gather(self, b: Builder, size: int) -> None:
+        """Puts consecutive values of {0} words in the lanes."""
+        r, a = b.output("r", size * self.lanes), b.input("a", size * self.lanes)
+        if 1 in (size, self.lanes):
+            return self.store(b, r, size, self.load(b, a, size))
+        for i in _pair_starts(size):
+            even, odd = (
+                b.load(a + (i + j), self.shape, "load_blocks", 2 * size) for j in (0, size)
+            )
+            self.store(b, r + i * self.lanes, 2, _transpose(even, odd))
+
+    @family
+    def scatter(self, b: Builder, size: int) -> None:
+        """Writes out the lanes as consecutive values of {0} words."""
+        r, a = b.output("r", size * self.lanes), b.input("a", size * self.lanes)
+        if 1 in (size, self.lanes):
+            return self.store(b, r, size, self.load(b, a, size))
+        for i in _pair_starts(size):
+            pairs = _transpose(*self.load(b, a + i * self.lanes, 2))
+            for j, pair in zip((0, size), pairs, strict=True):
+                b.store(r + (i + j), pair, "store_blocks", 2 * size)
+
+    @family
+    def gather_some(self, b: Builder, size: int) -> None:
+        """Puts up to `count` values of {0} words in the lanes, and zero in the rest."""
+        r, a, count = b.output("r"), b.input("a"), b.argument("count", secret=False)
+        with b.when(count.below(self.lanes)):
+            with b.loop(size * self.lanes) as i:
+                b.store(r + i, b.const(0))
+            with b.loop(count) as lane, b.loop(size) as i:
+                b.store(r + i * self.lanes + lane, b.load(a + lane * size + i))
+        with b.when(count.below(self.lanes) ^ 1):
+            self.gather(size)(r, a)
+
+    @family
+    def scatter_some(self, b: Builder, size: int) -> None:
+        """Writes out up to `count` lanes as values of {0} words."""
+        r, a, count = b.output("r"), b.input("a"), b.argument("count", secret=False)
+        with b.when(count.below(self.lanes)), b.loop(count) as lane, b.loop(size) as i:
+            b.store(r + lane * size + i, b.load(a + i * self.lanes + lane))
+        with b.when(count.below(self.lanes) ^ 1):
+            self.scatter(size)(r, a)
+
+    def _limbs(self, size: int) -> list[tuple[int, str]]:
+        """Each limb's offset, and a suffix where it is half empty: nothing is read past the end."""
+        starts = range(0, size, self.limb_words)
+        return [(i * self.lanes, "_word" * (i + self.limb_words > size)) for i in starts]
+
+
+def _pair_starts(size: int) -> list[int]:
+    """An odd last word is moved with the one before it."""
+    return [min(i, size - 2) for i in range(0, size, 2)]
+
+
+def _transpose(a: Value, b: Value) -> list[Value]:
+    return [a.apply("unpack_low", b), a.apply("unpack_high", b)]

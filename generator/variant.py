@@ -1,0 +1,96 @@
+"""A spec with its targets, choices and prefix: all that decides the output."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from .backend import CHOICES
+from .choices import Site
+from .errors import InputError, unknown
+from .spec import check_prefix
+from .spec.model import Spec
+from .targets import TARGETS
+from .targets.target import Target
+
+
+class ChoiceInfo(NamedTuple):
+    options: list[str]
+    summary: str
+
+
+@dataclass(frozen=True)
+class Variant:
+    spec: Spec
+    target_names: tuple[str, ...]
+    choices: dict[str, str]
+    prefix: str
+
+    @staticmethod
+    def of(
+        spec: Spec,
+        targets: Iterable[str] = (),
+        choices: Mapping[str, str] | None = None,
+        prefix: str | None = None,
+    ) -> Variant:
+        names = _target_names(targets)
+        offered = options_for(spec, names)
+        requested = {
+            name.lower(): str(option).lower()
+            for name, option in (*spec.choices.items(), *(choices or {}).items())
+        }
+        for name, option in requested.items():
+            if name not in CHOICES:
+                raise unknown("choice", name, CHOICES)
+            if option not in CHOICES[name].options:
+                raise unknown(f"option of {name}", option, CHOICES[name].options)
+            usable = offered[name].options if name in offered else []
+            if option not in usable:
+                hint = f"these do: {', '.join(usable)}" if usable else "no option of it does"
+                where = f"{spec.name} on {', '.join(names)}"
+                raise InputError(f"{name}={option} does not apply to {where}; {hint}")
+        prefix = check_prefix(spec.name if prefix is None else prefix)
+        return Variant(spec, names, dict(sorted(requested.items())), prefix)
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        return tuple(TARGETS[name] for name in self.target_names)
+
+    @property
+    def label(self) -> str:
+        settings = (f"{name}={option}" for name, option in self.choices.items())
+        return " ".join([self.prefix, "+".join(self.target_names), *settings])
+
+
+def options_for(spec: Spec, targets: Iterable[str] = ()) -> dict[str, ChoiceInfo]:
+    """The options that apply on at least one of the targets."""
+    sites = [Site(spec, TARGETS[name]) for name in _target_names(targets)]
+    return {
+        choice.name: ChoiceInfo(options, choice.summary)
+        for choice in CHOICES.values()
+        if (options := [o for o, applies in choice.options.items() if any(map(applies, sites))])
+    }
+
+
+def all_variants(variant: Variant) -> list[Variant]:
+    """For each target, the variant itself and each that differs from it in one choice."""
+    found: dict[str, Variant] = {}
+    for target in variant.targets:
+        site, alone = Site(variant.spec, target), replace(variant, target_names=(target.name,))
+        found[alone.label] = alone
+        for name, choice in CHOICES.items():
+            for option in choice.options_at(site):
+                if choice.needs or option != variant.choices.get(name, choice.default(site)):
+                    changed = variant.choices | dict(choice.needs) | {name: option}
+                    other = replace(alone, choices=dict(sorted(changed.items())))
+                    found[other.label] = other
+    return list(found.values())
+
+
+def _target_names(requested: Iterable[str]) -> tuple[str, ...]:
+    names = [name.lower() for name in requested]
+    for name in names:
+        if name not in TARGETS:
+            raise unknown("target", name, TARGETS)
+    return tuple(name for name in TARGETS if name in names or not names)
