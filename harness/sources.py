@@ -1,17 +1,14 @@
 """A variant's C, and what the harness needs to know of it, as plain data."""
 
-import inspect
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from importlib.metadata import version
-from typing import Any
 
-from fieldsmith.generator.formulas.formula import Formula
+from fieldsmith.generator.backend import Claim
+from fieldsmith.generator.formulas import Formula
 from fieldsmith.generator.ir.linearity import NotProved
 from fieldsmith.generator.library import Library
 from fieldsmith.generator.variant import Variant
 from fieldsmith.harness.basis import Kernel
-from fieldsmith.harness.cache import cached
 from fieldsmith.harness.checks import Check
 
 
@@ -41,20 +38,17 @@ def generate(variant: Variant, prove: bool = True) -> Sources:
 def _prove_formulas(formulas: Iterable[Formula]) -> list[Check]:
     from fieldsmith.generator.formulas import prover  # SymPy is slow to import
 
-    tools = inspect.getsource(prover), inspect.getsource(Formula), version("sympy")
     names = []
     for formula in formulas:
         try:
-            cached(
-                "proved", (formula, tools), lambda path, f=formula: (prover.prove(f), path.touch())
-            )
+            prover.prove(formula)
         except prover.FormulaError as error:
-            return [Check("proof", "formulas", "failed", f"{formula.name}: {error}")]
+            return [Check("proof", "formulas", "failed", str(error))]
         names.append(formula.name)
     return [Check("proof", "formulas", "passed", ", ".join(sorted(names)))] if names else []
 
 
-def _prove_claims(claims: Iterable[Any]) -> list[Check]:
+def _prove_claims(claims: Iterable[Claim]) -> list[Check]:
     name, proved, indexed = "kernels are linear or bilinear", 0, []
     for claim in claims:
         if claim.window:
