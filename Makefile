@@ -18,10 +18,10 @@ all: .venv/.installed $(COMPILER)
 	$(BIN)/fieldsmith build $(CURVES)
 
 test: lint $(COMPILER)
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 sweep: .venv/.dev $(COMPILER)
-	$(BIN)/pytest -n 2 -m sweep
+	$(BIN)/pytest -n 2 --dist worksteal -m sweep
 
 # mypy cannot follow the package-dir table of pyproject.toml, so it reads a tree of links.
 lint: .venv/.dev

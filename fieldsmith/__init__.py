@@ -1,1 +1,64 @@
-"""Validated, vectorised C for binary fields and Koblitz curves."""
+"""Validated, vectorised C for binary fields and Koblitz curves.
+
+The names in `__all__` are public. The submodules are not.
+"""
+
+# The generator and the harness are imported on first use, which keeps the command line quick.
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from .generator.errors import InputError
+
+if TYPE_CHECKING:
+    from .generator.variant import Variant
+    from .harness.load import Loaded
+
+__all__ = ["InputError", "generate", "load"]
+
+
+def generate(
+    spec: str | os.PathLike[str],
+    *,
+    targets: str | Iterable[str] = (),
+    choices: Mapping[str, str | int] | None = None,
+    prefix: str | None = None,
+) -> dict[str, str]:
+    """The C sources for a spec, by file name. Needs no compiler and writes nothing.
+
+    `spec` is a name, a polynomial or a file. Bad input raises `InputError`.
+    """
+    from .generator.library import Library
+
+    return dict(Library(_variant(spec, targets, choices, prefix)).files)
+
+
+def load(
+    spec: str | os.PathLike[str],
+    *,
+    targets: str | Iterable[str] = (),
+    choices: Mapping[str, str | int] | None = None,
+    prefix: str | None = None,
+) -> "Loaded":
+    """Compiles a spec. The result has `field`, and `curve`, which is None for a field alone.
+
+    The arguments are those of `generate`.
+    """
+    from .harness.load import load as load_variant
+
+    return load_variant(_variant(spec, targets, choices, prefix))
+
+
+def _variant(
+    spec: str | os.PathLike[str],
+    targets: str | Iterable[str],
+    choices: Mapping[str, str | int] | None,
+    prefix: str | None,
+) -> "Variant":
+    from ._request import read_variants
+
+    [variant] = read_variants([spec], targets, choices or {}, prefix)
+    for warning in variant.spec.warnings:
+        warnings.warn(warning, stacklevel=3)
+    return variant

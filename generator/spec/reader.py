@@ -66,7 +66,7 @@ def _parse_file(data: bytes) -> Draft:
 
 def _checked(draft: Draft, argument: str = "") -> Spec:
     field = checked_field(draft.modulus)
-    curve = draft.curve and checked_curve(field, draft.curve)
+    curve = checked_curve(field, draft.curve) if draft.curve else None
     spec = Spec(
         name=draft.name or default_prefix(field, curve),
         field=field,

@@ -1,0 +1,81 @@
+"""What the command line prints. Results go to standard output, all else to standard error."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from rich.console import Console, RenderableType
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Column, Table
+from rich.text import Text
+
+
+def _console(*, stderr: bool = False) -> Console:
+    """Users' text is printed as it is, never read as markup."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def result(renderable: RenderableType) -> None:
+    _console().print(renderable, soft_wrap=isinstance(renderable, str))
+
+
+def document(value: object) -> None:
+    print(json.dumps(value, indent=2), flush=True)
+
+
+def aside(renderable: RenderableType) -> None:
+    _console(stderr=True).print(renderable, soft_wrap=isinstance(renderable, str | Text))
+
+
+def warning(message: str) -> None:
+    aside(Text.assemble(("warning: ", "bold yellow"), message))
+
+
+def error(message: str) -> None:
+    aside(Text.assemble(("error: ", "bold red"), message))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int, str], None]]:
+    console = _console(stderr=True)
+    what = TextColumn("{task.description}", markup=False)
+    columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), what
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total, what: bar.update(
+            task, completed=done, total=total, description=what
+        )
+
+
+def catalogue_table(entries: Sequence[Mapping[str, Any]]) -> Table:
+    table = Table(Column("name", no_wrap=True), "polynomial", "description", box=None)
+    for entry in entries:
+        table.add_row(entry["name"], entry["polynomial"].replace(" ", ""), entry["description"])
+    return table
+
+
+def summary_table(summary: Mapping[str, Any]) -> Table:
+    table = Table(Column(style="bold"), Column(overflow="fold"), box=None, show_header=False)
+    for key in ("prefix", "aliases", "description", "targets"):
+        if summary[key]:
+            table.add_row(key, _cell(summary[key]))
+    for section in ("field", "curve"):
+        if summary[section]:
+            table.add_row(f"\n{section}")
+            for key, value in summary[section].items():
+                table.add_row(f"  {key}", _cell(value))
+    table.add_row("\nchoices")
+    for choice, options in summary["choices"].items():
+        marked = [f"{o} (set)" if summary["set"].get(choice) == o else o for o in options]
+        meaning = summary["choice_summaries"][choice]
+        table.add_row(f"  {choice}", Text.assemble(_cell(marked), "\n", (meaning, "dim")))
+    return table
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {_cell(item)}" for key, item in value.items())
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)

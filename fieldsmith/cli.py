@@ -1,0 +1,214 @@
+"""The command line. Each command imports what it needs, so that the quick ones stay quick."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from . import _display as display
+from .generator.errors import InputError
+from .generator.version import VERSION
+
+if TYPE_CHECKING:
+    from .generator.variant import Variant
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+_SPEC = "A name (K-283), a polynomial ('z^233 + z^74 + 1'), or a TOML, PEM or DER file."
+Specs = Annotated[list[str], Argument(metavar="SPEC", help=_SPEC)]
+Out = Annotated[Path, Option("-o", "--out", metavar="DIR", help="Write to DIR/PREFIX/.")]
+# Scripts may give every command the same options, even one that writes no file.
+UnusedOut = Annotated[Path | None, Option("-o", "--out", hidden=True)]
+Prefix = Annotated[str | None, Option(metavar="NAME", help="Start each C name with NAME.")]
+Targets = Annotated[
+    list[str] | None, Option("--target", metavar="T", help="Only this target. Repeatable.")
+]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="CHOICE=OPTION", help="Set a choice that `show` lists. Repeatable."),
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback(invoke_without_command=True)
+def _top(
+    context: typer.Context,
+    version: Annotated[bool, Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Generates validated, vectorised C for binary fields and Koblitz curves."""
+    if version:
+        display.result(f"fieldsmith {VERSION}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        display.aside(context.get_help())
+        raise typer.Exit(BAD_INPUT)
+
+
+@app.command("build")
+def _build(
+    specs: Specs,
+    out: Out = Path("out"),
+    prefix: Prefix = None,
+    targets: Targets = None,
+    settings: Settings = None,
+    all_variants: Annotated[
+        bool, Option("--all-variants", help="Validate every option of every choice too.")
+    ] = False,
+    vectors: Annotated[
+        list[Path] | None, Option(metavar="FILE...", help="Check these known-answer files too.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Generate, compile and validate."""
+    from .harness.build import build
+    from .harness.report import evidence_table, failure_text
+
+    variants = _variants(specs, targets, settings, prefix)
+    with display.progress_bar() as progress:
+        manifests = build(
+            variants, out, all_variants=all_variants, vectors=vectors or (), progress=progress
+        )
+    if as_json:
+        _documents(manifests)
+    for variant, manifest in zip(variants, manifests, strict=True):
+        if not as_json:
+            display.result(evidence_table(manifest))
+        if not manifest["passed"]:
+            display.aside(failure_text(manifest))
+        elif not as_json:
+            display.result(f"Built {out / variant.prefix}\n")
+    if not all(manifest["passed"] for manifest in manifests):
+        raise typer.Exit(FAILED)
+
+
+@app.command("generate")
+def _generate(
+    specs: Specs,
+    out: Out = Path("out"),
+    prefix: Prefix = None,
+    targets: Targets = None,
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Write the C only. Needs no compiler."""
+    from .harness.build import write_sources
+
+    variants = _variants(specs, targets, settings, prefix)
+    with display.progress_bar():
+        manifests = write_sources(variants, out)
+    if as_json:
+        return _documents(manifests)
+    for variant in variants:
+        display.result(f"Wrote {out / variant.prefix} for {variant.spec.argument}")
+
+
+@app.command("bench")
+def _bench(
+    specs: Specs,
+    out: UnusedOut = None,
+    prefix: Prefix = None,
+    targets: Targets = None,
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Time each operation, beside the peers that are installed."""
+    from .harness.bench import bench
+    from .harness.report import bench_table
+
+    timings = []
+    for variant in _variants(specs, targets, settings, prefix):
+        with display.progress_bar() as progress:
+            timings.append(bench(variant, progress=progress))
+        if not as_json:
+            display.result(bench_table(timings[-1]))
+    if as_json:
+        _documents(timings)
+    if not all(timing["passed"] for timing in timings):
+        raise typer.Exit(FAILED)
+
+
+@app.command("show")
+def _show(
+    spec: Annotated[str, Argument(metavar="SPEC", help=_SPEC)],
+    out: UnusedOut = None,
+    prefix: Prefix = None,
+    targets: Targets = None,
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Print a spec as understood, with its choices and their options."""
+    from .generator.summary import summarise
+
+    summary = summarise(*_variants([spec], targets, settings, prefix))
+    if as_json:
+        return display.document(summary)
+    display.result(display.summary_table(summary))
+
+
+@app.command("list")
+def _list(as_json: Json = False) -> None:
+    """Print the named specs."""
+    from .generator.spec import listing
+
+    if as_json:
+        return display.document(listing())
+    display.result(display.catalogue_table(listing()))
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns the exit status."""
+    words = list(_spread("--vectors", sys.argv[1:] if arguments is None else arguments))
+    try:
+        status = app(words, prog_name="fieldsmith", standalone_mode=False) or 0
+        if status != INTERRUPTED:
+            return int(status)
+        message = "interrupted"
+    except InputError as error:
+        status, message = BAD_INPUT, str(error)
+    except typer.TyperException as error:
+        status, message = BAD_INPUT, f"{error.format_message()} See --help."
+    except OSError as error:
+        cause = error.strerror or str(error)
+        status, message = BAD_INPUT, f"{error.filename}: {cause}" if error.filename else cause
+    display.error(message)
+    if "--json" in words:
+        display.document({"error": message})
+    return int(status)
+
+
+def _spread(flag: str, words: Sequence[str]) -> Iterator[str]:
+    """`flag a b` becomes `flag a flag b`: Typer's options take a fixed number of values."""
+    latest_option = previous = ""
+    for word in words:
+        if word.startswith("-"):
+            latest_option = word.partition("=")[0]
+        elif latest_option == flag and previous != flag:
+            yield flag
+        yield (previous := word)
+
+
+def _variants(
+    specs: list[str], targets: list[str] | None, settings: list[str] | None, prefix: str | None
+) -> list["Variant"]:
+    from ._request import parse_settings, read_variants
+
+    variants = read_variants(specs, targets or (), parse_settings(settings or ()), prefix)
+    for variant in variants:
+        for warning in variant.spec.warnings:
+            display.warning(f"{variant.prefix}: {warning}")
+    return variants
+
+
+def _documents(results: Sequence[object]) -> None:
+    """One SPEC gives its object; several give an array of them."""
+    display.document(results[0] if len(results) == 1 else results)

@@ -1,0 +1,55 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import fieldsmith
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def examples(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+    assert found
+    return found
+
+
+def test_the_python_examples_of_the_manual(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for example in examples("usage.md", "python"):
+        exec(example, {})
+    assert not any(tmp_path.iterdir())
+
+
+def test_the_toml_examples_of_the_manual(tmp_path):
+    for example in examples("specs.md", "toml"):
+        (tmp_path / "spec.toml").write_text(example)
+        files = fieldsmith.generate(tmp_path / "spec.toml", targets="portable")
+        assert "my_curve_point_mul" in files["my_curve.h"]
+        assert not any(str(tmp_path) in text for text in files.values())
+
+
+def test_equal_specs_give_equal_output():
+    assert fieldsmith.generate("x^17+x^3+1") == fieldsmith.generate("[17, 3, 0]")
+
+
+def test_choices_reach_the_output_and_override_the_file(tmp_path):
+    path = tmp_path / "f.toml"
+    path.write_text('[field]\npolynomial = "233,74"\n[choices]\nmultiply = "schoolbook"')
+    schoolbook, karatsuba = (
+        fieldsmith.generate(path, targets=["pclmul"], choices=choices, prefix="f")["f_pclmul.c"]
+        for choices in ({}, {"multiply": "karatsuba"})
+    )
+    assert schoolbook.count("clmulepi64") > karatsuba.count("clmulepi64")
+
+
+def test_a_weak_curve_warns(tmp_path):
+    (tmp_path / "tiny.toml").write_text('[field]\npolynomial = "17,3"\n[curve]\na = 1\nb = 1')
+    with pytest.warns(UserWarning, match="weak curve"):
+        fieldsmith.generate(tmp_path / "tiny.toml", targets="portable")
+
+
+@pytest.mark.parametrize("function", [fieldsmith.generate, fieldsmith.load])
+def test_bad_input(function):
+    with pytest.raises(fieldsmith.InputError, match="prefix"):
+        function("AES", prefix="no good")
