@@ -11,7 +11,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 CLANG := $(wildcard $(foreach dir,$(subst :, ,$(PATH)),$(dir)/clang $(dir)/clang-[0-9]*))
 COMPILER := $(if $(CLANG),,.venv/.clang)
 
-.PHONY: all test lint sweep clean
+.PHONY: all test lint sweep sample clean
 .NOTPARALLEL:
 
 all: .venv/.installed $(COMPILER)
@@ -30,6 +30,10 @@ lint: .venv/.dev
 	@rm -rf build/mypy && mkdir -p build/mypy/fieldsmith
 	@ln -s $(addprefix ../../../,$(wildcard fieldsmith/*.py) generator harness params) build/mypy/fieldsmith
 	cd build/mypy && ../../$(BIN)/mypy --config-file ../../pyproject.toml
+
+# The generated code that git keeps for reading; a test holds it fresh.
+sample: .venv/.installed
+	$(BIN)/fieldsmith generate "z^64 + z^4 + z^3 + z + 1" --prefix sample --target pclmul
 
 clean:
 	rm -rf build

@@ -43,6 +43,7 @@ CHOICES = {
 MEANINGS = {name: name for name in ("mul", "mul2", "sqr", "sqrt", "solve")} | dict.fromkeys(
     ("squares", "frobenius_matrix", "frobenius_vartime"), "frobenius"
 )
+PRODUCTS: dict[str, list[tuple[int, ...]]] = {"mul": [(0, 1)], "mul2": [(0, 1), (2, 3)]}
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,7 @@ class Claim:
         return TABLE_WINDOW * self.function.vartime
 
     def prove(self) -> None:
-        terms = {"mul": [(0, 1)], "mul2": [(0, 1), (2, 3)]}.get(self.meaning)
-        linearity.prove(self.function, self.words, self.lanes, list(terms or [(0,)]))
+        linearity.prove(self.function, self.words, self.lanes, PRODUCTS.get(self.meaning, [(0,)]))
 
 
 class Backend:

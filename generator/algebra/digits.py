@@ -75,7 +75,7 @@ class Expansion:
         return isqrt(norm >> self.stride * digits) + 1 + int(from_digits + 1)
 
     def length(self, norm: int) -> int:
-        """A number of digits that suffices for every rho up to this norm, as any larger one does."""
+        """So many digits suffice for every rho up to this norm, as do any more."""
         return _length(self, norm)
 
 
@@ -99,7 +99,7 @@ def _length(expansion: Expansion, norm: int) -> int:
 @cache
 def schedule(mu: int, width: int, lanes: int) -> list[list[Step]]:
     """Rounds of up to `lanes` independent additions that give every alpha_u from alpha_1."""
-    plans = (_greedy_schedule(mu, width, lanes, most) for most in range(1, 5))
+    plans = (_greedy_schedule(mu, width, lanes, most) for most in range(1, 1 + min(lanes, 4)))
     # An addition takes about as long as five Frobenius maps.
     return min(plans, key=lambda plan: sum(5 + max(step.power for step in r) for r in plan))
 

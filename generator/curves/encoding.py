@@ -67,7 +67,7 @@ class Encoding(Routines):
 
     @routine
     def from_bytes(self, b: Builder) -> None:
-        """Returns 1 for a point of the subgroup other than the identity; else 0, and the identity."""
+        """Returns 1 for a point of prime order; else returns 0, and r is the identity."""
         group, field, elements = self.group, self.field, self.elements
         r, data = b.output("r", group.size), b.input("in", 0, 8)
         length = b.argument("len", secret=False)
@@ -123,7 +123,8 @@ class Encoding(Routines):
             return is_double
         self.field.solve(spare, x)
         self.field.mul_add(spare, spare, x, y)
-        return is_double & self.elements.trace(spare).equals(0)
+        halves_again: Value = self.elements.trace(spare).equals(0)
+        return is_double & halves_again
 
     @routine
     def is_annihilated(self, b: Builder) -> None:

@@ -88,7 +88,7 @@ class Group(Routines):
 
     @routine
     def tau_run(self, b: Builder) -> None:
-        """p = tau^n(p). T need not be set: one product restores it for less than its squares cost."""
+        """p = tau^n(p). T need not be set: a product restores it for less than its squares."""
         p, n = b.output("p", self.size), b.argument("n", secret=False)
         *rest, t = self.parts(p)
         with b.loop(n):

@@ -81,7 +81,7 @@ class Recoder(Routines):
         return combine([(k, 1), (q0, xx), (q1, xy)], bound), combine([(q0, yx), (q1, yy)], bound)
 
     def _run(self, b: Builder, digits: Ref, count: int, *start: Value) -> list[Value]:
-        """Each pass divides by tau^stride, rounding down; the digit decides the small correction."""
+        """Each pass divides by tau^stride, rounding down; the digit gives the small correction."""
         expansion, size = self.expansion, 1 << self.width
         rows = _matrix(tau.power(expansion.mu, expansion.stride).conjugate)
         assert all(sum(map(abs, row)) << self.radix < 1 << 63 for row in rows)

@@ -115,7 +115,8 @@ class Regular(Routines):
         wide, layout, field = self.wide, self.layout, self.wide.field
         r, p = b.output("r", wide.words), b.output("p", wide.size)
         if self.lanes == 1:
-            return self.narrow.copy(r, p)
+            self.narrow.copy(r, p)
+            return
         upper, packed = wide.new(b, "upper"), field.new(b, "packed")
         half = self.lanes // 2
         while half:

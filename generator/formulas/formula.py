@@ -97,8 +97,8 @@ def _entries(section: str) -> dict[str, dict[str, Any]]:
 @cache
 def formula(name: str) -> Formula:
     entry = _entries("formula")[name]
-    parsed = {key: parse_steps(entry.get(key, "")) for key in ("steps", "given")}
-    listed = {key: tuple(entry.get(key, ())) for key in ("cost", "inputs")}
+    parsed: dict[str, Any] = {key: parse_steps(entry.get(key, "")) for key in ("steps", "given")}
+    listed: dict[str, Any] = {key: tuple(entry.get(key, ())) for key in ("cost", "inputs")}
     return Formula(**entry | parsed | listed)
 
 
@@ -109,5 +109,5 @@ def formulas() -> list[Formula]:
 @cache
 def coordinates(name: str) -> Coordinates:
     entry = _entries("coordinates")[name]
-    parsed = {"of": parse_steps(entry["of"]), "identity": tuple(entry.get("identity", ()))}
-    return Coordinates(**entry | parsed)
+    identity = tuple(entry.get("identity", ()))
+    return Coordinates(name, entry["source"], parse_steps(entry["of"]), identity)

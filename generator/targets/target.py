@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
 
-from ..ir.nodes import Effect, Node, Shape
+from ..ir.nodes import Effect, Node, Shape, inputs
 
 KINDS = {
     "logic": "xor and or add sub equal less",
@@ -76,5 +76,7 @@ def count_operations(body: list[Node]) -> Counter[str]:
 
 
 def trip_count(node: Effect) -> int | None:
-    bounds = [arg.attr[0] for arg in node.args if getattr(arg, "op", "") == "const"]  # type: ignore[union-attr]
-    return len(range(*bounds, node.attr[1])) if node.op == "loop" and len(bounds) == 2 else None
+    bounds = [value.attr[0] for value in inputs(node) if value.op == "const"]
+    if node.op != "loop" or len(bounds) < 2:
+        return None
+    return len(range(bounds[0], bounds[1], node.attr[1]))

@@ -27,7 +27,7 @@ class Matrices(Routines):
     def constant_time(self) -> Function:
         if not self.by_blocks:
             return self.map_rows
-        return self.map_blocks if self.layout is self.wide else self.map_blocks_alone
+        return self.map_blocks if self.layout.lanes > 1 else self.map_blocks_alone
 
     def encode(self, name: str, matrix: Matrix, doc: str) -> Ref:
         """The table that `constant_time` takes."""
