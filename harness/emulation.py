@@ -6,10 +6,14 @@ from pathlib import Path
 
 from fieldsmith.harness import programs
 from fieldsmith.harness.host import cpu_flags
-from fieldsmith.harness.toolchain import CompileError, Toolchain
+from fieldsmith.harness.processes import run
+from fieldsmith.harness.toolchain import Toolchain
 
-_HELPFUL = {"avx2": "-mavx2", "pclmulqdq": "-mpclmul"}
-_TRIAL = "#include <simde/x86/avx512.h>\n"
+# What the emulation may take from the host, by the kernel's name and the compiler's.
+_BORROWED = {"pclmulqdq": "pclmul"} | {
+    name: name for name in ("avx2", "avx512f", "avx512bw", "avx512dq", "avx512vl")
+}
+_TRIAL = b"#if !__has_include(<simde/x86/gfni.h>)\n#error\n#endif\n"
 
 
 def forced() -> bool:
@@ -18,16 +22,12 @@ def forced() -> bool:
 
 
 def available(toolchain: Toolchain) -> bool:
-    try:
-        toolchain.compile("simde.c", {"simde.c": _TRIAL}, "-E", "-M")
-    except CompileError:
-        return False
-    return True
+    return not run([*toolchain.command, "-E", "-x", "c", "-"], _TRIAL).returncode
 
 
 def emulated_objects(toolchain: Toolchain, name: str, files: Mapping[str, str]) -> list[Path]:
     """What to link in place of the object for `files[name]`."""
-    flags = [flag for feature, flag in _HELPFUL.items() if feature in cpu_flags()]
+    flags = [f"-m{flag}" for feature, flag in _BORROWED.items() if feature in cpu_flags()]
     flags += ["-Iemulation", "-Wno-psabi"]
     shim = {"emulation/immintrin.h": programs.source("emulation/immintrin.h")}
     slow = {"slow.c": programs.source("emulation/slow.c"), **shim}

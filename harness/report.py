@@ -22,9 +22,10 @@ def evidence_table(manifest: Record) -> RenderableType:
     for check in sorted(checks, key=lambda check: _EVIDENCE.index(check["evidence"])):
         cells[check["evidence"], check["name"]][check["target"]].append(check)
     emulated = {check["target"] for check in checks if check["execution"] == "emulated"}
-    table = _table("evidence", "check", *(t + "\n(emulated)" * (t in emulated) for t in targets))
+    columns = (target + "\n(emulated)" * (target in emulated) for target in targets)
+    table = _table("evidence", "check", "library", *columns)
     for (evidence, name), row in cells.items():
-        table.add_row(evidence, Text(name), *(_tally(row[t] or row[""]) for t in targets))
+        table.add_row(evidence, Text(name), *(_tally(row[t]) for t in ("", *targets)))
     variants = len({check["variant"] for check in checks})
     title = manifest["variant"] + f" and {variants - 1} more variants" * (variants > 1)
     skips: dict[str, dict[str, None]] = defaultdict(dict)
@@ -64,9 +65,9 @@ def bench_table(result: Record) -> RenderableType:
     ]
     for target, timings in result["timings"].items():
         table = _table(target)
-        for heading in ("ns", "OpenSSL, ns", "speed-up"):
+        for heading in ("ns", "OpenSSL\nns", "speed-up"):
             table.add_column(heading, justify="right")
-        table.add_column("OpenSSL's function")
+        table.add_column("OpenSSL's function", overflow="fold")
         for name, row in timings.items():
             figures = (_figure(row[key]) for key in ("ns", "openssl_ns", "ratio"))
             table.add_row(name, *figures, row["openssl_function"] or "")
@@ -76,7 +77,9 @@ def bench_table(result: Record) -> RenderableType:
 
 
 def _table(*headings: str) -> Table:
-    return Table(*headings, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    return Table(
+        *headings, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+    )
 
 
 def _tally(checks: Sequence[Record]) -> Text:

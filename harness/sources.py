@@ -49,7 +49,7 @@ def _prove_formulas(formulas: Iterable[Formula]) -> list[Check]:
 
 
 def _prove_claims(claims: Iterable[Claim]) -> list[Check]:
-    name, proved, indexed = "kernels are linear or bilinear", 0, []
+    name, proved, indexed = "kernels are (bi)linear", 0, []
     for claim in claims:
         if claim.window:
             indexed.append(claim.symbol)

@@ -23,6 +23,7 @@ typedef int64_t harness_i512 __attribute__((vector_size(64)));
 #define HARNESS_OP(a, op, b) ((simde__m512i)((harness_u512)(a) op (harness_u512)(b)))
 #undef _mm512_xor_si512
 #undef _mm512_and_si512
+#undef _mm512_or_si512
 #undef _mm512_sub_epi64
 #undef _mm512_slli_epi64
 #undef _mm512_srli_epi64
@@ -30,8 +31,10 @@ typedef int64_t harness_i512 __attribute__((vector_size(64)));
 #undef _mm512_loadu_si512
 #undef _mm512_storeu_si512
 #undef _mm512_set_epi64
+#undef _mm512_set1_epi64
 #define _mm512_xor_si512(a, b) HARNESS_OP(a, ^, b)
 #define _mm512_and_si512(a, b) HARNESS_OP(a, &, b)
+#define _mm512_or_si512(a, b) HARNESS_OP(a, |, b)
 #define _mm512_sub_epi64(a, b) HARNESS_OP(a, -, b)
 #define _mm512_slli_epi64(a, n) ((simde__m512i)((harness_u512)(a) << (n)))
 #define _mm512_srli_epi64(a, n) ((simde__m512i)((harness_u512)(a) >> (n)))
@@ -40,6 +43,7 @@ typedef simde__m512i harness_unaligned __attribute__((aligned(1), may_alias));
 #define _mm512_loadu_si512(p) (*(const harness_unaligned *)(p))
 #define _mm512_storeu_si512(p, a) (*(harness_unaligned *)(p) = (a))
 #define _mm512_set_epi64(h, g, f, e, d, c, b, a) ((simde__m512i){a, b, c, d, e, f, g, h})
+#define _mm512_set1_epi64(a) ((simde__m512i)((harness_u512){0} + (uint64_t)(a)))
 #if HEDLEY_HAS_BUILTIN(__builtin_shufflevector)
 #undef _mm512_unpacklo_epi64
 #undef _mm512_unpackhi_epi64
@@ -54,7 +58,7 @@ typedef simde__m512i harness_unaligned __attribute__((aligned(1), may_alias));
 #define _mm512_shldi_epi64(a, b, n) ((simde__m512i)((harness_u512)(a) << (n) | (harness_u512)(b) >> 1 >> (63 - (n))))
 
 /* These are long when inlined, so slow.c compiles them once. */
-simde__m512i harness_clmul(simde__m512i a, simde__m512i b, int halves);
+simde__m512i harness_clmul(simde__m512i a, simde__m512i b, int which);
 simde__m512i harness_affine(simde__m512i x, simde__m512i matrix, int constant);
 simde__m128i harness_affine128(simde__m128i x, simde__m128i matrix, int constant);
 simde__m512i harness_permute_bytes(simde__m512i index, simde__m512i a);

@@ -1,35 +1,68 @@
-/* The emulated intrinsics that are not inlined. */
+/* The emulated intrinsics that are not inlined. Results are put together in 256-bit halves,
+ * because the caller's 256-bit loads would stall on narrower stores. */
 #include <immintrin.h>
 
+typedef simde__m256i half;
+typedef uint64_t words __attribute__((vector_size(32)));
 typedef union {
     simde__m512i whole;
-    simde__m128i block[4];
-} blocks;
+    half halves[2];
+} vector;
 
-#define CLMUL(a, b, halves) \
-    case halves: for (int i = 0; i < 4; i++) r.block[i] = simde_mm_clmulepi64_si128(a.block[i], b.block[i], halves); break
+#define ONES UINT64_C(0x0101010101010101)
+#define ON_HALF(f, a, b, i) f((vector){a}.halves[i], (vector){b}.halves[i])
+#define BY_HALVES(f, a, b) ((vector){.halves = {ON_HALF(f, a, b, 0), ON_HALF(f, a, b, 1)}}.whole)
 
 /* A block at a time, because SIMDe's own does not use the host's 128-bit instruction. */
-simde__m512i harness_clmul(simde__m512i a, simde__m512i b, int halves)
-{
-    blocks x = {a}, y = {b}, r = {a};
-    switch (halves & 0x11) {
-        CLMUL(x, y, 0x00);
-        CLMUL(x, y, 0x01);
-        CLMUL(x, y, 0x10);
-        CLMUL(x, y, 0x11);
+#define BLOCK(a, i) simde_mm256_extracti128_si256(a, i)
+#define CLMUL(which)                                                                          \
+    static inline half clmul_##which(half a, half b)                                          \
+    {                                                                                         \
+        const simde__m128i low = _mm_clmulepi64_si128(BLOCK(a, 0), BLOCK(b, 0), which);       \
+        const simde__m128i high = _mm_clmulepi64_si128(BLOCK(a, 1), BLOCK(b, 1), which);      \
+        return simde_mm256_inserti128_si256(simde_mm256_castsi128_si256(low), high, 1);       \
     }
-    return r.whole;
+CLMUL(0x00)
+CLMUL(0x01)
+CLMUL(0x10)
+CLMUL(0x11)
+
+simde__m512i harness_clmul(simde__m512i a, simde__m512i b, int which)
+{
+    if (which & 0x10) return which & 1 ? BY_HALVES(clmul_0x11, a, b) : BY_HALVES(clmul_0x10, a, b);
+    return which & 1 ? BY_HALVES(clmul_0x01, a, b) : BY_HALVES(clmul_0x00, a, b);
+}
+
+static inline words swap_bits(words a, uint64_t mask, int distance)
+{
+    const words t = (a ^ a >> distance) & mask;
+    return a ^ t ^ t << distance;
+}
+
+/* Bit i of a result is the parity of x and byte 7 - i of the matrix. Transposed, the matrix has in
+ * byte 7 - j the column that bit j of x selects. SIMDe's own is far slower. */
+static inline half affine(half x, half matrix)
+{
+    words columns = swap_bits((words)matrix, 0x0055005500550055, 9);
+    columns = swap_bits(swap_bits(columns, 0x0000333300003333, 18), 0x000000000f0f0f0f, 36);
+    words sum = {0}, index = {0, 8 * ONES, 0, 8 * ONES};
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++, index += ONES, x = simde_mm256_add_epi8(x, x)) {
+        const half selected = simde_mm256_cmpgt_epi8(simde_mm256_setzero_si256(), x);
+        sum ^= (words)selected & (words)simde_mm256_shuffle_epi8((half)columns, (half)index);
+    }
+    return (half)sum;
 }
 
 simde__m512i harness_affine(simde__m512i x, simde__m512i matrix, int constant)
 {
-    return simde_mm512_gf2p8affine_epi64_epi8(x, matrix, 0) ^ simde_mm512_set1_epi8((int8_t)constant);
+    return BY_HALVES(affine, x, matrix) ^ _mm512_set1_epi64(ONES * (uint8_t)constant);
 }
 
 simde__m128i harness_affine128(simde__m128i x, simde__m128i matrix, int constant)
 {
-    return simde_mm_gf2p8affine_epi64_epi8(x, matrix, 0) ^ simde_mm_set1_epi8((int8_t)constant);
+    const half wide = affine(simde_mm256_broadcastsi128_si256(x), simde_mm256_broadcastsi128_si256(matrix));
+    return BLOCK(wide, 0) ^ simde_mm_set1_epi8((int8_t)constant);
 }
 
 #define FORWARD(ours, theirs) \
