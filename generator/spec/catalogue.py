@@ -15,6 +15,7 @@ _OTHER_CURVES = {
     r"secp\d+k1": 'is called "Koblitz" by SEC 2, but is a curve over a prime field',
     r"(nist)?p\d+|(secp|prime|brainpool|ed|x|curve)\d*[a-z]?\d+([rtv]\d)?": "is over a prime field",
     r"(nist)?b\d+|(sec|ansi)t\d+r\d|c2[pto]nb\d+[a-z]\d": "is not a Koblitz curve",
+    r"\d+(\.\d+)+": "is not the OID of a named spec",
 }
 
 

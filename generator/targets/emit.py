@@ -68,7 +68,10 @@ class Emitter:
             counts = sorted(count_operations(function.body).items())
             notes.append(f"Cost: {', '.join(f'{n} {kind}' for kind, n in counts)}.")
         large = len(nodes) > INLINE_BUDGET or any(node.op in ("call", "loop") for node in nodes)
-        attributes = f"{'INTERNAL' if exported else 'static'} TARGET{' NOINLINE' * large}"
+        # Compilers slow integer code down by vectorising it, if they are offered the means.
+        integer = all(isinstance(n, Effect) or n.shape.words == 1 for n in nodes)
+        features = "SCALAR" if large and integer and all(n.op != "call" for n in nodes) else "TARGET"
+        attributes = f"{'INTERNAL' if exported else 'static'} {features}{' NOINLINE' * large}"
         head = [comment(f"{function.doc}\n{' '.join(notes)}"), attributes, self.prototype(function)]
         return "\n".join([*head, "{", *_Body(self, function).lines(), "}"])
 

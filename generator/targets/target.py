@@ -30,6 +30,7 @@ class Target:
     guard: str = ""  # the preprocessor condition under which its code compiles
     headers: list[str] = field(default_factory=list)
     features: str = ""  # for the `target` attribute
+    scalar_features: str = ""  # the same, for functions on integers alone
     emulated: bool = False  # whether SIMDe can stand in for the CPU
     supported: str = "return 1;"
     helpers: str = ""
