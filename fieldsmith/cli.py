@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -182,7 +183,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status, message = BAD_INPUT, f"{error.filename}: {cause}" if error.filename else cause
     display.error(message)
     if "--json" in words:
-        display.document({"error": message})
+        with suppress(OSError):  # standard output may be what failed
+            display.document({"error": message})
     return int(status)
 
 

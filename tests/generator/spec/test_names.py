@@ -34,6 +34,7 @@ def test_field_and_scalar_sizes(name, sizes):
         ("gash", "did you mean 'GHASH'"),
         ("", "fieldsmith list"),
         ("secp256k1", "Koblitz.*prime field.*supports"),
+        ("1.3.132.0.10", "not the OID of a named spec"),
         ("P-256", "prime field"),
         ("B-163", "not a Koblitz curve"),
         ("sect163r2", "not a Koblitz curve"),
