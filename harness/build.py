@@ -1,6 +1,6 @@
 """The main job: generate, compile, validate, and write the output folders."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -10,20 +10,20 @@ from fieldsmith.generator.variant import all_variants as variants_of
 from fieldsmith.harness import output
 from fieldsmith.harness.checks import Progress
 from fieldsmith.harness.manifest import Manifest, describe, evidence
-from fieldsmith.harness.processes import python_workers, side_by_side
+from fieldsmith.harness.processes import PythonWorkers, side_by_side
 from fieldsmith.harness.sources import Sources, generate
 from fieldsmith.harness.suites import suites_for
 from fieldsmith.harness.toolchain import Toolchain, find_toolchain
 from fieldsmith.harness.validate import Verdict, validate
 from fieldsmith.harness.vectors import read_vectors
 
+Folder = tuple[dict[str, bytes], Manifest]
+
 
 def write_sources(variants: Sequence[Variant], out: Path) -> list[Manifest]:
     """Writes the C alone, and needs no compiler."""
-    _check_folders(variants, out)
     generated = [generate(variant, prove=False) for variant in variants]
-    contents = [_encoded(sources) for sources in generated]
-    return _write(out, contents, list(map(describe, generated, contents)))
+    return _write(out, [(_encoded(s), describe(s, _encoded(s))) for s in generated])
 
 
 def build(
@@ -34,39 +34,38 @@ def build(
     vectors: Sequence[Path] = (),
     progress: Progress | None = None,
 ) -> list[Manifest]:
-    """A folder gets libraries only if no check of its variant, or of their siblings, failed."""
-    _check_folders(variants, out)
+    """A folder gets libraries only if no check failed, for its variant or any of the others."""
+    for variant in variants:
+        output.check_writable(out / variant.prefix, {})  # before the long work
     vector_files = [read_vectors(Path(path)) for path in vectors]
     toolchain = find_toolchain()
-    families = [[v, *(variants_of(v) if all_variants else [])] for v in variants]
+    others = [o for v in variants if all_variants for o in variants_of(v) if o != v]
     # The slowest go first, so that no core idles at the end.
-    jobs = sorted((v for family in families for v in family), key=lambda v: -v.spec.field.degree)
-    steps, report = count(1), progress or (lambda *_: None)
+    jobs = sorted([*variants, *others], key=lambda v: -v.spec.field.degree)
+    steps = count()
 
-    with python_workers() as workers:
-        suites = {}
+    def report(what: str) -> None:
+        if progress:
+            progress(next(steps), 2 * len(jobs), what)
 
-        def examine(variant: Variant) -> Verdict:
-            sources = workers.submit(generate, variant).result()
-            if variant in variants:
-                output.check_writable(out / variant.prefix, _encoded(sources))
-            report(next(steps), 2 * len(jobs), f"validating {variant.label}")
-            verdict = validate(sources, suites[variant.prefix].result(), toolchain)
-            report(next(steps), 2 * len(jobs), f"validated {variant.label}")
-            if variant in variants:
-                return verdict
-            return Verdict(replace(sources, files={}), verdict.checks, None)  # to save memory
+    def examine(variant: Variant) -> Verdict:
+        sources = workers.submit(generate, variant).result()
+        if shipped := variant in variants:
+            output.check_writable(out / variant.prefix, _encoded(sources))
+        report(f"validating {variant.label}")
+        verdict = validate(sources, suites[variant.prefix].result(), toolchain)
+        report(f"validated {variant.label}")
+        return verdict if shipped else Verdict(replace(sources, files={}), verdict.checks, None)
 
-        report(0, 2 * len(jobs), "generating")
-        for variant in variants:
-            suites[variant.prefix] = workers.submit(suites_for, variant.spec, vector_files)
-        verdicts = dict(zip(map(id, jobs), side_by_side(examine, jobs), strict=True))
-
-    results = [_result([verdicts[id(v)] for v in family], toolchain) for family in families]
-    return _write(out, [files for files, _ in results], [manifest for _, manifest in results])
+    report("generating")
+    with PythonWorkers() as workers:
+        suites = {v.prefix: workers.submit(suites_for, v.spec, vector_files) for v in variants}
+        verdicts = side_by_side(examine, jobs)
+    families = ([r for r in verdicts if r.sources.variant.prefix == v.prefix] for v in variants)
+    return _write(out, [_folder(family, toolchain) for family in families])
 
 
-def _result(verdicts: list[Verdict], toolchain: Toolchain) -> tuple[dict[str, bytes], Manifest]:
+def _folder(verdicts: list[Verdict], toolchain: Toolchain) -> Folder:
     shipped, found = verdicts[0], evidence(verdicts, toolchain)
     files = _encoded(shipped.sources)
     if found["passed"] and shipped.compiled:
@@ -80,17 +79,10 @@ def _encoded(sources: Sources) -> dict[str, bytes]:
     return {name: text.encode() for name, text in sources.files.items()}
 
 
-def _check_folders(variants: Sequence[Variant], out: Path) -> None:
-    """Before the long work, as far as that can be known."""
-    for variant in variants:
-        output.check_writable(out / variant.prefix, {})
-
-
-def _write(
-    out: Path, contents: Sequence[Mapping[str, bytes]], manifests: list[Manifest]
-) -> list[Manifest]:
-    for files, manifest in zip(contents, manifests, strict=True):
+def _write(out: Path, folders: Sequence[Folder]) -> list[Manifest]:
+    """No folder is written if one is refused."""
+    for files, manifest in folders:
         output.check_writable(out / manifest["prefix"], files)
-    for files, manifest in zip(contents, manifests, strict=True):
+    for files, manifest in folders:
         output.write(out / manifest["prefix"], files, manifest)
-    return manifests
+    return [manifest for _, manifest in folders]

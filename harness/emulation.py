@@ -13,6 +13,7 @@ from fieldsmith.harness.toolchain import Toolchain
 _BORROWED = {"pclmulqdq": "pclmul"} | {
     name: name for name in ("avx2", "avx512f", "avx512bw", "avx512dq", "avx512vl")
 }
+_SEARCH = ("-idirafter", "/usr/include")  # ziglang looks only at its own headers
 _TRIAL = b"#if !__has_include(<simde/x86/gfni.h>)\n#error\n#endif\n"
 
 
@@ -22,13 +23,13 @@ def forced() -> bool:
 
 
 def available(toolchain: Toolchain) -> bool:
-    return not run([*toolchain.command, "-E", "-x", "c", "-"], _TRIAL).returncode
+    return not run([*toolchain.command, *_SEARCH, "-E", "-x", "c", "-"], _TRIAL).returncode
 
 
 def emulated_objects(toolchain: Toolchain, name: str, files: Mapping[str, str]) -> list[Path]:
     """What to link in place of the object for `files[name]`."""
     flags = [f"-m{flag}" for feature, flag in _BORROWED.items() if feature in cpu_flags()]
-    flags += ["-Iemulation", "-Wno-psabi"]
+    flags += ["-Iemulation", *_SEARCH, "-Wno-psabi"]
     shim = {"emulation/immintrin.h": programs.source("emulation/immintrin.h")}
     slow = {"slow.c": programs.source("emulation/slow.c"), **shim}
     return [

@@ -44,7 +44,7 @@ class Toolchain:
         return cached(f"{Path(name).stem}.o", (self, flags, code), make)
 
     def link(self, name: str, objects: Sequence[Path], *flags: str) -> Path:
-        command = (*self.command, *self.flags, *objects, *flags, "-o", name)
+        command: tuple[str | Path, ...] = (*self.command, *self.flags, *objects, *flags, "-o", name)
         return cached(name, (self, command), lambda path: _call(path, *command))
 
     def shared_library(self, name: str, objects: Sequence[Path]) -> Path:
