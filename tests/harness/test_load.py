@@ -1,0 +1,52 @@
+import pytest
+
+from fieldsmith.generator.errors import InputError
+from fieldsmith.generator.spec import read_spec
+from fieldsmith.generator.variant import Variant
+from fieldsmith.harness.load import load
+from fieldsmith.harness.oracle import Group
+
+
+@pytest.fixture(scope="module")
+def k163():
+    return load(Variant.of(read_spec("K-163")))
+
+
+@pytest.fixture(scope="module")
+def aes():
+    return load(Variant.of(read_spec("z^8 + z^4 + z^3 + z + 1")))
+
+
+def test_elements(aes):
+    a, b = aes.field(0x57), aes.field(b"\x83")
+    assert (int(a * b), bytes(a + b), a - b) == (0xC1, b"\xd4", -(a + b))  # FIPS 197
+    assert a * b / b == (a**2).sqrt() == a**256 == (a**-1).inverse() == a
+    assert len({a, aes.field(0x57), b}) == 2
+    assert (aes.curve, aes.field.degree) == (None, 8)
+    with pytest.raises(ZeroDivisionError):
+        a / aes.field(0)
+
+
+@pytest.mark.parametrize("value", [-1, 2**163, b"", bytes(20), bytes(22), b"\xff" * 21])
+def test_bad_elements(value, k163):
+    with pytest.raises(InputError):
+        k163.field(value)
+
+
+def test_points(k163):
+    g, model = k163.curve.generator, Group(read_spec("K-163"))
+    assert bytes(12345 * g) == model.encode(model.mul_base(12345))
+    assert g + g == g * 2 == (k163.curve.order + 3) * g - g == -(-2 * g)
+    assert k163.curve((7 * g).to_bytes(compressed=True)) == 7 * g
+    assert (bytes(g - g), bool(g - g), bool(g)) == (b"\0", False, True)
+    for bad in (b"", b"\0", bytes(g)[:-1], bytes(g)[:-1] + b"\0"):
+        with pytest.raises(InputError):
+            k163.curve(bad)
+
+
+def test_values_of_different_kinds_do_not_mix(k163, aes):
+    element, point = k163.field(1), k163.curve.generator
+    assert element != aes.field(1)
+    for mistake in (lambda: element * aes.field(1), lambda: point + element, lambda: point * 1.0):
+        with pytest.raises(TypeError):
+            mistake()

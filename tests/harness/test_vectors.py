@@ -1,0 +1,68 @@
+from dataclasses import replace
+
+import pytest
+
+from fieldsmith.generator.errors import InputError
+from fieldsmith.generator.spec import read_spec
+from fieldsmith.harness.vectors import Case, read_vectors
+
+X, Y = 0xCB5CA2738FE300AACFB00B42A77B828D8A5C41EB, 0x229C79E9AB85F90ACD3D5FA3A696664515EFEFA6B
+KEY_PAIR = (
+    f"# Key pairs\n[K-163]\n\n[B.4.2 Testing Candidates]\nN = 1\n\nd = 2\nQx = {X:x}\nQy = {Y:x}\n"
+)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(text, encoding="utf-8"):
+        (tmp_path / "keys.rsp").write_bytes(text.encode(encoding))
+        return read_vectors(tmp_path / "keys.rsp")
+
+    return write_and_read
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", " \n\n"])
+def test_files_as_people_save_them(read, encoding, newline):
+    for text in (KEY_PAIR, KEY_PAIR.upper().strip()):
+        assert read(text.replace("\n", newline), encoding).cases == (Case("k-163", X, Y, True, 2),)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "holds no test vectors"),
+        (KEY_PAIR.replace("d = 2", "d = two"), "line 7: 'two' is not a hexadecimal"),
+        (KEY_PAIR.replace("d = 2", "d: 2"), "line 7: expected"),
+        (KEY_PAIR + "d = 3\nQx = 1\n", "line 10: this case has no Qy"),
+        (KEY_PAIR.replace("[K-163]", ""), "no heading"),
+        ("[K-163]\nQx = 1\nQy = 1\nResult = perhaps", "line 4: the result must be P or F"),
+    ],
+)
+def test_malformed_files(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_missing_file(tmp_path):
+    with pytest.raises(InputError, match="cannot read"):
+        read_vectors(tmp_path / "absent.rsp")
+
+
+@pytest.mark.parametrize(
+    ("text", "spec", "reason"),
+    [
+        (KEY_PAIR, "K-233", "no case for k233"),
+        (KEY_PAIR, "z^163 + z^7 + z^6 + z^3 + 1", "no case"),
+        (KEY_PAIR + "Msg = 00\nR = 1\nS = 1\n", "K-163", "not a kind of file that is supported"),
+    ],
+)
+def test_a_file_that_checks_nothing_is_skipped(read, text, spec, reason):
+    check = read(text).suite(read_spec(spec)).run(driver=None)
+    assert check.status == "skipped"
+    assert reason in check.detail
+
+
+def test_a_curve_is_found_by_its_parameters(read):
+    renamed = replace(read_spec("K-163"), name="mine", aliases=())
+    assert read(KEY_PAIR).suite(renamed).count == 4
