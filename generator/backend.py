@@ -4,13 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from .choices import Choice, Decisions, Site, on_curves
+from .choices import Decisions, Site
 from .curves.context import Context
-from .curves.encoding import Encoding
-from .curves.group import LAZY
-from .curves.multiples import Multiples
-from .curves.naf import NAF_WINDOW, Naf
-from .curves.regular import BASE_TABLE, WINDOW, Regular
+from .curves.koblitz import CURVE_CHOICES, Koblitz
 from .fields.batch import Batches
 from .fields.binary.elements import Elements
 from .fields.binary.field import MULTISQUARE, BinaryField
@@ -21,22 +17,11 @@ from .fields.binary.square import SQUARE
 from .fields.layout import Layout
 from .formulas import Formula
 from .ir import linearity
-from .ir.nodes import Function, reachable
+from .ir.nodes import Buffer, Function, reachable
 from .targets.emit import Emitter
 
-VARTIME = Choice(
-    "vartime",
-    "the loop for public scalars",
-    {"regular": on_curves, "naf": on_curves},
-    lambda site: "regular" if site.target.lanes > 1 else "naf",
-)
-
 CHOICES = {
-    choice.name: choice
-    for choice in (
-        *(MULTIPLY, REDUCE, SQUARE, MULTISQUARE),
-        *(LAZY, WINDOW, BASE_TABLE, VARTIME, NAF_WINDOW),
-    )
+    choice.name: choice for choice in (MULTIPLY, REDUCE, SQUARE, MULTISQUARE, *CURVE_CHOICES)
 }
 
 # What a field routine of each name computes.
@@ -66,6 +51,16 @@ class Claim:
         linearity.prove(self.function, self.words, self.lanes, PRODUCTS.get(self.meaning, [(0,)]))
 
 
+@dataclass(frozen=True)
+class Part:
+    """A constant-time piece to time on its own. It takes buffers alone, of these sizes in bytes."""
+
+    name: str
+    symbol: str
+    buffers: tuple[int, ...]
+    clmuls: int  # instructions, where it is straight-line code
+
+
 class Backend:
     def __init__(self, site: Site, choices: Mapping[str, str], prefix: str) -> None:
         self.target, self.emitter = site.target, Emitter(site.target, prefix)
@@ -92,10 +87,13 @@ class Backend:
             "fe_mul_batch": batches.mul,
             "fe_inv_batch": batches.inv,
         }
+        self._parts = {"product": narrow.mul, "inversion": narrow.inverse()}
+        if wide is not narrow:
+            self._parts[f"product of {wide.lanes}"] = wide.mul
         if self._context:
-            self.entries |= _point_entries(
-                self._context, Encoding(self._context, elements, batches)
-            )
+            curve = Koblitz(self._context, elements, batches)
+            self.entries |= curve.entries()
+            self._parts |= curve.parts()
         self.functions = reachable(list(self.entries.values()))
 
     @property
@@ -113,7 +111,20 @@ class Backend:
     @cached_property
     def exported(self) -> list[Function]:
         """What the dispatcher or the harness calls; the rest is static."""
-        return list(dict.fromkeys([*self.entries.values(), *(c.function for c in self.claims)]))
+        claimed = (claim.function for claim in self.claims)
+        return list(dict.fromkeys([*self.entries.values(), *self._parts.values(), *claimed]))
+
+    @property
+    def parts(self) -> list[Part]:
+        return [
+            Part(
+                name,
+                self.emitter.symbol(function),
+                tuple(p.size * p.bits // 8 for p in function.params if isinstance(p, Buffer)),
+                sum(node.op == "clmul" for node in function.body),
+            )
+            for name, function in self._parts.items()
+        ]
 
     @cached_property
     def claims(self) -> list[Claim]:
@@ -123,20 +134,3 @@ class Backend:
             for (name, *keys), function in f.built.items()
             if name in MEANINGS and function in self.functions
         ]
-
-
-def _point_entries(context: Context, encoding: Encoding) -> dict[str, Function]:
-    regular = Regular(context)
-    multiples = regular.multiples if context.wide is context.narrow else Multiples(context.narrow)
-    by_naf = context.decisions[VARTIME] == "naf"
-    return {
-        "point_from_bytes": encoding.from_bytes,
-        "point_to_bytes": encoding.to_bytes,
-        "point_to_bytes_batch": encoding.to_bytes_batch,
-        "point_add": context.narrow.add,
-        "point_mul": regular.mul(""),
-        "point_mul_vartime": Naf(context, multiples).mul if by_naf else regular.mul(""),
-        "point_mul_base": regular.mul_base,
-        "point_mul_add_vartime": regular.mul("add"),
-        "point_mul_batch": regular.mul_batch,
-    }

@@ -39,6 +39,7 @@ class Choice:
     options: Mapping[str, Condition]
     default: Callable[[Site], str] = lambda site: AUTO
     needs: tuple[tuple[str, str], ...] = ()  # settings under which this choice has an effect
+    tunable: bool = True  # False where it is no matter of speed alone
 
     def options_at(self, site: Site) -> list[str]:
         return [option for option, applies in self.options.items() if applies(site)]

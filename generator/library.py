@@ -12,6 +12,7 @@ from .algebra import gf2
 from .answers import known_answers
 from .backend import Backend
 from .choices import Site
+from .curves.koblitz import THREADS
 from .formulas import coordinates
 from .ir.nodes import Buffer, Ref, walk
 from .targets import TARGETS
@@ -73,6 +74,8 @@ class Library:
             f"{p}_tables.c": render("tables.c"),
             f"{p}_selftest.c": render("selftest.c"),
         }
+        if self.variant.choices.get(THREADS.name) == "on":
+            texts |= {f"{p}_{name}": render(name) for name in ("threads.h", "threads.c")}
         for name, backend in self.backends.items():
             choices = ", ".join(
                 f"{choice}={option}" for choice, option in backend.decisions.items()

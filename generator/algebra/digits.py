@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import count, product
@@ -21,6 +22,14 @@ class Step(NamedTuple):
     power: int
     left: int
     right: int
+
+    def shortcut(self, mu: int) -> int:
+        """s, where the step is +-(Q + s mu tau(Q)) for some Q; else 0."""
+        return (
+            mu * self.left // self.right
+            if (self.power, abs(self.left)) == (1, abs(self.right))
+            else 0
+        )
 
 
 @dataclass(frozen=True)
@@ -97,27 +106,36 @@ def _length(expansion: Expansion, norm: int) -> int:
 
 
 @cache
-def schedule(mu: int, width: int, lanes: int) -> list[list[Step]]:
-    """Rounds of up to `lanes` independent additions that give every alpha_u from alpha_1."""
-    plans = (_greedy_schedule(mu, width, lanes, most) for most in range(1, 1 + min(lanes, 4)))
+def schedule(mu: int, width: int, lanes: int, shortcuts: bool = False) -> list[list[Step]]:
+    """Rounds of up to `lanes` independent additions that give every alpha_u from alpha_1.
+
+    With `shortcuts`, it favours the steps that have a cheaper formula than an addition.
+    """
+
+    def cost(step: Step) -> int:
+        return {-1: -2, 1: 0}.get(step.shortcut(mu) * shortcuts, step.power)
+
+    plans = (_greedy_schedule(mu, width, lanes, most, cost) for most in range(1, 1 + min(lanes, 4)))
     # An addition takes about as long as five Frobenius maps.
-    return min(plans, key=lambda plan: sum(5 + max(step.power for step in r) for r in plan))
+    return min(plans, key=lambda plan: sum(5 + max(map(cost, steps)) for steps in plan))
 
 
-def _greedy_schedule(mu: int, width: int, lanes: int, most_power: int) -> list[list[Step]]:
+def _greedy_schedule(
+    mu: int, width: int, lanes: int, most: int, cost: Callable[[Step], int]
+) -> list[list[Step]]:
     alphas = Expansion(mu, width, False).alphas
     wanted = {alpha: u for u, alpha in alphas.items() if u > 1}
     known, fresh = [1, -1], [1, -1]
     best: dict[int, Step] = {}
     rounds = []
     while wanted:
-        for left, right in {*product(fresh, known), *product(known, fresh)}:
+        for left, right in sorted({*product(fresh, known), *product(known, fresh)}, reverse=True):
             for e in range(1, 5):
                 if u := wanted.get(power(mu, e) * alphas[left] + alphas[right]):
                     step = Step(u, e, left, right)
-                    best[u] = min(best.get(u, step), step)
-        ready = sorted(best.values(), key=lambda step: (step.power, step.u))
-        rounds.append([s for s in ready if s.power <= max(most_power, ready[0].power)][:lanes])
+                    best[u] = min(best.get(u, step), step, key=cost)
+        ready = sorted(best.values(), key=lambda step: (cost(step), step.u))
+        rounds.append([s for s in ready if cost(s) <= max(most, cost(ready[0]))][:lanes])
         fresh = [sign * step.u for step in rounds[-1] for sign in (1, -1)]
         known += fresh
         for step in rounds[-1]:

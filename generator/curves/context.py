@@ -4,6 +4,7 @@ from ..choices import Decisions
 from ..fields.field import Field
 from ..ir.builder import Builder
 from ..ir.nodes import Ref
+from .base import base_point
 from .group import Group
 from .recoding import Recoder
 
@@ -13,7 +14,7 @@ class Context:
         spec = decisions.site.spec
         assert spec.curve
         self.decisions, self.curve = decisions, spec.curve
-        self.modulus, self.degree = spec.field.modulus, spec.field.degree
+        self.degree, self.base = spec.field.degree, base_point(spec.field.modulus, spec.curve)
         self.narrow = Group(narrow, self.curve.a, decisions)
         self.wide = self.narrow if wide is narrow else Group(wide, self.curve.a, decisions)
         self._recoders: dict[tuple[int, bool], Recoder] = {}

@@ -8,7 +8,6 @@ from ..ir.builder import Builder
 from ..ir.nodes import Ref, Value, table
 from ..ir.routine import Routines, routine
 from .context import Context
-from .group import COMPLETE
 
 COMPRESSED, UNCOMPRESSED, HYBRID = 2, 4, 6
 
@@ -132,7 +131,7 @@ class Encoding(Routines):
         group, mu = self.group, tau.trace_of(self.group.a)
         p, signed, total = (
             b.input("p", group.size),
-            group.new(b, "signed", 2),
+            group.new(b, "both_signs", 2),
             group.new(b, "total"),
         )
         expansion, residues = Expansion(mu, 2, regular=False), []
@@ -145,7 +144,7 @@ class Encoding(Routines):
         group.law("complete_negate")(signed + group.size, p)
         group.identity(total)
         with b.loop(len(residues)) as i:
-            group.tau(COMPLETE)(total, total)
+            group.tau(total, total)
             digit = b.load(digits + i)
             with b.when(digit & 1):
                 group.add(total, total, signed + (digit >> 1) * group.size)

@@ -1,6 +1,6 @@
 """The points of a curve in one field layout: formulas, the Frobenius map and masked lookups."""
 
-from ..choices import Choice, Decisions, on_curves
+from ..choices import AUTO, Choice, Decisions, on_curves
 from ..fields.field import Field
 from ..formulas import Formula, coordinates, formula
 from ..ir.builder import Builder
@@ -13,6 +13,11 @@ LAZY = Choice(
     "whether a sum of two products in a formula is reduced once",
     {"on": on_curves, "off": on_curves},
     lambda site: "on",
+)
+INTERLEAVE = Choice(
+    "interleave",
+    "how many tables, related by multi-squaring, share each Frobenius map of a loop",
+    dict.fromkeys((AUTO, "1", "2", "3", "4"), on_curves),
 )
 
 COMPLETE, TABULATED = "complete", "complete_affine"
@@ -79,22 +84,50 @@ class Group(Routines):
         for to, origin in zip(self.parts(r), self.parts(p), strict=True):
             self.field.copy(to, origin)
 
-    @family
-    def tau(self, b: Builder, system: str) -> None:
+    @routine
+    def tau(self, b: Builder) -> None:
         """r = tau(p)."""
-        r, p = b.output("r", self.size_in(system)), b.input("p", self.size_in(system))
-        for to, origin in zip(self.parts(r, system), self.parts(p, system), strict=True):
+        r, p = b.output("r", self.size), b.input("p", self.size)
+        for to, origin in zip(self.parts(r), self.parts(p), strict=True):
             self.field.sqr(to, origin)
 
-    @routine
-    def tau_run(self, b: Builder) -> None:
-        """p = tau^n(p). T need not be set: a product restores it for less than its squares."""
-        p, n = b.output("p", self.size), b.argument("n", secret=False)
-        *rest, t = self.parts(p)
+    @property
+    def tau_run(self) -> Function:
+        return self.run("sqr", COMPLETE)
+
+    @family
+    def run(self, b: Builder, kernel: str, system: str) -> None:
+        """Applies {0} to p's coordinates n times: a power of tau, or of its inverse."""
+        p, n = b.output("p", self.size_in(system)), b.argument("n", secret=False)
         with b.loop(n):
-            for part in rest:
-                self.field.sqr(part, part)
-        self.law("complete_restore", "T3")(t, p)
+            for part in self._independent(p, system):
+                getattr(self.field, kernel)(part, part)
+        self._restore(p, system)
+
+    @family
+    def jump(self, b: Builder, system: str, power: int, timing: str) -> None:
+        """r[i] = tau^{1}(p[i]) for i < n, by multi-squaring."""
+        r, p, n = b.output("r"), b.input("p"), b.argument("n", secret=False)
+        size = self.size_in(system)
+        with b.loop(n * size, step=size) as at:
+            places = (self._independent(point + at, system) for point in (r, p))
+            for to, origin in zip(*places, strict=True):
+                self.field.frobenius(power, bool(timing))(to, origin)
+            self._restore(r + at, system)
+
+    def interleaving_cycles(self, system: str, entries: int, ways: int, span: int) -> float:
+        """Roughly, the Frobenius maps of a loop over `span` powers of tau, cut `ways` ways."""
+        field, mapped = self.field, len(coordinates(system).names) - (system == COMPLETE)
+        tables = (ways - 1) * entries * mapped * field.frobenius_cycles(span // ways)
+        return tables + 3 * -(-span // ways) * field.cycles(field.sqr)
+
+    def _independent(self, p: Ref, system: str) -> list[Ref]:
+        """T is left out: one product restores it for less than mapping it costs."""
+        return self.parts(p, system)[: -1 if system == COMPLETE else None]
+
+    def _restore(self, p: Ref, system: str) -> None:
+        if system == COMPLETE:
+            self.law("complete_restore", "T3")(self.parts(p)[-1], p)
 
     def select(self, b: Builder, r: Ref, mask: Value, if_set: Ref, if_clear: Ref) -> None:
         with b.loop(self.size, step=self.field.size) as at:
@@ -114,17 +147,20 @@ class Group(Routines):
         served = 1 if spacing else self.lanes
         registers = -(-count // served)
         unroll, words = min(registers, SCAN_UNROLL), self.size_in(system) // self.lanes
-        with b.loop(words, step=field.words) as part:
-            totals = [b.variable("total", b.const(0, shape)) for _ in range(field.words)]
+        # As many words at once as stay in registers; a short table needs none kept.
+        chunk = words if registers == unroll else field.words
+        with b.loop(words, step=chunk) as part:
+            totals = [b.variable("total", b.const(0, shape)) for _ in range(chunk)]
             with b.loop(registers, step=unroll) as first:
-                for j in range(unroll):
-                    place = index - self.layout.splat((first + j) * served)
-                    entry = entries + (first * words + part) * stride + j * words * stride
-                    for i, total in enumerate(totals):
-                        word = b.load(entry + i * stride, shape)
-                        found = word & place.equals(0) if spacing else word.apply("pick", place)
-                        total.set(total.get() ^ found)
-            field.write(b, r + part * self.lanes, [total.get() for total in totals])
+                places = [index - self.layout.splat((first + j) * served) for j in range(unroll)]
+                for i, total in enumerate(totals):
+                    found = total.get()
+                    for j, place in enumerate(places):
+                        at = entries + (first * words + part) * stride + (j * words + i) * stride
+                        word = b.load(at, shape)
+                        found ^= word & place.equals(0) if spacing else word.apply("pick", place)
+                    total.set(found)
+            self.layout.store(b, r + part * self.lanes, chunk, [total.get() for total in totals])
         s, negated = self.parts(r, system)[1], field.new(b, "negated")
         self.law(f"{system}_negate", "S3")(negated, r)
         field.select(b, s, negative, negated, s)

@@ -2,10 +2,20 @@
 
 from ..algebra import tau
 from ..algebra.digits import schedule
+from ..choices import Choice, on_curves
 from ..ir.builder import Builder
 from ..ir.nodes import WORD, Ref, table
 from ..ir.routine import Routines, family
 from .group import COMPLETE, Group
+
+
+ALPHA = Choice(
+    "alpha",
+    "whether the table of alpha_u P uses the formulas for P - mu tau(P) and P + mu tau(P)",
+    {"additions": on_curves, "al-musa-xu": on_curves},
+    lambda site: "al-musa-xu",
+)
+SHORTCUTS = {-1: "complete_minus_tau", 1: "complete_plus_tau"}
 
 
 class Multiples(Routines):
@@ -28,11 +38,16 @@ class Multiples(Routines):
                 group.law("complete_negate")(spare, entry)
             return spare if u < 0 else entry
 
-        for [step] in schedule(self.mu, width, 1):
+        shortcuts = group.decisions[ALPHA] == "al-musa-xu"
+        for [step] in schedule(self.mu, width, 1, shortcuts):
             b.step(f"alpha_{step.u} = tau^{step.power} alpha_{step.left} + alpha_{step.right}.")
+            result = entries + step.u // 2 * group.size
+            if shortcuts and (sign := step.shortcut(self.mu)):
+                group.law(SHORTCUTS[sign])(result, signed(step.right, right))
+                continue
             for source in [signed(step.left, left)] + [left] * (step.power - 1):
-                group.tau(COMPLETE)(left, source)
-            group.add(entries + step.u // 2 * group.size, left, signed(step.right, right))
+                group.tau(left, source)
+            group.add(result, left, signed(step.right, right))
 
     def registers(self, width: int) -> int:
         return -(-(1 << width - 2) // self.group.lanes)
@@ -60,7 +75,7 @@ class Multiples(Routines):
             fetch(left, entries, digits)
             for power in range(max(step.power for step in steps)):
                 active = tuple(WORD.ones * (step.power > power) for step in padded)
-                group.tau(COMPLETE)(left if all(active) else right, left)
+                group.tau(left if all(active) else right, left)
                 if not all(active):
                     group.select(b, left, b.const(active, layout.shape), right, left)
             fetch(right, entries, digits + lanes)

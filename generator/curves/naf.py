@@ -1,12 +1,37 @@
-"""Scalar multiplication for public scalars, by the width-w tau-adic NAF (Solinas, 2000)."""
+"""Scalar multiplication for public scalars, by the width-w tau-adic NAF (Solinas, 2000).
+
+The digits lie on a circle, as tau^m = 1. Each table is the first one moved to a point on it (Aranha,
+Faz-Hernandez, Lopez and Rodriguez-Henriquez, 2012), and serves the digits above that point. A
+two-sided loop also serves those below, through the inverse of tau (Ahmadi, Hankerson and
+Rodriguez-Henriquez).
+"""
+
+from itertools import chain
+from typing import NamedTuple
 
 from ..choices import Choice, on_curves
+from ..fields.batch import Batches
+from ..formulas import formula
 from ..ir.builder import Builder
-from ..ir.routine import Routines, routine
-from .context import Context
-from .group import WITHOUT_T
+from ..ir.nodes import Function, Ref, Value, Variable, table
+from ..ir.routine import Routines, family, routine
+from .group import COMPLETE, INTERLEAVE, TABULATED, WITHOUT_T
 from .multiples import Multiples
+from .regular import Regular
 
+
+class System(NamedTuple):
+    total: str  # the coordinates of the running sum, after which its formulas are named
+    entry: str  # of the affine entries
+    normalise: str  # the formula that makes such an entry; without one, p's table stays projective
+
+
+SYSTEMS = {
+    "complete": System(COMPLETE, TABULATED, ""),
+    "complete-affine": System(COMPLETE, TABULATED, "complete_normalise"),
+    "lambda": System("lambda", "lambda_affine", "lambda_normalise"),
+    "lopez-dahab": System("lopez_dahab", "affine", "complete_to_affine"),
+}
 NAF_WINDOW = Choice(
     "naf-window",
     "the width of the NAF of a public scalar",
@@ -14,35 +39,191 @@ NAF_WINDOW = Choice(
     lambda site: "5",
     needs=(("vartime", "naf"),),
 )
+COORDINATES = Choice(
+    "coordinates",
+    "the coordinates of the NAF loops; all but `complete` make their table affine",
+    dict.fromkeys(SYSTEMS, on_curves),
+    # An inversion is cheap only beside products made without a carry-less multiplier.
+    lambda site: "complete" if site.has("clmul") else "complete-affine",
+    needs=(("vartime", "naf"),),
+)
+GENERATOR_WIDTH = 7
+
+
+class Scalar(NamedTuple):
+    digits: Ref
+    length: int
+    system: str
+    tables: list[Ref]  # by residue, for each centre
 
 
 class Naf(Routines):
-    def __init__(self, context: Context, multiples: Multiples) -> None:
-        super().__init__("ec_{}_vartime")
+    def __init__(
+        self, regular: Regular, multiples: Multiples, batches: Batches, system: str, sides: int
+    ) -> None:
+        self.regular, context = regular, regular.context
+        super().__init__(f"ec_{{}}_{system.replace('-', '_')}_{sides}_vartime")
         self.context, self.group, self.multiples = context, context.narrow, multiples
+        self.batches, self.system, self.sides = batches, SYSTEMS[system], sides
+        self.width = int(context.decisions[NAF_WINDOW])
+        self.count, self.exact = 1 << self.width - 2, self.system.total == COMPLETE
+        self.entry = self.system.entry if self.system.normalise else COMPLETE
+
+        def cost(ways: str) -> float:
+            return self.group.interleaving_cycles(self.entry, self.count, int(ways), context.degree)
+
+        ways = int(context.decisions.cheapest(INTERLEAVE, "naf", cost))
+        self.centres = range(0, context.degree, -(-context.degree // ways))
+
+    @family
+    def mul(self, b: Builder, with_generator: str) -> None:
+        """r = kP, plus lG if there is an l. After an exception, it starts again with complete formulas."""
+        group, r = self.group, b.output("r", self.group.size)
+        ks = [self.context.scalar(b, name) for name in ("lk" if with_generator else "k")]
+        p = b.input("p", group.size)
+
+        def give_up(failed: Value) -> None:
+            if not self.exact:
+                with b.when(b.reveal(failed)):
+                    self.regular.mul(with_generator)(r, *ks, p)
+                    b.returns()
+
+        scalars = [self._own(b, ks[-1], p)]
+        give_up(self._has_identity(b, scalars[0].tables[0]))
+        if with_generator:
+            scalars.append(self._generator(b, ks[0]))
+        halves = [group.new(b, "half") for _ in range(self.sides)]
+        for side, half in enumerate(halves):
+            failed = self._side(b, half, scalars, side)
+            give_up(failed.get())
+        (group.add if self.sides == 2 else group.copy)(r, *halves)
 
     @routine
-    def mul(self, b: Builder) -> None:
-        """r = kP."""
-        group, width = self.group, int(self.context.decisions[NAF_WINDOW])
-        recoder, count = self.context.recoder(width, regular=False), 1 << width - 2
+    def half(self, b: Builder) -> None:
+        """r = the part of kP that tau gives, or if `side` is set the part that its inverse gives."""
+        group = self.group
         r, k, p = b.output("r", group.size), self.context.scalar(b, "k"), b.input("p", group.size)
-        digits, entries = b.local("digits", recoder.length), group.new(b, "entries", 2 * count)
-        recoder.digits()(digits, k)
-        group.copy(entries, p)
-        if count > 1:
-            self.multiples.multiples(width)(entries)
-        with b.loop(count) as i:
-            group.law("complete_negate")(
-                entries + (2 * count - 1 - i) * group.size, entries + i * group.size
+        chosen, scalar = b.argument("side", secret=False), self._own(b, k, p)
+        for side, condition in enumerate((chosen.equals(0), chosen)):
+            with b.when(condition):
+                self._side(b, r, [scalar], side)
+
+    def _own(self, b: Builder, k: Ref, p: Ref) -> Scalar:
+        size = 2 * self.count * self.group.size_in(self.entry)
+        entries = b.local("entries", size * len(self.centres))
+        self.tables(entries, p)
+        tables = [entries + j * size for j in range(len(self.centres))]
+        return Scalar(*self._digits(b, k, self.width), self.entry, tables)
+
+    def _generator(self, b: Builder, k: Ref) -> Scalar:
+        base, system = self.context.base, self.system.entry
+        # In a tiny group a wide table may hold the identity, which few systems can.
+        widths = range(GENERATOR_WIDTH, 1, -1)
+        width = next(w for w in widths if self.exact or all(base.multiples(w)))
+        tables = []
+        for power in self.centres:
+            words = chain.from_iterable(
+                base.in_lanes([e]) for e in base.entries(system, width, power)
             )
-        group.identity(r)
-        owed = b.variable("owed", b.const(0), secret=False)
-        with b.loop(recoder.length) as i:
-            digit = b.reveal(b.load(digits + (recoder.length - 1 - i)))
+            doc = f"alpha_u tau^{power} G in {system} coordinates, by residue."
+            tables.append(table(f"generator_{system}_w{width}_{power}", tuple(words), doc))
+        return Scalar(*self._digits(b, k, width), system, tables)
+
+    def _digits(self, b: Builder, k: Ref, width: int) -> tuple[Ref, int]:
+        recoder = self.context.recoder(width, regular=False)
+        digits = b.local("digits", recoder.length)
+        recoder.digits()(digits, k)
+        return digits, recoder.length
+
+    @routine
+    def tables(self, b: Builder) -> None:
+        """For each centre, alpha_u p in the order of the residues u."""
+        group, field, count = self.group, self.group.field, self.count
+        entries, size = b.output("entries"), group.size_in(self.entry)
+        points = group.new(b, "points", count) if self.system.normalise else entries
+        group.copy(points, b.input("p", group.size))
+        if count > 1:
+            self.multiples.multiples(self.width)(points)
+        if self.system.normalise:
+            inverses = field.new(b, "inverses", count)
+            divisor = formula(self.system.normalise).divisor * field.size
+            with b.loop(count) as i:
+                field.copy(inverses + i * field.size, points + i * group.size + divisor)
+            self.batches.inv(inverses, inverses, count)
+            with b.loop(count) as i:
+                normalise = group.law(self.system.normalise)
+                normalise(entries + i * size, points + i * group.size, inverses + i * field.size)
+        for j in range(len(self.centres)):
+            first = entries + 2 * j * count * size
+            if j:
+                jump = group.jump(self.entry, self.centres.step, "vartime")
+                jump(first, entries + 2 * (j - 1) * count * size, count)
+            with b.loop(count) as i:
+                negate = group.law(f"{self.entry}_negate")
+                negate(first + (2 * count - 1 - i) * size, first + i * size)
+
+    def _has_identity(self, b: Builder, entries: Ref) -> Value:
+        """Normalising the identity gives x = 0, which no other entry has."""
+        found = b.variable("found", b.const(0))
+        with b.loop(self.count) as i:
+            x = entries + i * self.group.size_in(self.entry)
+            found.set(found.get() | self.group.field.is_zero(b, x))
+        return found.get()
+
+    def _rows(self, centre: int, side: int, length: int) -> list[tuple[int, range]]:
+        """Each origin with its rows: row i takes digit origin + i, or origin - i on side 1."""
+        m, span, field = self.context.degree, self.centres.step, self.group.field
+        reach = span
+        if self.sides == 2:
+            adding = field.cycles(self.group.add) * len(self.centres) / (self.width + 1)
+            up, down = (adding + 3 * field.cycles(kernel) for kernel in (field.sqr, field.sqrt))
+            reach = round(span * down / (up + down))
+        if side == 0:
+            beyond = [(m, range(length - m))] * (centre == 0)
+            return [(centre, range(min(reach, min(m, length) - centre))), *beyond]
+        origin = centre or m
+        below = (origin - 1) // span * span + reach
+        return [(origin, range(max(1, origin - length + 1), origin - below + 1))]
+
+    def _side(self, b: Builder, r: Ref, scalars: list[Scalar], side: int) -> Variable:
+        """Returns whether an incomplete addition met an exception."""
+        group, name = self.group, self.system.total
+        streams = [
+            (scalar, entries, origin, rows)
+            for scalar in scalars
+            for centre, entries in zip(self.centres, scalar.tables, strict=True)
+            for origin, rows in self._rows(centre, side, scalar.length)
+            if rows
+        ]
+        top = max((rows.stop for *_, rows in streams), default=0)
+        run, total = group.run("sqrt" if side else "sqr", name), group.new(b, "total", 1, name)
+        owed, begun = (b.variable(v, b.const(0), secret=False) for v in ("owed", "begun"))
+        with b.loop(top) as i:
+            row = top - 1 - i
             owed.set(owed.get() + 1)
-            with b.when(digit & 1):
-                group.tau_run(r, owed.get())
-                owed.set(b.const(0))
-                group.law("complete_add", WITHOUT_T)(r, r, entries + (digit >> 1) * group.size)
-        group.tau_run(r, owed.get())
+            for scalar, entries, origin, rows in streams:
+                with b.when((row - rows.start).below(len(rows))):
+                    digit = b.reveal(
+                        b.load(scalar.digits + (origin - row if side else row + origin))
+                    )
+                    entry = entries + (digit >> 1) * group.size_in(scalar.system)
+                    with b.when(digit & 1):
+                        with b.when(begun.get()):
+                            run(total, owed.get())
+                            self._add(scalar.system)(total, total, entry)
+                        with b.when(begun.get() ^ 1):
+                            lift = scalar.system != COMPLETE
+                            (group.law(f"{name}_lift") if lift else group.copy)(total, entry)
+                        owed.set(b.const(0))
+                        begun.set(b.const(1))
+        group.identity(r)
+        failed = b.variable("failed", b.const(0))
+        with b.when(begun.get()):
+            failed.set(group.field.is_zero(b, group.parts(total, name)[2]))
+            run(total, owed.get())
+            (group.copy if self.exact else group.law(f"{name}_to_complete"))(r, total)
+        return failed
+
+    def _add(self, system: str) -> Function:
+        name = self.system.total + ("_add" if system == COMPLETE else "_add_affine")
+        return self.group.law(name, WITHOUT_T if self.exact else "")

@@ -1,211 +1,128 @@
-"""Constant-time scalar multiplication: regular digits, complete formulas and masked lookups."""
+"""Constant-time kP: one scalar cut into a segment for each lane, or a scalar in each lane."""
 
-from functools import cached_property
+from itertools import chain, pairwise
 
-from ..choices import Choice, on_curves
 from ..ir.builder import Builder
-from ..ir.nodes import Ref, Value, table
+from ..ir.nodes import Function, Ref, Value, table
 from ..ir.routine import Routines, family, routine
-from . import base
 from .context import Context
-from .group import COMPLETE, TABULATED, WITHOUT_T
+from .fold import Fold
+from .group import COMPLETE, INTERLEAVE, TABULATED
+from .horner import Horner, Stream
 from .multiples import Multiples
-
-WINDOW = Choice(
-    "window",
-    "the width of the regular digits of a secret scalar",
-    dict.fromkeys(map(str, range(3, 9)), on_curves),
-    lambda site: "5",
-)
-BASE_TABLE = Choice(
-    "base-table",
-    "the most KiB that the multiples of the generator take, where eight positions fit",
-    dict.fromkeys(("8", "16", "32", "64", "256"), on_curves),
-    lambda site: "64",
-)
-
-TABLE_LANES = 8  # tables are laid out for the widest target, so that all targets share them
 
 
 class Regular(Routines):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, horner: Horner, multiples: Multiples, fold: Fold) -> None:
         super().__init__("ec_{}")
-        self.context, self.narrow, self.wide = context, context.narrow, context.wide
-        self.layout, self.lanes = self.wide.layout, self.wide.lanes
-        self.width = int(context.decisions[WINDOW])
-        self.recoder = context.recoder(self.width, regular=True)
-        self.multiples = Multiples(self.wide)
-        self.steps = -(-self.recoder.length // self.lanes)
+        self.context, self.horner, self.multiples = context, horner, multiples
+        self.wide, self.lanes, self.width = context.wide, context.wide.lanes, horner.width
+        self.steps = -(-horner.recoder.length // self.lanes)
+        self.fold = fold.fold((self.width - 1) * self.steps)
+        self.registers = multiples.registers(self.width)
+        self.spacing = int(self.lanes == 1)  # one lane scans a table as a batch does
+        self.starts = self._interleave("segments", self.steps, self.registers)
 
     @family
     def mul(self, b: Builder, with_generator: str) -> None:
         """r = kP, plus lG if there is an l. Each lane takes a segment of {self.steps} digits."""
-        wide, width, lanes = self.wide, self.width, self.lanes
-        r, entries = (
-            b.output("r", wide.words),
-            wide.new(b, "entries", self.multiples.registers(width)),
-        )
-        tables = [(TABULATED, self._generator_across, "l")] if with_generator else []
-        streams = [
-            (system, points, self._digits(b, self.context.scalar(b, scalar), self.steps, lanes))
-            for system, points, scalar in (*tables, (COMPLETE, entries, "k"))
-        ][::-1]
+        wide, r = self.wide, b.output("r", self.wide.words)
+        scalars = [self.context.scalar(b, name) for name in ("lk" if with_generator else "k")]
+        digits = [self.horner.digits(b, k, self.steps, self.lanes) for k in scalars[::-1]]
+        entries = wide.new(b, "entries", self.registers * len(self.starts))
+        total = wide.new(b, "total")
+        self.tables(entries, b.input("p", wide.words))
+        self.segments(with_generator)(total, entries, *digits)
+        self.fold(r, total)
+
+    @routine
+    def tables(self, b: Builder) -> None:
+        """The multiples of p that `segments` takes."""
+        wide = self.wide
+        entries = b.output("entries", wide.size * self.registers * len(self.starts))
         p = b.input("p", wide.words)
-        if lanes > 1:
-            self.multiples.multiples_across(width)(entries, p)
+        if self.lanes > 1:
+            self.multiples.multiples_across(self.width)(entries, p)
         else:
             wide.copy(entries, p)
-            self.multiples.multiples(width)(entries)
-        total = self._horner(b, streams, self.steps, int(lanes == 1))
-        self.fold((width - 1) * self.steps)(r, total)
+            self.multiples.multiples(self.width)(entries)
+        self._jump(entries, self.starts, self.registers)
+
+    @family
+    def segments(self, b: Builder, with_generator: str) -> None:
+        """r = the sum that each lane's digits stand for."""
+        r, count = b.output("r", self.wide.size), self.steps * self.lanes
+        entries = b.input("entries", self.wide.size * self.registers * len(self.starts))
+        own = self._tables(entries, self.starts, self.registers)
+        streams = self._streams(COMPLETE, own, b.input("digits", count), self.starts, self.spacing)
+        if with_generator:
+            fixed = [self._generator((self.width - 1) * start) for start in self.starts]
+            digits = b.input("generator_digits", count)
+            streams += self._streams(TABULATED, fixed, digits, self.starts, self.spacing)
+        self.horner.sum(b, r, streams)
 
     @routine
     def mul_batch(self, b: Builder) -> None:
-        """r[i] = k[i] P[i], with a scalar in each lane."""
-        wide, words, lanes = self.wide, self.wide.words, self.lanes
+        """r[i] = k[i] P[i]."""
         r, ks, ps = b.output("r"), b.input("ks", 0, 8), b.input("ps")
-        n, scalar_bytes = b.argument("n", secret=False), self.context.curve.scalar_bytes
-        whole, count = n & -lanes if lanes > 1 else b.const(0), self.recoder.length
-        if lanes > 1:
-            serial, digits = b.local("serial", count * lanes), b.local("digits", count * lanes)
-            entries = wide.new(b, "entries", 1 << self.width - 2)
-            with b.loop(whole, step=lanes) as i:
-                with b.loop(lanes) as lane:
-                    self.recoder.digits()(serial + lane * count, ks + (i + lane) * scalar_bytes)
-                self.layout.gather(count)(digits, serial)
-                self.layout.gather(words)(entries, ps + i * words)
-                self.multiples.multiples(self.width)(entries)
-                total = self._horner(b, [(COMPLETE, entries, digits)], count, lanes)
-                self.layout.scatter(words)(r + i * words, total)
-        with b.loop(n, whole) as i:
-            self.mul("")(r + i * words, ks + i * scalar_bytes, ps + i * words)
+        n, words = b.argument("n", secret=False), self.wide.words
+
+        def each(function: Function, start: Value | int, stop: Value, step: int) -> None:
+            with b.loop(stop, start, step) as i:
+                function(r + i * words, ks + i * self.context.curve.scalar_bytes, ps + i * words)
+
+        whole = n & -self.lanes if self.lanes > 1 else b.const(0)
+        if self.lanes > 1:
+            each(self.mul_lanes, 0, whole, self.lanes)
+        each(self.mul(""), whole, n, 1)
 
     @routine
-    def mul_base(self, b: Builder) -> None:
-        """r = kG, in {self.passes} pass(es) over tables for many digit positions."""
-        wide, lanes, passes = self.wide, self.lanes, self.passes
-        r, k = b.output("r", wide.words), self.context.scalar(b, "k")
-        positions = -(-self.recoder.length // (passes * lanes)) * lanes
-        digits = self._digits(b, k, passes, positions)
-        total, entry = wide.new(b, "total"), wide.new(b, "entry", 1, TABULATED)
-        position_size = self._entry_words << self.width - 2
+    def mul_lanes(self, b: Builder) -> None:
+        """r[i] = k[i] P[i] for i < {self.lanes}, with a scalar in each lane."""
+        wide, lanes, recoder = self.wide, self.lanes, self.horner.recoder
+        r, ks, ps = b.output("r", wide.size), b.input("ks", 0, 8), b.input("ps", wide.size)
+        count, size = recoder.length, 1 << self.width - 2
+        starts = self._interleave("batches", count, size)
+        serial, digits = b.local("serial", count * lanes), b.local("digits", count * lanes)
+        entries, total = wide.new(b, "entries", size * len(starts)), wide.new(b, "total")
+        with b.loop(lanes) as lane:
+            recoder.digits()(serial + lane * count, ks + lane * self.context.curve.scalar_bytes)
+        wide.layout.gather(count)(digits, serial)
+        wide.layout.gather(wide.words)(entries, ps)
+        self.multiples.multiples(self.width)(entries)
+        self._jump(entries, starts, size)
+        tables = self._tables(entries, starts, size)
+        self.horner.sum(b, total, self._streams(COMPLETE, tables, digits, starts, lanes))
+        wide.layout.scatter(wide.words)(r, total)
 
-        def fetch(position: Value, step: Value | int) -> None:
-            lane = position & TABLE_LANES - 1
-            entries = self._generator_tables + ((position - lane) * position_size + lane)
-            lookup = wide.lookup(TABULATED, self.width, TABLE_LANES)
-            lookup(entry, entries, digits + position * passes + step * lanes)
+    def _interleave(self, use: str, digits: int, entries: int) -> range:
+        """The first digit that each table serves (Aranha and others, 2012)."""
 
-        def add_positions(step: Value | int, first: int) -> None:
-            with b.loop(positions, first, lanes) as position:
-                fetch(position, step)
-                wide.law("complete_add_affine")(total, total, entry)
+        def cost(ways: str) -> float:
+            span = digits * (self.width - 1)
+            return self.wide.interleaving_cycles(COMPLETE, entries, int(ways), span)
 
-        fetch(b.const(0), passes - 1)
-        wide.law("complete_lift")(total, entry)
-        add_positions(passes - 1, lanes)
-        with b.loop(passes, 1) as i:
-            wide.tau_run(total, self.width - 1)
-            add_positions(passes - 1 - i, 0)
-        self.fold(0)(r, total)
+        ways = int(self.context.decisions.cheapest(INTERLEAVE, use, cost))
+        return range(0, digits, -(-digits // ways))
 
-    @family
-    def fold(self, b: Builder, power: int) -> None:
-        """r = the sum over the lanes j of tau^({0} j) p[j]. Overwrites p."""
-        wide, layout, field = self.wide, self.layout, self.wide.field
-        r, p = b.output("r", wide.words), b.output("p", wide.size)
-        if self.lanes == 1:
-            self.narrow.copy(r, p)
-            return
-        upper, packed = wide.new(b, "upper"), field.new(b, "packed")
-        half = self.lanes // 2
-        while half:
-            b.step(f"Lanes {half} to {2 * half - 1} move down. Coordinates share a register.")
-            parts = list(zip(wide.parts(upper), wide.parts(p), strict=True))
-            share = self.lanes // half if power else 1
-            for sharing in (parts[i : i + share] for i in range(0, len(parts), share)):
-                sources = [(part, half + j) for _, part in sharing for j in range(half)]
-                layout.route(b, packed if power else sharing[0][0], field.words, sources)
-                if power:
-                    field.frobenius(power * half)(packed, packed)
-                    for i, (part, _) in enumerate(sharing):
-                        layout.route(
-                            b, part, field.words, [(packed, i * half + j) for j in range(half)]
-                        )
-            if half > 1:
-                wide.add(p, p, upper)
-            half //= 2
-        last = [self.narrow.new(b, name) for name in ("low", "high")]
-        for point, source in zip(last, (p, upper), strict=True):
-            for to, part in zip(self.narrow.parts(point), wide.parts(source), strict=True):
-                layout.extract(field.words, 0)(to, part)
-        self.narrow.add(r, *last)
+    def _tables(self, entries: Ref, starts: range, size: int) -> list[Ref]:
+        return [entries + j * size * self.wide.size for j in range(len(starts))]
 
-    def _digits(self, b: Builder, k: Ref, run: int, runs: int) -> Ref:
-        """Cuts the digits into runs, and deals the runs to the lanes."""
-        serial = b.local("serial", run * runs)
-        self.recoder.digits(run * runs)(serial, k)
-        if 1 in (run, self.lanes):
-            return serial
-        digits = b.local("digits", run * runs)
-        with b.loop(run * runs, step=run * self.lanes) as at:
-            self.layout.gather(run)(digits + at, serial + at)
-        return digits
+    def _jump(self, entries: Ref, starts: range, size: int) -> None:
+        for before, after in pairwise(self._tables(entries, starts, size)):
+            self.wide.jump(COMPLETE, (self.width - 1) * starts.step, "")(after, before, size)
 
-    def _horner(
-        self, b: Builder, streams: list[tuple[str, Ref, Ref]], steps: int, spacing: int
-    ) -> Ref:
-        """Sums tau^((w - 1) i) times the entry for digit i, over each (system, table, digits)."""
-        wide = self.wide
-        total, entry = wide.new(b, "total"), wide.new(b, "entry")
+    def _streams(
+        self, system: str, tables: list[Ref], digits: Ref, starts: range, spacing: int
+    ) -> list[Stream]:
+        return [
+            Stream(system, t, digits + at * self.lanes, min(starts.step, starts.stop - at), spacing)
+            for t, at in zip(tables, starts, strict=True)
+        ]
 
-        def add_streams(step: Value | int, first: int) -> None:
-            for number, (system, entries, digits) in list(enumerate(streams, 1))[first:]:
-                wide.lookup(system, self.width, spacing)(entry, entries, digits + step * self.lanes)
-                law = "complete_add" if system == COMPLETE else "complete_add_affine"
-                wide.law(law, WITHOUT_T if number == len(streams) else "")(total, total, entry)
-
-        _, entries, digits = streams[0]
-        wide.lookup(COMPLETE, self.width, spacing)(
-            total, entries, digits + (steps - 1) * self.lanes
-        )
-        add_streams(steps - 1, 1)
-        with b.loop(steps, 1) as i:
-            wide.tau_run(total, self.width - 1)
-            add_streams(steps - 1 - i, 0)
-        wide.tau_run(total, 0)
-        return total
-
-    @property
-    def _entry_words(self) -> int:
-        return self.narrow.size_in(TABULATED)
-
-    @cached_property
-    def passes(self) -> int:
-        budget = int(self.context.decisions[BASE_TABLE]) * 1024
-        block = 8 * TABLE_LANES * self._entry_words << self.width - 2
-        return -(-self.recoder.length // (max(1, budget // block) * TABLE_LANES))
-
-    def _tabulated(self, position: int = 0) -> list[base.Entry]:
-        step = (self.width - 1) * self.passes
-        return base.tabulated(
-            self.context.modulus, self.context.curve, self.width, position * step, step
-        )
-
-    @cached_property
-    def _generator_tables(self) -> Ref:
-        data: list[int] = []
-        for first in range(0, -(-self.recoder.length // self.passes), TABLE_LANES):
-            tables = [self._tabulated(first + lane) for lane in range(TABLE_LANES)]
-            for entries in zip(*tables, strict=True):
-                data += base.in_lanes(list(entries), self.narrow.field.words)
-        doc = f"alpha_u tau^({(self.width - 1) * self.passes} j) G, eight positions j side by side."
-        return table(f"generator_w{self.width}_by_{self.passes}", tuple(data), doc)
-
-    @cached_property
-    def _generator_across(self) -> Ref:
-        entries, lanes = self._tabulated(), self.lanes
-        entries = entries * -(-lanes // len(entries))
-        registers = (entries[i : i + lanes] for i in range(0, len(entries), lanes))
-        data = (word for r in registers for word in base.in_lanes(r, self.narrow.field.words))
-        return table(f"generator_w{self.width}_x{lanes}", tuple(data), "alpha_u G, side by side.")
+    def _generator(self, power: int) -> Ref:
+        base, lanes = self.context.base, self.lanes
+        entries = (base.entries(TABULATED, self.width, power) * lanes)[: self.registers * lanes]
+        registers = (base.in_lanes(entries[i : i + lanes]) for i in range(0, len(entries), lanes))
+        name, doc = f"generator_w{self.width}_{power}_x{lanes}", f"alpha_u tau^{power} G."
+        return table(name, tuple(chain.from_iterable(registers)), doc)

@@ -18,6 +18,7 @@ class Field(Routines, ABC):
     mul: Function
     mul2: Function  # a*b + c*d
     sqr: Function
+    sqrt: Function
 
     def __init__(self, layout: Layout, words: int) -> None:
         super().__init__("gf_{}" + layout.tag)
@@ -29,8 +30,15 @@ class Field(Routines, ABC):
         """r = a^(p^power). For `public` operands it may take variable time."""
 
     @abstractmethod
+    def frobenius_cycles(self, power: int) -> float:
+        """Roughly what that costs, without building it."""
+
+    @abstractmethod
     def inverse(self, public: bool = False) -> Function:
         """r = 1/a, or 0 for 0."""
+
+    def cycles(self, routine: Function) -> float:
+        return self.layout.target.cycles(routine.body)
 
     def new(self, b: Builder, name: str, count: int = 1) -> Ref:
         return b.local(name, count * self.size)

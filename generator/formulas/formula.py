@@ -38,18 +38,12 @@ class Formula:
     output: str = ""
     given: Steps = ()
 
-    def evaluate(self, values: Mapping[str, T], combine: Callable[[str, T, T], T]) -> dict[str, T]:
-        """Every name's value, for steps of sums and products of names alone."""
-        known = dict(values)
-
-        def value(expression: Expression) -> T:
-            if isinstance(expression, tuple):
-                return combine(expression[0], value(expression[1]), value(expression[2]))
-            return known[str(expression)]
-
-        for name, expression in self.steps:
-            known[name] = value(expression)
-        return known
+    @property
+    def divisor(self) -> int:
+        """The position of the coordinate of P1 whose inverse is given."""
+        [(_, quotient)] = self.given
+        assert isinstance(quotient, tuple)
+        return coordinates(self.inputs[0]).names.index(str(quotient[2])[:-1])
 
 
 @dataclass(frozen=True)
@@ -68,6 +62,20 @@ class Coordinates:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(name for name, _ in self.of)
+
+
+def evaluate(steps: Steps, inputs: Mapping[str, T], combine: Callable[..., T]) -> dict[str, T]:
+    """Every name's value. `combine` takes an operator and its operands; integers stay as they are."""
+    known: dict[Expression, Any] = dict(inputs.items())
+
+    def value(expression: Expression) -> Any:
+        if isinstance(expression, tuple):
+            return combine(expression[0], value(expression[1]), value(expression[2]))
+        return expression if isinstance(expression, int) else known[expression]
+
+    for name, expression in steps:
+        known[name] = value(expression)
+    return {name: known[name] for name, _ in steps}
 
 
 def parse_steps(text: str) -> Steps:

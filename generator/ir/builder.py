@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from .nodes import WORD, Buffer, Effect, Function, Node, Operand, Ref, Shape, Value, Variable
-from .simplify import prune, simplify
+from .simplify import simplify, without_dead_code
 
 
 class Leak(Exception):
@@ -24,7 +24,7 @@ class Builder:
 
     def finish(self, doc: str = "") -> Function:
         self.function.doc = doc
-        self.function.body = prune(self.function.body, set())
+        self.function.body = without_dead_code(self.function.body)
         return self.function
 
     # Parameters and storage
@@ -131,9 +131,9 @@ class Builder:
         with self._nested("when", [condition], None):
             yield
 
-    def returns(self, value: Value) -> None:
-        self.function.result = value.shape
-        self.effect("return", value)
+    def returns(self, *value: Value) -> None:
+        self.function.result = value[0].shape if value else None
+        self.effect("return", *value)
 
     def step(self, comment: str, label: str = "t") -> None:
         """Starts a commented step, whose values are named after `label`."""

@@ -48,7 +48,7 @@ class Interpreter:
             for i, word in zip(_places(node, Shape(len(words)), pointer), words, strict=False):
                 pointer[0][i] = word & 255 if node.op == "store_byte" else word
         elif node.op in ("set", "return"):
-            frame[node.attr or RESULT] = args[0]
+            frame[node.attr or RESULT] = args[0] if args else None
         elif node.op == "when" and args[0][0]:
             self._block(node.body, frame)
         elif node.op == "loop":

@@ -2,7 +2,7 @@
 
 from typing import Any, cast
 
-from .nodes import Effect, Node, Ref, Shape, Value, inputs
+from .nodes import Effect, Node, Ref, Shape, Value, Variable, inputs, walk
 from .semantics import evaluate
 
 COMMUTATIVE = {"xor", "and", "or", "add", "mul"}
@@ -50,20 +50,35 @@ def _origin(value: Value, half: int) -> tuple[Value, int]:
     return value, half
 
 
-def prune(body: list[Node], live: set[Value]) -> list[Node]:
-    """Drops the values that no effect needs, and the comments that then describe nothing."""
+def without_dead_code(body: list[Node]) -> list[Node]:
+    """Drops what no effect needs, and the comments that then describe nothing."""
+    while True:
+        nodes = list(walk(body))
+        body = _prune(body, {node.attr for node in nodes if node.op == "get"})
+        if len(nodes) == len(list(walk(body))):
+            return body
+
+
+def _prune(body: list[Node], live: set[Value | Variable]) -> list[Node]:
     kept: list[Node] = []
     for node in reversed(body):
-        if isinstance(node, Effect):
-            node.body = prune(node.body, live)
-            if node.op == "comment" and (not kept or kept[-1].op == "comment"):
-                continue
-        elif node not in live and not _writes(node):
-            continue
-        live.update(inputs(node))
-        kept.append(node)
+        if isinstance(node, Value):
+            needed = node in live or (
+                node.op == "call" and any(isinstance(a, Ref) for a in node.args)
+            )
+        elif node.op in ("loop", "when"):
+            node.body = _prune(node.body, live)
+            needed = bool(node.body) and not _never_runs(node)
+        elif node.op == "comment":
+            needed = bool(kept) and kept[-1].op != "comment"
+        else:
+            needed = node.op != "set" or node.attr in live
+        if needed:
+            live.update(inputs(node))
+            kept.append(node)
     return kept[::-1]
 
 
-def _writes(value: Value) -> bool:
-    return value.op == "call" and any(isinstance(arg, Ref) for arg in value.args)
+def _never_runs(node: Effect) -> bool:
+    bounds = [value.attr[0] for value in inputs(node) if value.op == "const"]
+    return len(bounds) == 2 and bounds[0] >= bounds[1]

@@ -4,7 +4,19 @@ from collections import Counter
 from collections.abc import Iterator
 from textwrap import wrap
 
-from ..ir.nodes import WORD, Buffer, Effect, Function, Node, Operand, Ref, Shape, Value, walk
+from ..ir.nodes import (
+    WORD,
+    Buffer,
+    Effect,
+    Function,
+    Node,
+    Operand,
+    Ref,
+    Shape,
+    Value,
+    inputs,
+    walk,
+)
 from ..ir.semantics import signed
 from .target import Target, count_operations
 
@@ -70,10 +82,28 @@ class Emitter:
         large = len(nodes) > INLINE_BUDGET or any(node.op in ("call", "loop") for node in nodes)
         # Compilers slow integer code down by vectorising it, if they are offered the means.
         integer = all(isinstance(n, Effect) or n.shape.words == 1 for n in nodes)
-        features = "SCALAR" if large and integer and all(n.op != "call" for n in nodes) else "TARGET"
+        features = (
+            "SCALAR" if large and integer and all(n.op != "call" for n in nodes) else "TARGET"
+        )
         attributes = f"{'INTERNAL' if exported else 'static'} {features}{' NOINLINE' * large}"
         head = [comment(f"{function.doc}\n{' '.join(notes)}"), attributes, self.prototype(function)]
         return "\n".join([*head, "{", *_Body(self, function).lines(), "}"])
+
+
+def _fuse_xors(function: Function, target: Target) -> dict[Value, Value]:
+    """Each XOR that can take in one of its operands, with that operand.
+
+    Left to itself, Clang reorders long sums and then spills their terms.
+    """
+    nodes = list(walk(function.body))
+    uses = Counter(value for node in nodes for value in inputs(node))
+    fused: dict[Value, Value] = {}
+    for node in nodes:
+        if isinstance(node, Value) and node.op == "xor" and target.has("xor3", node.shape):
+            free = (v for v in inputs(node) if v.op == "xor" and uses[v] == 1 and v not in fused)
+            if inner := next(free, None):
+                fused[node] = inner
+    return fused
 
 
 class _Body:
@@ -81,6 +111,8 @@ class _Body:
         self.emitter, self.function = emitter, function
         self.names: dict[Value, str] = {}
         self.serials: Counter[str] = Counter()
+        self.fused = _fuse_xors(function, emitter.target)
+        self.absorbed = set(self.fused.values())
 
     def lines(self) -> Iterator[str]:
         nodes = list(walk(self.function.body))
@@ -98,7 +130,7 @@ class _Body:
     def block(self, body: list[Node], indent: str) -> Iterator[str]:
         for position, node in enumerate(body):
             if isinstance(node, Value):
-                if not self.in_place(node):
+                if not self.in_place(node) and node not in self.absorbed:
                     text = self.expression(node)
                     yield f"{indent}const {self.type(node.shape)} {self.name(node)} = {text};"
             elif node.op == "comment":
@@ -120,6 +152,10 @@ class _Body:
         return f"for (uint64_t {i} = {args[0]}; {i} < {args[1]}; {advance})"
 
     def expression(self, node: Node) -> str:
+        if isinstance(node, Value) and (inner := self.fused.get(node)):
+            terms = [*inner.args, *(arg for arg in node.args if arg is not inner)]
+            spelling = self.emitter.target.spellings(node.shape)["xor3"]
+            return spelling.format(*map(self.operand, terms))
         args = [self.operand(arg, bare=node.op in ("call", "set", "return")) for arg in node.args]
         match node.op:
             case "call":
@@ -129,7 +165,7 @@ class _Body:
             case "set":
                 return f"{node.attr.name} = {args[0]}"
             case "return":
-                return f"return {args[0]}"
+                return " ".join(["return", *args])
         shapes = [v.shape for v in (node, *node.args) if isinstance(v, Value)]
         spellings = self.emitter.target.spellings(max(shapes))
         if node.op == "const":

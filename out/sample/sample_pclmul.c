@@ -13,8 +13,10 @@
 
 #ifdef FIELDSMITH_EMULATED
 #define TARGET
+#define SCALAR
 #else
 #define TARGET __attribute__((target("pclmul,sse4.2")))
+#define SCALAR __attribute__((target("sse2")))
 #endif
 #define HELPER static inline __attribute__((unused)) TARGET
 
@@ -121,16 +123,17 @@ void sample_pclmul_gf_add(uint64_t *r, const uint64_t *a, const uint64_t *b)
 INTERNAL TARGET
 void sample_pclmul_gf_mul(uint64_t *r, const uint64_t *a, const uint64_t *b)
 {
+    const __m128i t0 = _mm_loadl_epi64((const __m128i *)a);
+    const __m128i t1 = _mm_loadl_epi64((const __m128i *)b);
+
     /* Product, by schoolbook. */
-    const __m128i prod0 = _mm_loadl_epi64((const __m128i *)a);
-    const __m128i prod1 = _mm_loadl_epi64((const __m128i *)b);
-    const __m128i prod2 = _mm_clmulepi64_si128(prod0, prod1, 0x00);
+    const __m128i prod0 = _mm_clmulepi64_si128(t0, t1, 0x00);
 
     /* Reduce from degree 126, by clmul. */
     const __m128i fold0 = _mm_set_epi64x(0, (long long)0xffffffffffffffffu);
-    const __m128i fold1 = _mm_and_si128(prod2, fold0);
+    const __m128i fold1 = _mm_and_si128(prod0, fold0);
     const __m128i fold2 = _mm_set_epi64x(0, 27);
-    const __m128i fold3 = _mm_clmulepi64_si128(prod2, fold2, 0x01);
+    const __m128i fold3 = _mm_clmulepi64_si128(prod0, fold2, 0x01);
     const __m128i fold4 = _mm_xor_si128(fold1, fold3);
     const __m128i fold5 = _mm_and_si128(fold4, fold0);
     const __m128i fold6 = _mm_clmulepi64_si128(fold4, fold2, 0x01);
@@ -481,19 +484,20 @@ void sample_pclmul_gather_some_1_x2(uint64_t *r, const uint64_t *a, uint64_t cou
 INTERNAL TARGET
 void sample_pclmul_gf_mul_x2(uint64_t *r, const uint64_t *a, const uint64_t *b)
 {
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)a);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)b);
+
     /* Product, by schoolbook. */
-    const __m128i prod0 = _mm_loadu_si128((const __m128i *)a);
-    const __m128i prod1 = _mm_loadu_si128((const __m128i *)b);
-    const __m128i prod2 = _mm_clmulepi64_si128(prod0, prod1, 0x00);
-    const __m128i prod3 = _mm_clmulepi64_si128(prod0, prod1, 0x11);
+    const __m128i prod0 = _mm_clmulepi64_si128(t0, t1, 0x00);
+    const __m128i prod1 = _mm_clmulepi64_si128(t0, t1, 0x11);
 
     /* Reduce from degree 126, by factored. */
-    const __m128i fold0 = _mm_unpackhi_epi64(prod2, prod3);
+    const __m128i fold0 = _mm_unpackhi_epi64(prod0, prod1);
     const __m128i fold1 = _mm_srli_epi64(fold0, 60);
     const __m128i fold2 = _mm_xor_si128(fold0, fold1);
     const __m128i fold3 = _mm_srli_epi64(fold0, 61);
     const __m128i fold4 = _mm_xor_si128(fold2, fold3);
-    const __m128i fold5 = _mm_unpacklo_epi64(prod2, prod3);
+    const __m128i fold5 = _mm_unpacklo_epi64(prod0, prod1);
     const __m128i fold6 = _mm_slli_epi64(fold4, 3);
     const __m128i fold7 = _mm_xor_si128(fold4, fold6);
     const __m128i fold8 = _mm_slli_epi64(fold7, 1);

@@ -15,7 +15,7 @@ from ...ir.routine import family, routine
 from ..field import Field
 from ..layout import Layout
 from .matrices import Matrices
-from .multiply import MULTIPLY, multiply
+from .multiply import MULTIPLY, dot, multiply
 from .poly import Poly, ones
 from .reduce import REDUCE, REDUCERS
 from .square import SQUARE, split_by_parity, square
@@ -44,7 +44,7 @@ class BinaryField(Field):
 
     @cached_property
     def multiplier(self) -> str:
-        return self._cheapest(MULTIPLY, "products", lambda a, b, option: multiply(a, b, option))
+        return self._cheapest(MULTIPLY, "products", multiply)
 
     @cached_property
     def product_reducer(self) -> str:
@@ -73,7 +73,7 @@ class BinaryField(Field):
             r, x, y = self.operands(b, "ab")
             result = kernel(self.load(b, x), self.load(b, y), option)
             result.store(r, result.degree // 64 + 1)
-            return self.layout.target.cycles(b.finish().body)
+            return self.cycles(b.finish())
 
         return self.decisions.cheapest(choice, f"{use}{self.layout.tag.replace('_', ' ')}", cost)
 
@@ -91,15 +91,12 @@ class BinaryField(Field):
     @routine
     def mul(self, b: Builder) -> None:
         """r = a*b."""
-        r, x, y = self.operands(b, "ab")
-        self._reduced(self._product(b, x, y), self.product_reducer).store(r, self.words)
+        self._dot(b, *self.operands(b, "ab"))
 
     @routine
     def mul2(self, b: Builder) -> None:
         """r = a*b + c*d, with one reduction."""
-        r, w, x, y, z = self.operands(b, "abcd")
-        total = self._product(b, w, x) ^ self._product(b, y, z)
-        self._reduced(total, self.product_reducer).store(r, self.words)
+        self._dot(b, *self.operands(b, "abcd"))
 
     @routine
     def sqr(self, b: Builder) -> None:
@@ -132,9 +129,11 @@ class BinaryField(Field):
         scaled = odd.times_sparse([root]) if sparse else multiply(odd, odd.constant(root))
         self._reduced(even ^ scaled, self.product_reducer).store(r, self.words)
 
-    def _product(self, b: Builder, x: Ref, y: Ref) -> Poly:
+    def _dot(self, b: Builder, r: Ref, *operands: Ref) -> None:
+        factors = [self.load(b, operand) for operand in operands]
         b.step(f"Product, by {self.multiplier}.", "prod")
-        return multiply(self.load(b, x), self.load(b, y), self.multiplier)
+        total = dot(factors[::2], factors[1::2], self.multiplier)
+        self._reduced(total, self.product_reducer).store(r, self.words)
 
     def _square(self, a: Poly) -> Poly:
         a.builder.step(f"Spread the coefficients, by {self.squarer}.", "wide")
@@ -201,8 +200,7 @@ class BinaryField(Field):
     @cached_property
     def chain(self) -> Chain:
         def cycles(chain: Chain) -> float:
-            runs = (self._squaring_cycles(after - before) for before, after in pairwise(chain))
-            return sum(min(run, self._matrix_cycles) for run in runs)
+            return sum(self.frobenius_cycles(after - before) for before, after in pairwise(chain))
 
         return min(shortest_chains(self.degree - 1), key=cycles)
 
@@ -210,14 +208,17 @@ class BinaryField(Field):
         matrix = linear.frobenius(self.residues.modulus, power)
         return f"frobenius_{power}", matrix, f"a^(2^{power})"
 
+    def frobenius_cycles(self, power: int) -> float:
+        return min(self._squaring_cycles(power), self._matrix_cycles)
+
     def _squaring_cycles(self, power: int) -> float:
         return power * (self._sqr_cycles + CHAIN_STALL)
 
     @cached_property
     def _sqr_cycles(self) -> float:
-        return self.layout.target.cycles(self.sqr.body)
+        return self.cycles(self.sqr)
 
     @cached_property
     def _matrix_cycles(self) -> float:
         fetching = self.degree * self.words / WORDS_A_CYCLE
-        return self.layout.target.cycles(self.matrices.constant_time.body) + fetching
+        return self.cycles(self.matrices.constant_time) + fetching

@@ -9,7 +9,7 @@ from operator import xor
 from typing import Any
 
 from ...choices import AUTO, Choice, always
-from ...formulas import Formula, formula
+from ...formulas import Formula, evaluate, formula
 from ...ir.builder import Builder
 from ...ir.nodes import DOUBLE, WORD, Function, Value
 from ..layout import Layout
@@ -36,19 +36,29 @@ MULTIPLY = Choice(
 
 
 def multiply(a: Poly, b: Poly, method: str = "schoolbook") -> Poly:
-    if not a.support or not b.support:
-        return a.constant(0)
-    pairs = product(a.layout, a.words(), b.words(), method)
+    return dot([a], [b], method) if a.support and b.support else a.constant(0)
+
+
+def dot(left: list[Poly], right: list[Poly], method: str) -> Poly:
+    """The sum of some products of like size. The formula's additions after them are done once."""
+
+    def stacked(factors: list[Poly]) -> list[Word]:
+        columns = zip(*(factor.words() for factor in factors), strict=True)
+        return [Word(tuple(word.values[0] for word in c), c[0].half) for c in columns]
+
+    a, b = left[0], right[0]
+    pairs = product(a.layout, stacked(left), stacked(right), method)
     # Karatsuba's top terms cancel, which bounds cannot see; the harness proves the whole kernel.
     return a.with_pairs(ones(a.degree + b.degree + 1), pairs)
 
 
 def multiply_words(layout: Layout, a: Word, b: Word) -> Pair:
+    terms = list(zip(a.values, b.values, strict=True))
     if layout.shape == WORD:
-        both = integer_clmul()(a.value, b.value)
+        both = _sum(integer_clmul()(x, y) for x, y in terms)
         return Pair((both.convert("narrow", WORD), (both >> 64).convert("narrow", WORD)))
     selectors = (0x00, 0x11) if layout.lanes > 1 else (a.half | b.half << 4,)
-    return Pair(tuple(a.value.apply("clmul", b.value, attr=s) for s in selectors))
+    return Pair(tuple(_sum(x.apply("clmul", y, attr=s) for x, y in terms) for s in selectors))
 
 
 @cache
@@ -84,7 +94,7 @@ def product(
     if law is None or len(a) != len(b):
         # Column by column, so that each sum is finished while it is in a register.
         cells = sorted(((i, j) for i in range(len(a)) for j in range(len(b))), key=sum)
-        used = ((i, j) for i, j in cells if not (a[i].value.is_zero or b[j].value.is_zero))
+        used = ((i, j) for i, j in cells if not b[j].values[0].is_zero)
         return _collect((i + j, multiply_words(layout, a[i], b[j])) for i, j in used)
 
     def combine(op: str, x: Any, y: Any) -> Any:
@@ -99,7 +109,7 @@ def product(
         for name, words in (("a", a), ("b", b))
         for i in range(law.ways)
     }
-    values: dict[str, Any] = law.evaluate(pieces, combine)
+    values: dict[str, Any] = evaluate(law.steps, pieces, combine)
     placed = (
         (i * size + j, p) for i in range(2 * law.ways - 1) for j, p in values[f"c{i}"].items()
     )
@@ -136,5 +146,5 @@ def _product_sizes(law: Formula, words: int, size: int) -> list[int]:
         return max(x, y)
 
     lengths = [min(size, words - i * size) for i in range(law.ways)]
-    law.evaluate({f"{name}{i}": n for name in "ab" for i, n in enumerate(lengths)}, combine)
+    evaluate(law.steps, {f"{name}{i}": n for name in "ab" for i, n in enumerate(lengths)}, combine)
     return sizes

@@ -19,16 +19,16 @@ def ones(count: int) -> int:
 
 
 class Word(NamedTuple):
-    """64 coefficients: a register, and which half of it where a limb has two words."""
+    """64 coefficients of one factor in each term of a sum of products."""
 
-    value: Value
-    half: int = 0
+    values: tuple[Value, ...]
+    half: int = 0  # where a limb has two words
 
     def __xor__(self, other: Word) -> Word:
-        if self.half == other.half:
-            return Word(self.value ^ other.value, self.half)
-        low, high = (other, self) if self.half else (self, other)
-        return Word(low.value ^ high.value.apply("unpack_high", high.value))
+        if self.half != other.half:
+            low, high = (other, self) if self.half else (self, other)
+            return low ^ Word(tuple(x.apply("unpack_high", x) for x in high.values))
+        return Word(tuple(map(xor, self.values, other.values)), self.half)
 
 
 class Pair(NamedTuple):
@@ -41,7 +41,7 @@ class Pair(NamedTuple):
     parts: tuple[Value, ...]
 
     def __xor__(self, other: Pair) -> Pair:
-        return Pair(tuple(x ^ y for x, y in zip(self.parts, other.parts, strict=True)))
+        return Pair(tuple(map(xor, self.parts, other.parts)))
 
 
 Term = TypeVar("Term", Value, Pair)
@@ -100,7 +100,7 @@ class Poly:
 
     def words(self, start: int = 0, stop: int | None = None) -> list[Word]:
         places = (divmod(i, self.layout.limb_words) for i in range(self.degree // 64 + 1))
-        return [Word(self.limb(j), half) for j, half in list(places)[start:stop]]
+        return [Word((self.limb(j),), half) for j, half in list(places)[start:stop]]
 
     def limb(self, j: int) -> Value:
         if not self._support_at(j * self.limb_bits):

@@ -1,0 +1,72 @@
+"""Constant-time kG, from a table for each digit position or each few."""
+
+from functools import cached_property
+
+from ..choices import Choice, on_curves
+from ..ir.builder import Builder
+from ..ir.nodes import Ref, Value, table
+from ..ir.routine import Routines, routine
+from .context import Context
+from .fold import Fold
+from .group import TABULATED
+from .horner import Horner
+
+BASE_TABLE = Choice(
+    "base-table",
+    "the most KiB that the tables of the generator take, where eight of them fit",
+    dict.fromkeys(("8", "16", "32", "64", "256"), on_curves),
+    lambda site: "64",
+    tunable=False,
+)
+
+TABLE_LANES = 8  # tables are laid out for the widest target, so that all targets share them
+
+
+class FixedBase(Routines):
+    def __init__(self, context: Context, horner: Horner, fold: Fold) -> None:
+        super().__init__("ec_{}")
+        self.context, self.horner, self.fold, self.width = context, horner, fold, horner.width
+        self.table_words = context.narrow.size_in(TABULATED) << self.width - 2
+        budget = int(context.decisions[BASE_TABLE]) * 1024 // (8 * self.table_words)
+        most_tables = max(1, budget // TABLE_LANES) * TABLE_LANES
+        self.passes = -(-horner.recoder.length // most_tables)
+        self.tables = -(-horner.recoder.length // self.passes)
+
+    @routine
+    def mul_base(self, b: Builder) -> None:
+        """r = kG. Each of {self.tables} tables serves {self.passes} of the digits."""
+        wide, lanes, passes = self.context.wide, self.context.wide.lanes, self.passes
+        r, k = b.output("r", wide.words), self.context.scalar(b, "k")
+        positions = self.tables + -self.tables % lanes
+        digits = self.horner.digits(b, k, passes, positions)
+        total, entry = wide.new(b, "total"), wide.new(b, "entry", 1, TABULATED)
+
+        def fetch(position: Value, row: Value | int) -> None:
+            lane = position & TABLE_LANES - 1
+            entries = self._entries + ((position - lane) * self.table_words + lane)
+            lookup = wide.lookup(TABULATED, self.width, TABLE_LANES)
+            lookup(entry, entries, digits + position * passes + row * lanes)
+
+        def add_row(row: Value | int, first: int) -> None:
+            with b.loop(positions, first, lanes) as position:
+                fetch(position, row)
+                wide.law("complete_add_affine")(total, total, entry)
+
+        fetch(b.const(0), passes - 1)
+        wide.law("complete_lift")(total, entry)
+        add_row(passes - 1, lanes)
+        with b.loop(passes, 1) as i:
+            wide.tau_run(total, self.width - 1)
+            add_row(passes - 1 - i, 0)
+        self.fold.fold(0)(r, total)
+
+    @cached_property
+    def _entries(self) -> Ref:
+        base, step, data = self.context.base, (self.width - 1) * self.passes, list[int]()
+        for first in range(0, self.tables, TABLE_LANES):
+            powers = (step * (first + lane) for lane in range(TABLE_LANES))
+            tables = [base.entries(TABULATED, self.width, power) for power in powers]
+            for i in range(1 << self.width - 2):
+                data += base.in_lanes([entries[i] for entries in tables])
+        doc = f"alpha_u tau^({step} j) G, with eight values of j side by side."
+        return table(f"generator_w{self.width}_by_{step}", tuple(data), doc)

@@ -1,0 +1,74 @@
+"""The constant-time loop: regular digits, complete formulas and masked lookups."""
+
+from typing import NamedTuple
+
+from ..choices import Choice, on_curves
+from ..ir.builder import Builder
+from ..ir.nodes import Function, Ref, Value
+from .context import Context
+from .group import COMPLETE, WITHOUT_T
+
+WINDOW = Choice(
+    "window",
+    "the width of the regular digits of a secret scalar",
+    dict.fromkeys(map(str, range(3, 9)), on_curves),
+    lambda site: "5",
+)
+
+
+class Stream(NamedTuple):
+    """A table, and the digits that each row of the loop takes from it."""
+
+    system: str
+    entries: Ref
+    digits: Ref
+    rows: int
+    spacing: int  # see `Group.lookup`
+
+
+class Horner:
+    def __init__(self, context: Context) -> None:
+        self.context, self.group, self.lanes = context, context.wide, context.wide.lanes
+        self.width = int(context.decisions[WINDOW])
+        self.recoder = context.recoder(self.width, regular=True)
+
+    def digits(self, b: Builder, k: Ref, run: int, runs: int) -> Ref:
+        """Cuts the digits of k into runs, and deals the runs to the lanes."""
+        serial = b.local("serial", run * runs)
+        self.recoder.digits(run * runs)(serial, k)
+        if 1 in (run, self.lanes):
+            return serial
+        digits = b.local("digits", run * runs)
+        with b.loop(run * runs, step=run * self.lanes) as at:
+            self.group.layout.gather(run)(digits + at, serial + at)
+        return digits
+
+    def sum(self, b: Builder, total: Ref, streams: list[Stream]) -> None:
+        """total = the sum of tau^((w - 1) i) times each stream's entry for row i.
+
+        The first stream is in complete coordinates, and none is longer.
+        """
+        group, rows, entry = self.group, streams[0].rows, self.group.new(b, "entry")
+
+        def fetch(r: Ref, stream: Stream, row: Value | int) -> None:
+            lookup = group.lookup(stream.system, self.width, stream.spacing)
+            lookup(r, stream.entries, stream.digits + row * self.lanes)
+
+        def add_row(row: Value | int, taken: list[Stream]) -> None:
+            for stream in taken:
+                fetch(entry, stream, row)
+                self._add(stream.system, stream is taken[-1])(total, total, entry)
+
+        fetch(total, streams[0], rows - 1)
+        add_row(rows - 1, [stream for stream in streams[1:] if stream.rows == rows])
+        top = rows - 1
+        for bottom in sorted({0, *(s.rows for s in streams if s.rows < top)}, reverse=True):
+            with b.loop(top - bottom) as i:
+                group.tau_run(total, self.width - 1)
+                add_row(top - 1 - i, [stream for stream in streams if stream.rows >= top])
+            top = bottom
+        group.tau_run(total, 0)
+
+    def _add(self, system: str, last: bool) -> Function:
+        name = "complete_add" if system == COMPLETE else "complete_add_affine"
+        return self.group.law(name, WITHOUT_T if last else "")
