@@ -8,7 +8,6 @@ from ..ir.nodes import WORD, Ref, table
 from ..ir.routine import Routines, family
 from .group import COMPLETE, Group
 
-
 ALPHA = Choice(
     "alpha",
     "whether the table of alpha_u P uses the formulas for P - mu tau(P) and P + mu tau(P)",

@@ -1,8 +1,8 @@
 """Scalar multiplication for public scalars, by the width-w tau-adic NAF (Solinas, 2000).
 
-The digits lie on a circle, as tau^m = 1. Each table is the first one moved to a point on it (Aranha,
-Faz-Hernandez, Lopez and Rodriguez-Henriquez, 2012), and serves the digits above that point. A
-two-sided loop also serves those below, through the inverse of tau (Ahmadi, Hankerson and
+The digits lie on a circle, as tau^m = 1. Each table is the first one moved to a centre on it
+(Aranha, Faz-Hernandez, Lopez and Rodriguez-Henriquez, 2012), and serves the digits above that
+centre. A two-sided loop also serves those below, through the inverse of tau (Ahmadi, Hankerson and
 Rodriguez-Henriquez).
 """
 
@@ -77,7 +77,7 @@ class Naf(Routines):
 
     @family
     def mul(self, b: Builder, with_generator: str) -> None:
-        """r = kP, plus lG if there is an l. After an exception, it starts again with complete formulas."""
+        """r = kP, plus lG if there is an l. An exception sends it to the complete formulas."""
         group, r = self.group, b.output("r", self.group.size)
         ks = [self.context.scalar(b, name) for name in ("lk" if with_generator else "k")]
         p = b.input("p", group.size)
@@ -100,7 +100,7 @@ class Naf(Routines):
 
     @routine
     def half(self, b: Builder) -> None:
-        """r = the part of kP that tau gives, or if `side` is set the part that its inverse gives."""
+        """r = the part of kP that tau gives, or with `side` the part that its inverse gives."""
         group = self.group
         r, k, p = b.output("r", group.size), self.context.scalar(b, "k"), b.input("p", group.size)
         chosen, scalar = b.argument("side", secret=False), self._own(b, k, p)

@@ -65,7 +65,7 @@ class Coordinates:
 
 
 def evaluate(steps: Steps, inputs: Mapping[str, T], combine: Callable[..., T]) -> dict[str, T]:
-    """Every name's value. `combine` takes an operator and its operands; integers stay as they are."""
+    """Every name's value. `combine` takes an operator and two operands; integers pass as is."""
     known: dict[Expression, Any] = dict(inputs.items())
 
     def value(expression: Expression) -> Any:
