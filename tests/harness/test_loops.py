@@ -12,7 +12,7 @@ CURVES = [
     ("z^11 + z^2 + 1", 1),
     ("z^13 + z^4 + z^3 + z + 1", 0),
     ("z^5 + z^2 + 1", 0),
-    ("z^10 + z^3 + 1", 1),
+    ("z^9 + z + 1", 1),
 ]
 SETTINGS = [
     {"vartime": loop, "coordinates": system, "interleave": ways, "naf-window": width}
