@@ -103,9 +103,17 @@ def test_large_cofactor(koblitz, sources_of, assert_valid):
     assert {"encodings", "scalar multiplication"} <= assert_valid(sources)
 
 
-@pytest.mark.parametrize("name", ["tiny", pytest.param("K-283", marks=pytest.mark.sweep)])
-def test_all_variants(name, koblitz, tmp_path):
-    variant = Variant.of(read_spec(koblitz("z^11 + z^2 + 1", 1) if name == "tiny" else name))
+@pytest.mark.parametrize(
+    ("name", "targets"),
+    [
+        ("tiny", ["pclmul"]),
+        pytest.param("tiny", [], marks=pytest.mark.sweep),
+        pytest.param("K-283", [], marks=pytest.mark.sweep),
+    ],
+)
+def test_all_variants(name, targets, koblitz, tmp_path):
+    spec = read_spec(koblitz("z^11 + z^2 + 1", 1) if name == "tiny" else name)
+    variant = Variant.of(spec, targets)
     [manifest] = build([variant], tmp_path, all_variants=True)
     assert [check for check in manifest["checks"] if check["status"] == "failed"] == []
     labels = {check["variant"] for check in manifest["checks"]}
