@@ -70,7 +70,8 @@ class Backend:
         if lanes.lanes > 1:
             narrow = BinaryField(decisions, Layout(site.target, wide=False), lanes)
         self._fields = list(dict.fromkeys((narrow, wide)))
-        self._context = Context(decisions, narrow, wide) if site.spec.curve else None
+        curve = site.spec.curve and narrow.basis.curve(site.spec.curve)
+        self._context = Context(decisions, curve, narrow, wide) if curve else None
         elements, batches = Elements(narrow), Batches(narrow, wide)
         self.entries = {
             "fe_from_bytes": elements.from_bytes,
@@ -91,9 +92,9 @@ class Backend:
         if wide is not narrow:
             self._parts[f"product of {wide.lanes}"] = wide.mul
         if self._context:
-            curve = Koblitz(self._context, elements, batches)
-            self.entries |= curve.entries()
-            self._parts |= curve.parts()
+            points = Koblitz(self._context, elements, batches)
+            self.entries |= points.entries()
+            self._parts |= points.parts()
         self.functions = reachable(list(self.entries.values()))
 
     @property

@@ -21,7 +21,12 @@ def summarise(variant: Variant) -> dict[str, Any]:
         "curve": spec.curve and _curve(spec.field, spec.curve),
         "choices": {name: choice.options for name, choice in offered.items()},
         "choice_summaries": {name: choice.summary for name, choice in offered.items()},
-        "set": variant.choices,
+        "set": variant.settings,
+        "tuned": {
+            target: variant.on(target).choices
+            for target in variant.target_names
+            if variant.profile and target in variant.profile.targets
+        },
         "warnings": list(spec.warnings),
     }
 

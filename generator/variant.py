@@ -6,11 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from .algebra import gf2
 from .backend import CHOICES
 from .choices import Site
 from .errors import InputError, unknown
+from .profile import Profile
 from .spec import check_prefix
 from .spec.model import Spec
+from .spec.representation import REPRESENTATION, represented
 from .targets import TARGETS
 from .targets.target import Target
 
@@ -26,6 +29,7 @@ class Variant:
     target_names: tuple[str, ...]
     choices: dict[str, str]
     prefix: str
+    profile: Profile | None = None
 
     @staticmethod
     def of(
@@ -33,16 +37,19 @@ class Variant:
         targets: Iterable[str] = (),
         choices: Mapping[str, str] | None = None,
         prefix: str | None = None,
+        profile: Profile | None = None,
     ) -> Variant:
         names = _target_names(targets)
-        offered = options_for(spec, names)
         requested = {
             name.lower(): str(option).lower()
             for name, option in (*spec.choices.items(), *(choices or {}).items())
         }
+        if REPRESENTATION in requested:
+            spec = represented(spec, requested.pop(REPRESENTATION))
+        offered = options_for(spec, names)
         for name, option in requested.items():
             if name not in CHOICES:
-                raise unknown("choice", name, CHOICES)
+                raise unknown("choice", name, [*CHOICES, REPRESENTATION])
             if option not in CHOICES[name].options:
                 raise unknown(f"option of {name}", option, CHOICES[name].options)
             usable = offered[name].options if name in offered else []
@@ -51,16 +58,32 @@ class Variant:
                 where = f"{spec.name} on {', '.join(names)}"
                 raise InputError(f"{name}={option} does not apply to {where}; {hint}")
         prefix = check_prefix(spec.name if prefix is None else prefix)
-        return Variant(spec, names, dict(sorted(requested.items())), prefix)
+        if profile:
+            profile.check(spec)
+        return Variant(spec, names, dict(sorted(requested.items())), prefix, profile)
+
+    def on(self, target: str) -> Variant:
+        """For one target alone: the profile's choices, under those settings that apply there."""
+        site = Site(self.spec, TARGETS[target])
+        tuned = self.profile.choices(target) if self.profile else {}
+        given = {n: o for n, o in self.choices.items() if o in CHOICES[n].options_at(site)}
+        return Variant(self.spec, (target,), dict(sorted((tuned | given).items())), self.prefix)
 
     @property
     def targets(self) -> tuple[Target, ...]:
         return tuple(TARGETS[name] for name in self.target_names)
 
     @property
+    def settings(self) -> dict[str, str]:
+        """All that `--set` gave. The representation changes the spec, so it is no `Choice`."""
+        polynomial = gf2.to_text(self.spec.representation).replace(" ", "")
+        return self.choices | ({REPRESENTATION: polynomial} if self.spec.representation else {})
+
+    @property
     def label(self) -> str:
-        settings = (f"{name}={option}" for name, option in self.choices.items())
-        return " ".join([self.prefix, "+".join(self.target_names), *settings])
+        settings = (f"{name}={option}" for name, option in self.settings.items())
+        tuned = [f"with {self.profile.name}"] if self.profile else []
+        return " ".join([self.prefix, "+".join(self.target_names), *settings, *tuned])
 
 
 def options_for(spec: Spec, targets: Iterable[str] = ()) -> dict[str, ChoiceInfo]:
@@ -77,12 +100,12 @@ def all_variants(variant: Variant) -> list[Variant]:
     """For each target, the variant itself and each that differs from it in one choice."""
     found: dict[str, Variant] = {}
     for target in variant.targets:
-        site, alone = Site(variant.spec, target), replace(variant, target_names=(target.name,))
+        site, alone = Site(variant.spec, target), variant.on(target.name)
         found[alone.label] = alone
         for name, choice in CHOICES.items():
             for option in choice.options_at(site):
-                if choice.needs or option != variant.choices.get(name, choice.default(site)):
-                    changed = variant.choices | dict(choice.needs) | {name: option}
+                if choice.needs or option != alone.choices.get(name, choice.default(site)):
+                    changed = alone.choices | dict(choice.needs) | {name: option}
                     other = replace(alone, choices=dict(sorted(changed.items())))
                     found[other.label] = other
     return list(found.values())

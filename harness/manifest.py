@@ -33,7 +33,7 @@ def describe(sources: Sources, files: Mapping[str, bytes]) -> Manifest:
             "curve": spec.curve and {key: hex(value) for key, value in asdict(spec.curve).items()},
         },
         "targets": [target.name for target in variant.targets],
-        "choices": dict(variant.choices),
+        "choices": variant.settings,
         "decisions": sources.decisions,
         "files": {name: digest(data) for name, data in sorted(files.items())},
         "checks": [],

@@ -63,12 +63,12 @@ def _run_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -> 
         return [Check(evidence, name, "skipped", reason, target.name) for evidence, name in names]
 
     objects = compiled.objects_for(target.name, emulated)
-    field, kernels = sources.variant.spec.field, sources.kernels[target.name]
+    modulus, kernels = sources.variant.spec.working_modulus, sources.kernels[target.name]
     most_words = max(kernel.words * kernel.lanes for kernel in kernels)
-    sizes = {"degree": field.degree, "most_words": most_words}
+    sizes = {"degree": sources.variant.spec.field.degree, "most_words": most_words}
     basis = compiled.program("basis", objects, kernels=kernels, **sizes)
     driver = _driver(compiled, objects)
-    jobs: list[Callable[[], Check]] = [partial(check_basis, basis, kernels, field.modulus)]
+    jobs: list[Callable[[], Check]] = [partial(check_basis, basis, kernels, modulus)]
     jobs += [partial(suite.run, driver) for suite in suites]
     return [
         replace(

@@ -35,21 +35,27 @@ def trace_mask(modulus: int) -> int:
     return sum(bit << i for i, bit in enumerate(sums))
 
 
-@cache
-def quadratic_solver(modulus: int) -> Matrix:
-    """Maps each c of trace 0 to the root of x^2 + x = c whose constant term is 0."""
+def inverse(matrix: Matrix) -> Matrix:
+    """A map that undoes this one on its image. Columns that add nothing are not used."""
     pivots: dict[int, tuple[int, int]] = {}
 
-    def eliminate(image: int, root: int) -> tuple[int, int]:
+    def eliminate(image: int, source: int) -> tuple[int, int]:
         while pivot := pivots.get(image.bit_length()):
-            image, root = image ^ pivot[0], root ^ pivot[1]
-        return image, root
+            image, source = image ^ pivot[0], source ^ pivot[1]
+        return image, source
 
-    squares = frobenius(modulus, 1)
-    for i in range(1, len(squares)):
-        image, root = eliminate(squares[i] ^ 1 << i, 1 << i)
-        pivots[image.bit_length()] = image, root
-    # One direction has no root; sending it to 0 makes the map total.
-    for length in range(1, len(squares) + 1):
+    for i, column in enumerate(matrix):
+        image, source = eliminate(column, 1 << i)
+        if image:
+            pivots[image.bit_length()] = image, source
+    # Directions outside the image go to 0, which makes the map total.
+    for length in range(1, len(matrix) + 1):
         pivots.setdefault(length, (1 << length - 1, 0))
-    return tuple(eliminate(1 << i, 0)[1] for i in range(len(squares)))
+    return tuple(eliminate(1 << i, 0)[1] for i in range(len(matrix)))
+
+
+@cache
+def quadratic_solver(modulus: int, parity_mask: int = 1) -> Matrix:
+    """Maps each c of trace 0 to the root x of x^2 + x = c for which x & mask has even parity."""
+    roots = inverse(tuple(square ^ 1 << i for i, square in enumerate(frobenius(modulus, 1))))
+    return tuple(root ^ (root & parity_mask).bit_count() % 2 for root in roots)

@@ -4,17 +4,17 @@ from ..choices import Decisions
 from ..fields.field import Field
 from ..ir.builder import Builder
 from ..ir.nodes import Ref
+from ..spec.model import Curve
 from .base import base_point
 from .group import Group
 from .recoding import Recoder
 
 
 class Context:
-    def __init__(self, decisions: Decisions, narrow: Field, wide: Field) -> None:
+    def __init__(self, decisions: Decisions, curve: Curve, narrow: Field, wide: Field) -> None:
         spec = decisions.site.spec
-        assert spec.curve
-        self.decisions, self.curve = decisions, spec.curve
-        self.degree, self.base = spec.field.degree, base_point(spec.field.modulus, spec.curve)
+        self.decisions, self.curve = decisions, curve
+        self.degree, self.base = spec.field.degree, base_point(spec.working_modulus, curve)
         self.narrow = Group(narrow, self.curve.a, decisions)
         self.wide = self.narrow if wide is narrow else Group(wide, self.curve.a, decisions)
         self._recoders: dict[tuple[int, bool], Recoder] = {}

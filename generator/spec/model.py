@@ -45,4 +45,9 @@ class Spec:
     aliases: tuple[str, ...] = ()  # the standard names of a named spec, the usual one first
     argument: str = ""  # a SPEC that gives this spec again; never holds a directory
     warnings: tuple[str, ...] = ()
+    representation: int = 0  # another modulus to compute over; bytes stay the field's own
     description: str = ""
+
+    @property
+    def working_modulus(self) -> int:
+        return self.representation or self.field.modulus

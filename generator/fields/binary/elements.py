@@ -6,7 +6,7 @@ from operator import xor
 from ...algebra import linear
 from ...ir.builder import Builder
 from ...ir.bytes import read_big_endian, write_big_endian
-from ...ir.nodes import WORD
+from ...ir.nodes import WORD, Ref
 from ...ir.routine import Routines, routine
 from .field import BinaryField
 from .poly import ones
@@ -26,28 +26,28 @@ class Elements(Routines):
         valid = (words[-1] & ~ones((self.field.degree - 1) % 64 + 1)).equals(0)
         for i, word in enumerate(words):
             b.store(r + i, word & valid)
+        if self.field.basis.is_changed:
+            self._convert(r, r, "inward", self.field.basis.inward)
         b.returns(valid & 1)
 
     @routine
     def to_bytes(self, b: Builder) -> None:
         """Writes a, the highest coefficients first."""
         out, a = b.output("out", self.byte_length, 8), b.input("a", self.field.size)
+        if self.field.basis.is_changed:
+            a, working = self.field.new(b, "standard"), a
+            self._convert(a, working, "outward", self.field.basis.outward)
         write_big_endian(b, out, self.byte_length, [b.load(a + i) for i in range(self.field.size)])
 
     @routine
     def trace(self, b: Builder) -> None:
         """Returns the trace of a."""
-        a, mask = b.input("a", self.field.size), linear.trace_mask(self.field.residues.modulus)
-        terms = (b.load(a + i) & (mask >> 64 * i & WORD.ones) for i in range(self.field.size))
-        parity = reduce(xor, terms)
-        for distance in (32, 16, 8, 4, 2, 1):
-            parity ^= parity >> distance
-        b.returns(parity & 1)
+        self._parity(b, linear.trace_mask(self.field.residues.modulus))
 
     @routine
     def constant_term(self, b: Builder) -> None:
-        """Returns the coefficient of 1 in a."""
-        b.returns(b.load(b.input("a", self.field.size)) & 1)
+        """Returns the last bit of a's encoding."""
+        self._parity(b, self.field.basis.constant_term)
 
     @routine
     def solve_quadratic(self, b: Builder) -> None:
@@ -58,3 +58,15 @@ class Elements(Routines):
         field.solve(r, a)
         field.write(b, r, [limb & field.layout.splat(solvable) for limb in field.read(b, r)])
         b.returns(solvable & 1)
+
+    def _parity(self, b: Builder, mask: int) -> None:
+        a = b.input("a", self.field.size)
+        terms = (b.load(a + i) & (mask >> 64 * i & WORD.ones) for i in range(self.field.size))
+        parity = reduce(xor, terms)
+        for distance in (32, 16, 8, 4, 2, 1) if mask > 1 else ():
+            parity ^= parity >> distance
+        b.returns(parity & 1)
+
+    def _convert(self, r: Ref, a: Ref, name: str, matrix: linear.Matrix) -> None:
+        matrices = self.field.matrices
+        matrices.constant_time(r, a, matrices.encode(name, matrix, f"The {name} change of basis"))

@@ -14,6 +14,7 @@ from ...ir.nodes import Function, Ref
 from ...ir.routine import family, routine
 from ..field import Field
 from ..layout import Layout
+from .basis import Basis
 from .matrices import Matrices
 from .multiply import MULTIPLY, dot, multiply
 from .poly import Poly, ones
@@ -35,7 +36,8 @@ SPARSE_ROOT = 8  # terms of sqrt(z) up to which shifts beat a product
 class BinaryField(Field):
     def __init__(self, decisions: Decisions, layout: Layout, wide: Layout) -> None:
         self.decisions = decisions
-        self.residues = gf2.Residues(decisions.site.spec.field.modulus)
+        self.basis = Basis(decisions.site.spec)
+        self.residues = gf2.Residues(decisions.site.spec.working_modulus)
         self.degree = self.residues.degree
         super().__init__(layout, (self.degree + 63) // 64)
         self.matrices = Matrices(self, self.degree, wide)
@@ -177,7 +179,7 @@ class BinaryField(Field):
     @routine
     def solve(self, b: Builder) -> None:
         """r^2 + r = a, and r has no constant term, provided that a has trace 0."""
-        matrix = linear.quadratic_solver(self.residues.modulus)
+        matrix = linear.quadratic_solver(self.residues.modulus, self.basis.constant_term)
         encoded = self.matrices.encode("solve", matrix, "Solves r^2 + r = a")
         self.matrices.constant_time(*self.operands(b, "a"), encoded)
 

@@ -71,20 +71,20 @@ def _fold_words(c: Poly, f: Residues) -> Poly:
 
 
 def _sparse(site: Site) -> bool:
-    return site.spec.field.modulus.bit_count() <= SPARSE_TERMS
+    return site.spec.working_modulus.bit_count() <= SPARSE_TERMS
 
 
 def _factors(site: Site) -> bool:
-    return _sparse(site) and len(sparse_factors(Residues(site.spec.field.modulus).tail)) > 1
+    return _sparse(site) and len(sparse_factors(Residues(site.spec.working_modulus).tail)) > 1
 
 
 def _folds(site: Site) -> bool:
-    f = Residues(site.spec.field.modulus)
+    f = Residues(site.spec.working_modulus)
     return site.has("clmul") and 3 * gf2.degree(f.tail) <= 2 * f.degree
 
 
 def _folds_words(site: Site) -> bool:
-    return _folds(site) and _sparse(site) and _word_fold(Residues(site.spec.field.modulus))[2] > 0
+    return _folds(site) and _sparse(site) and _word_fold(Residues(site.spec.working_modulus))[2] > 0
 
 
 REDUCERS: dict[str, Callable[[Poly, Residues], Poly]] = {

@@ -1,0 +1,1 @@
+"""Lists the sparse reduction polynomials of a degree, prices them and ranks them."""
