@@ -1,6 +1,7 @@
-# make        builds and validates the five NIST Koblitz curves in out/
-# make test   runs the linters and the tests
-# make sweep  runs the exhaustive tests
+# make          builds and validates the five NIST Koblitz curves in out/
+# make test     runs the linters and the tests
+# make sweep    runs the exhaustive tests
+# make figures  measures the tables and the plot of docs/performance.md
 # Each installs what it needs into .venv, without root.
 
 PYTHON ?= python3
@@ -11,7 +12,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 CLANG := $(wildcard $(foreach dir,$(subst :, ,$(PATH)),$(dir)/clang $(dir)/clang-[0-9]*))
 COMPILER := $(if $(CLANG),,.venv/.clang)
 
-.PHONY: all test lint sweep sample clean
+.PHONY: all test lint sweep sample figures clean
 .NOTPARALLEL:
 
 all: .venv/.installed $(COMPILER)
@@ -35,6 +36,9 @@ lint: .venv/.dev
 sample: .venv/.installed
 	$(BIN)/fieldsmith generate "z^64 + z^4 + z^3 + z + 1" --prefix sample --target pclmul
 
+figures: .venv/.figures $(COMPILER)
+	$(BIN)/python scripts/figures.py
+
 clean:
 	rm -rf build
 
@@ -46,6 +50,6 @@ $(BIN)/pip:
 	$(INSTALL) --editable .
 	@touch $@
 
-.venv/.dev .venv/.clang: .venv/.%: .venv/.installed
+.venv/.dev .venv/.clang .venv/.figures: .venv/.%: .venv/.installed
 	$(INSTALL) --editable '.[$*]'
 	@touch $@

@@ -24,14 +24,16 @@ def generate(
     targets: str | Iterable[str] = (),
     choices: Mapping[str, str | int] | None = None,
     prefix: str | None = None,
+    profile: str | os.PathLike[str] | None = None,
 ) -> dict[str, str]:
     """The C sources for a spec, by file name. Needs no compiler and writes nothing.
 
-    `spec` is a name, a polynomial or a file. Bad input raises `InputError`.
+    `spec` is a name, a polynomial or a file, and `profile` a file that `tune` wrote.
+    Bad input raises `InputError`.
     """
     from .generator.library import Library
 
-    return dict(Library(_variant(spec, targets, choices, prefix)).files)
+    return dict(Library(_variant(spec, targets, choices, prefix, profile)).files)
 
 
 def load(
@@ -40,6 +42,7 @@ def load(
     targets: str | Iterable[str] = (),
     choices: Mapping[str, str | int] | None = None,
     prefix: str | None = None,
+    profile: str | os.PathLike[str] | None = None,
 ) -> "Loaded":
     """Compiles a spec. The result has `field`, and `curve`, which is None for a field alone.
 
@@ -47,7 +50,7 @@ def load(
     """
     from .harness.load import load as load_variant
 
-    return load_variant(_variant(spec, targets, choices, prefix))
+    return load_variant(_variant(spec, targets, choices, prefix, profile))
 
 
 def _variant(
@@ -55,10 +58,12 @@ def _variant(
     targets: str | Iterable[str],
     choices: Mapping[str, str | int] | None,
     prefix: str | None,
+    profile: str | os.PathLike[str] | None,
 ) -> "Variant":
-    from ._request import read_variants
+    from ._request import read_variants, warnings_for
 
-    [variant] = read_variants([spec], targets, choices or {}, prefix)
-    for warning in variant.spec.warnings:
+    profiles = [] if profile is None else [profile]
+    [variant] = read_variants([spec], targets, choices or {}, prefix, profiles)
+    for warning in warnings_for(variant):
         warnings.warn(warning, stacklevel=3)
     return variant

@@ -37,8 +37,12 @@ def error(message: str) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int, str], None]]:
+def progress_bar(*, log: bool = False) -> Iterator[Callable[[int, int, str], None]]:
+    """With `log`, a pipe or a file gets a line for each step."""
     console = _console(stderr=True)
+    if log and not console.is_terminal:
+        yield lambda done, total, what: aside(f"[{done}/{total}] {what}")
+        return
     what = TextColumn("{task.description}", markup=False)
     columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), what
     with Progress(
@@ -72,6 +76,10 @@ def summary_table(summary: Mapping[str, Any]) -> Table:
         marked = [f"{o} (set)" if summary["set"].get(choice) == o else o for o in options]
         meaning = summary["choice_summaries"][choice]
         table.add_row(f"  {choice}", Text.assemble(_cell(marked), "\n", (meaning, "dim")))
+    if summary["tuned"]:
+        table.add_row("\ntuned")
+    for target, choices in summary["tuned"].items():
+        table.add_row(f"  {target}", " ".join(map("=".join, choices.items())))
     return table
 
 

@@ -1,11 +1,15 @@
 """From the arguments that the command line and the Python interface share, to variants."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from .generator.errors import InputError
+from .generator.profile import Profile, read_profile
 from .generator.spec import read_spec
+from .generator.spec.model import Spec
 from .generator.variant import Variant
+from .harness.host import cpu_name
 
 
 def read_variants(
@@ -13,13 +17,17 @@ def read_variants(
     targets: str | Iterable[str],
     choices: Mapping[str, str | int],
     prefix: str | None,
+    profiles: Sequence[str | os.PathLike[str]] = (),
 ) -> list[Variant]:
     if prefix is not None and len(specs) > 1:
         raise InputError("--prefix names one output, so it takes one SPEC")
     listed = targets if isinstance(targets, str) else ",".join(targets)
     names = listed.replace(",", " ").split()
     options = {choice: str(option) for choice, option in choices.items()}
-    variants = [Variant.of(read_spec(spec), names, options, prefix) for spec in specs]
+    read, tuned = [read_spec(spec) for spec in specs], [read_profile(Path(p)) for p in profiles]
+    for profile in tuned:
+        profile.check(next(filter(profile.suits, read), read[0]))
+    variants = [Variant.of(spec, names, options, prefix, _profile(spec, tuned)) for spec in read]
 
     owners: dict[str, str] = {}
     for spec, variant in zip(map(str, specs), variants, strict=True):
@@ -30,6 +38,24 @@ def read_variants(
             )
         owners[variant.prefix] = spec
     return variants
+
+
+def _profile(spec: Spec, profiles: Sequence[Profile]) -> Profile | None:
+    own = [profile for profile in profiles if profile.suits(spec)]
+    if len(own) > 1:
+        raise InputError(f"{own[0].name} and {own[1].name} are both profiles of {spec.name}")
+    return own[0] if own else None
+
+
+def warnings_for(variant: Variant) -> Iterator[str]:
+    yield from variant.spec.warnings
+    if profile := variant.profile:
+        used = [target for target in variant.target_names if target in profile.targets]
+        if not used:
+            yield f"{profile.name} has no choices for {' or '.join(variant.target_names)}"
+        for target in used:
+            if (cpu := profile.targets[target].get("cpu", cpu_name())) != cpu_name():
+                yield f"{profile.name} was tuned for {target} on another CPU: {cpu!r}"
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, str]:

@@ -31,6 +31,10 @@ Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="CHOICE=OPTION", help="Set a choice that `show` lists. Repeatable."),
 ]
+Profiles = Annotated[
+    list[Path] | None,
+    Option("--profile", metavar="FILE", help="Use the choices that `tune` saved. One for a SPEC."),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 
 app = typer.Typer(
@@ -62,6 +66,7 @@ def _build(
     prefix: Prefix = None,
     targets: Targets = None,
     settings: Settings = None,
+    profiles: Profiles = None,
     all_variants: Annotated[
         bool, Option("--all-variants", help="Validate every option of every choice too.")
     ] = False,
@@ -74,7 +79,7 @@ def _build(
     from .harness.build import build
     from .harness.report import evidence_table, failure_text
 
-    variants = _variants(specs, targets, settings, prefix)
+    variants = _variants(specs, targets, settings, prefix, profiles)
     with display.progress_bar() as progress:
         manifests = build(
             variants, out, all_variants=all_variants, vectors=vectors or (), progress=progress
@@ -99,12 +104,13 @@ def _generate(
     prefix: Prefix = None,
     targets: Targets = None,
     settings: Settings = None,
+    profiles: Profiles = None,
     as_json: Json = False,
 ) -> None:
     """Write the C only. Needs no compiler."""
     from .harness.build import write_sources
 
-    variants = _variants(specs, targets, settings, prefix)
+    variants = _variants(specs, targets, settings, prefix, profiles)
     with display.progress_bar():
         manifests = write_sources(variants, out)
     if as_json:
@@ -120,6 +126,7 @@ def _bench(
     prefix: Prefix = None,
     targets: Targets = None,
     settings: Settings = None,
+    profiles: Profiles = None,
     as_json: Json = False,
 ) -> None:
     """Time each operation, beside the peers that are installed."""
@@ -127,7 +134,7 @@ def _bench(
     from .harness.report import bench_table
 
     timings = []
-    for variant in _variants(specs, targets, settings, prefix):
+    for variant in _variants(specs, targets, settings, prefix, profiles):
         with display.progress_bar() as progress:
             timings.append(bench(variant, progress=progress))
         if not as_json:
@@ -138,6 +145,89 @@ def _bench(
         raise typer.Exit(FAILED)
 
 
+@app.command("tune")
+def _tune(
+    specs: Specs,
+    out: Annotated[
+        Path, Option("-o", "--out", metavar="DIR", help="Write DIR/PREFIX.profile.json.")
+    ] = Path("out"),
+    prefix: Prefix = None,
+    targets: Targets = None,
+    settings: Settings = None,
+    profile: Annotated[Path | None, Option(metavar="FILE", help="Write FILE instead.")] = None,
+    budget: Annotated[float, Option(metavar="SECONDS", help="The time for each SPEC.")] = 300,
+    as_json: Json = False,
+) -> None:
+    """Find the fastest valid choices on this CPU, and save them as a profile."""
+    from .harness.report import failure_text, tuning_table
+    from .harness.tune.session import destinations, tune
+
+    variants, results = _variants(specs, targets, settings, prefix), []
+    for variant, path in zip(variants, destinations(variants, out, profile), strict=True):
+        with display.progress_bar(log=True) as progress:
+            result = tune(variant, path, budget, every_target=bool(targets), progress=progress)
+        results.append(result)
+        if not as_json:
+            display.result(tuning_table(result))
+        if not result["passed"]:
+            display.aside(failure_text(result))
+    if as_json:
+        _documents(results)
+    if not all(result["passed"] for result in results):
+        raise typer.Exit(FAILED)
+
+
+@app.command("explore")
+def _explore(
+    degrees: Annotated[
+        str, Argument(metavar="DEGREE", help="A degree (283), or a range of them (160..600).")
+    ],
+    workload: Annotated[
+        str, Option(metavar="W", help="Rank for mul, tau, tau-inverse, halving or kp.")
+    ] = "mul",
+    friendly: Annotated[
+        bool, Option("--sqrt-friendly", help="Only polynomials whose exponents are odd.")
+    ] = False,
+    top: Annotated[
+        int | None, Option(metavar="N", help="List N: 10, or 3 in a range. 0 searches for all.")
+    ] = None,
+    given: Annotated[
+        list[str] | None, Option("--with", metavar="POLYNOMIAL", help="List this too. Repeatable.")
+    ] = None,
+    measure: Annotated[
+        bool, Option("--measure", help="Validate and time the leaders and the standard one.")
+    ] = False,
+    targets: Targets = None,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Write the rows as CSV.")] = None,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Write a report with plots.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on Dask.")] = None,
+    out: UnusedOut = None,
+    as_json: Json = False,
+) -> None:
+    """Rank the reduction polynomials of GF(2^DEGREE)."""
+    from .harness.explore import files, page, tables
+    from .harness.explore.questions import read_questions
+    from .harness.explore.sweep import sweep
+    from .harness.report import failure_text
+
+    questions = read_questions(
+        degrees, targets or (), workload, friendly, top, given or (), measure
+    )
+    reports = [(path, form) for path, form in ((csv, tables.as_csv), (html, page.page)) if path]
+    files.check_destinations([path for path, _ in reports])
+    with display.progress_bar(log=len(questions) > 1) as progress:
+        answers = sweep(questions, measure, scheduler, progress)
+    for path, form in reports:
+        files.replace_file(path, form(answers))
+    if as_json:
+        _documents(answers)
+    else:
+        typer.echo(tables.text(answers))
+    if failed := [answer for answer in answers if not answer["passed"]]:
+        display.aside(failure_text(failed[0]))
+        raise typer.Exit(FAILED)
+
+
 @app.command("show")
 def _show(
     spec: Annotated[str, Argument(metavar="SPEC", help=_SPEC)],
@@ -145,12 +235,13 @@ def _show(
     prefix: Prefix = None,
     targets: Targets = None,
     settings: Settings = None,
+    profiles: Profiles = None,
     as_json: Json = False,
 ) -> None:
     """Print a spec as understood, with its choices and their options."""
     from .generator.summary import summarise
 
-    summary = summarise(*_variants([spec], targets, settings, prefix))
+    summary = summarise(*_variants([spec], targets, settings, prefix, profiles))
     if as_json:
         return display.document(summary)
     display.result(display.summary_table(summary))
@@ -200,13 +291,18 @@ def _spread(flag: str, words: Sequence[str]) -> Iterator[str]:
 
 
 def _variants(
-    specs: list[str], targets: list[str] | None, settings: list[str] | None, prefix: str | None
+    specs: list[str],
+    targets: list[str] | None,
+    settings: list[str] | None,
+    prefix: str | None,
+    profiles: list[Path] | None = None,
 ) -> list["Variant"]:
-    from ._request import parse_settings, read_variants
+    from ._request import parse_settings, read_variants, warnings_for
 
-    variants = read_variants(specs, targets or (), parse_settings(settings or ()), prefix)
+    choices = parse_settings(settings or ())
+    variants = read_variants(specs, targets or (), choices, prefix, profiles or ())
     for variant in variants:
-        for warning in variant.spec.warnings:
+        for warning in warnings_for(variant):
             display.warning(f"{variant.prefix}: {warning}")
     return variants
 

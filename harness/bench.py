@@ -1,23 +1,24 @@
 """Times each public operation beside OpenSSL's, once the code has been validated."""
 
-from random import Random
 from typing import Any
 
+from fieldsmith.generator.library import Library
 from fieldsmith.generator.variant import Variant
 from fieldsmith.harness import openssl
 from fieldsmith.harness.checks import Progress
 from fieldsmith.harness.compiled import Compiled
 from fieldsmith.harness.manifest import evidence
-from fieldsmith.harness.oracle import Group
-from fieldsmith.harness.processes import complaint, run
+from fieldsmith.harness.sizes import sizes
 from fieldsmith.harness.sources import generate
 from fieldsmith.harness.suites import suites_for
+from fieldsmith.harness.timer import Timer, Timing
 from fieldsmith.harness.toolchain import find_toolchain
 from fieldsmith.harness.validate import validate
 
 FORMAT = 1
 SECONDS = 3.0  # for each target
-BATCH = 256
+KP, X25519 = "kP, encoding included", "X25519, for reference"
+Record = dict[str, Any]
 
 
 def bench(variant: Variant, *, progress: Progress | None = None) -> dict[str, Any]:
@@ -31,7 +32,7 @@ def bench(variant: Variant, *, progress: Progress | None = None) -> dict[str, An
         peer, version = openssl.library_name(), openssl.version()
     except openssl.Unavailable:
         peer, version = "", None
-    timings, not_measured = {}, {}
+    timings, details, not_measured = {}, {}, {}
     for step, target in enumerate((target.name for target in variant.targets), 2):
         report(step, steps, f"timing {target}")
         if not (verdict.passed and verdict.compiled):
@@ -39,50 +40,49 @@ def bench(variant: Variant, *, progress: Progress | None = None) -> dict[str, An
         elif target not in verdict.compiled.supported:
             not_measured[target] = "this CPU lacks it, and emulation is never timed"
         else:
-            timings[target] = time_target(verdict.compiled, target, peer)
+            timings[target], details[target] = _measure(verdict.compiled, target, peer)
     report(steps, steps, "done")
     return {
         "format": FORMAT,
         "variant": variant.label,
         "openssl": version,
         "timings": timings,
+        "details": details,
         "not_measured": not_measured,
         **evidence([verdict], toolchain),
     }
 
 
-def time_target(compiled: Compiled, target: str, peer: str = "") -> dict[str, dict[str, Any]]:
-    """The least time of each operation, in ns. `peer` names libcrypto, if that is to be timed."""
-    spec, random = compiled.sources.variant.spec, Random(0)
-    elements = [random.randrange(1, 1 << spec.field.degree) for _ in range(BATCH)]
-    data = b"".join(a.to_bytes(spec.field.byte_length) for a in elements)
-    values: dict[str, object] = {}
-    if spec.curve:
-        g = Group(spec)
-        data += g.scalars(*(random.randrange(1, spec.curve.order) for _ in range(BATCH)))
-        values["generator"] = g.padded(g.generator)
-    timer = compiled.program(
-        "bench",
-        compiled.objects_for(target),
-        "-ldl",
-        batch=BATCH,
-        curve=spec.curve,
-        modulus=spec.field.modulus,
-        exponents=openssl.exponents(spec.field.modulus),
-        **values,
-    )
-    outcome = run([timer, str(SECONDS), peer], data)
-    if outcome.returncode:
-        raise RuntimeError(f"the timing program failed: {complaint(outcome)}")
-    timings = {}
-    for line in outcome.stdout.decode().splitlines():
-        name, ours_text, function, theirs_text = line.split("\t")
-        ours, theirs = float(ours_text), float(theirs_text)
-        if ours or theirs:
-            timings[name] = {
-                "ns": ours or None,
-                "openssl_function": function if theirs else None,
-                "openssl_ns": theirs or None,
-                "ratio": round(theirs / ours, 2) if ours and theirs else None,
-            }
-    return timings
+def _measure(compiled: Compiled, target: str, peer: str) -> tuple[Record, Record]:
+    """A row for each operation, and all else that is known of the target."""
+    library = Library(compiled.sources.variant.on(target))
+    parts = library.backends[target].parts
+    found = Timer(compiled, target, parts).run(SECONDS, peer)
+    clmul_ns = {bits: timing.ns for bits, timing in found.items() if timing.kind == "clmul"}
+    widths = sorted(clmul_ns, key=int)
+
+    def part_row(name: str, clmuls: int) -> Record:
+        if not (clmuls and name.startswith("product")):
+            return {"ns": found[name].ns}
+        # A lone product keeps to the narrowest registers, and one of many lanes fills the widest.
+        limit = clmuls * clmul_ns[widths[0 if name == "product" else -1]]
+        return {"ns": found[name].ns, "clmuls": clmuls, "limit_ns": round(limit, 2)}
+
+    own = compiled.toolchain.compile(f"{compiled.prefix}_{target}.c", compiled.sources.files)
+    return {name: _row(timing) for name, timing in found.items() if timing.kind == "operation"}, {
+        "parts": {part.name: part_row(part.name, part.clmuls) for part in parts},
+        "clmul_ns": clmul_ns,
+        "x25519_ratio": round(found[X25519].peer_ns / found[KP].ns, 2) if X25519 in found else None,
+        **sizes(library, own),
+    }
+
+
+def _row(timing: Timing) -> Record:
+    ours, theirs = timing.ns, timing.peer_ns
+    return {
+        "ns": ours or None,
+        "openssl_function": timing.peer if theirs else None,
+        "openssl_ns": theirs or None,
+        "ratio": round(theirs / ours, 2) if ours and theirs else None,
+        "stack_bytes": timing.stack_bytes or None,
+    }

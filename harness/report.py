@@ -11,8 +11,9 @@ from rich.text import Text
 
 Record = Mapping[str, Any]
 _STYLES = {"failed": "bold red", "skipped": "yellow", "passed": "green"}
-_EVIDENCE = ["build", "proof", "model", "outsiders"]
+_EVIDENCE = ["build", "proof", "model", "outsiders", "timing"]
 _FAILURES_SHOWN = 5
+_MAIN = [*(f"{name}, encoding included" for name in ("kP", "kG", "kG + lQ")), "fe_mul", "fe_inv"]
 
 
 def evidence_table(manifest: Record) -> RenderableType:
@@ -65,15 +66,55 @@ def bench_table(result: Record) -> RenderableType:
     ]
     for target, timings in result["timings"].items():
         table = _table(target)
+        table.columns[0].overflow = "fold"
         for heading in ("ns", "OpenSSL\nns", "speed-up"):
             table.add_column(heading, justify="right")
         table.add_column("OpenSSL's function", overflow="fold")
         for name, row in timings.items():
-            figures = (_figure(row[key]) for key in ("ns", "openssl_ns", "ratio"))
+            figures = (figure(row[key]) for key in ("ns", "openssl_ns", "ratio"))
             table.add_row(name, *figures, row["openssl_function"] or "")
-        parts.append(table)
+        parts += [table, Text(), _details(result["details"][target], timings)]
     parts += [Text(f"{t} was not measured: {why}.") for t, why in result["not_measured"].items()]
     return Group(*parts)
+
+
+def _details(details: Record, timings: Record) -> RenderableType:
+    table = _table("part")
+    for heading in ("ns", "carry-less\nmultiplies", "their\nns", "times\nthe limit"):
+        table.add_column(heading, justify="right")
+    for name, row in details["parts"].items():
+        limit = row.get("limit_ns")
+        against = (str(row["clmuls"]), figure(limit), f"{row['ns'] / limit:.2f}") if limit else ()
+        table.add_row(name, figure(row["ns"]), *against)
+    notes = [f"Tables take {details['table_bytes']:,} bytes."]
+    if code := details["code_bytes"]:
+        notes.insert(0, f"Code takes {code:,} bytes.")
+    if stack := {name: row["stack_bytes"] for name, row in timings.items() if row["stack_bytes"]}:
+        shown = (n for n in stack if n in _MAIN or n == max(stack, key=stack.__getitem__))
+        peaks = "; ".join(f"{name.partition(',')[0]} {stack[name]:,}" for name in shown)
+        notes.append(f"Peak stack in bytes: {peaks}.")
+    if ratio := details["x25519_ratio"]:
+        notes.append(f"kP has {figure(ratio)} times the speed of OpenSSL's X25519.")
+    return Group(table, *map(Text, notes), Text())
+
+
+def tuning_table(result: Record) -> RenderableType:
+    parts: list[RenderableType] = []
+    for target, found in result["targets"].items():
+        defaults = found["default_choices"]
+        changes = [f"{n}={o}" for n, o in found["choices"].items() if o != defaults[n]]
+        verdict = " ".join(changes) or "nothing beat the defaults"
+        table = _table(f"candidates tried: {found['candidates']}")
+        for heading in ("default ns", "tuned ns", "speed-up"):
+            table.add_column(heading, justify="right")
+        for name, ns in found["ns"].items():
+            before = found["default_ns"][name]
+            table.add_row(name, figure(before), figure(ns), f"{before / ns:.2f}")
+        parts += [Text(f"{result['prefix']} {target}: {verdict}", "bold"), table]
+        if not found["complete"]:
+            parts.append(Text("The budget ran out; the same command goes on from here."))
+    written = f"Wrote {result['profile']}" if result["profile"] else "No profile was written."
+    return Group(*parts, Text(written))
 
 
 def _table(*headings: str) -> Table:
@@ -91,7 +132,7 @@ def _tally(checks: Sequence[Record]) -> Text:
     )
 
 
-def _figure(value: float | None) -> str:
+def figure(value: float | None) -> str:
     if value is None:
         return ""
     return f"{value:,.{0 if value >= 100 else 1 if value >= 1 else 2}f}"

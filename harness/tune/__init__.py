@@ -1,0 +1,1 @@
+"""Finds the fastest valid choices on this CPU."""
