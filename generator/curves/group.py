@@ -152,7 +152,8 @@ class Group(Routines):
         with b.loop(words, step=chunk) as part:
             totals = [b.variable("total", b.const(0, shape)) for _ in range(chunk)]
             with b.loop(registers, step=unroll) as first:
-                places = [index - self.layout.splat((first + j) * served) for j in range(unroll)]
+                # Given a difference, GCC would count the loop from the secret.
+                places = [index ^ self.layout.splat((first + j) * served) for j in range(unroll)]
                 for i, total in enumerate(totals):
                     found = total.get()
                     for j, place in enumerate(places):
