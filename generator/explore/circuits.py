@@ -7,6 +7,8 @@ import numpy as np
 from ..algebra import gf2, linear
 from .irreducible import Array
 
+MOST_SHARED = 100_000  # ones in a matrix; sharing takes seconds from there on
+
 
 def unshared_costs(modulus: int) -> dict[str, int]:
     """Each output bit has a tree of its own."""
@@ -22,15 +24,17 @@ def unshared_costs(modulus: int) -> dict[str, int]:
 def shared_costs(modulus: int) -> dict[str, int]:
     m, costs = gf2.degree(modulus), {}
     for name, images in matrices(modulus).items():
+        if sum(image.bit_count() for image in images) > MOST_SHARED:
+            continue
         gates, uses = share(images, m)
         depths = [0] * len(images)
         for i, j in gates:
             depths.append(max(depths[i], depths[j]) + 1)
-        wires, outputs = np.nonzero(_bits(uses))
+        outputs = [np.flatnonzero(wires) for wires in _bits(uses).T]
         # Joining the shallowest pair first needs no more depth than Kraft's inequality asks.
-        room = np.bincount(outputs, np.exp2(depths)[wires])
-        costs[f"{name}_shared_xors"] = len(gates) + len(wires) - m
-        costs[f"{name}_shared_depth"] = (int(room.max()) - 1).bit_length()
+        room = max(sum(1 << depths[wire] for wire in wires) for wires in outputs)
+        costs[f"{name}_shared_xors"] = len(gates) + sum(map(len, outputs)) - m
+        costs[f"{name}_shared_depth"] = (room - 1).bit_length()
     return costs
 
 

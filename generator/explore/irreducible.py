@@ -111,4 +111,4 @@ def _squarer(m: int, rows: Array) -> Callable[[Array], Array]:
 def _spread() -> Array:
     """The square of each 16-bit polynomial."""
     bytewise = np.array([gf2.square(byte) for byte in range(256)], "<u4")
-    return (bytewise[:, None] << 16 | bytewise).ravel()
+    return np.ravel(bytewise[:, None] << 16 | bytewise)

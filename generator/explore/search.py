@@ -29,6 +29,7 @@ class Found:
     trinomials: list[int]  # ascending, as integers
     pentanomials: list[int]
     bound: int | None  # no pentanomial with a higher second exponent was tried; None if all were
+    friendly_bound: int | None = None  # how far beyond that square-root-friendly ones were tried
 
 
 def search(m: int, friendly: bool = False, enough: int = 0, each: Each = in_turn) -> Found:

@@ -1,0 +1,125 @@
+"""One degree's candidates, each a row of costs. The dearer a cost, the fewer rows get it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from ..algebra import gf2
+from ..spec.catalogue import find_named, named_specs
+from .circuits import root_of_z, shared_costs, unshared_costs
+from .search import Each, Found, in_turn, search
+from .software import Kernels
+
+Row = dict[str, Any]
+LEADERS = 10  # that get every cost when all candidates are listed
+MOST_LEADERS = 100
+SHORTLIST = 3  # times as many are priced
+SEARCHED = 12  # times as many are looked for; friendly ones are too rare for that
+GATES = {"tau": "square_xors", "tau-inverse": "sqrt_xors", "halving": "sqrt_xors"}
+
+
+@dataclass(frozen=True)
+class Question:
+    degree: int
+    targets: tuple[str, ...]  # the first one ranks
+    workload: str = "mul"
+    friendly: bool = False
+    top: int = LEADERS
+    given: tuple[int, ...] = ()
+    pinned: tuple[str, ...] = ("given",)  # tags whose rows are listed whatever their rank
+
+    @property
+    def leaders(self) -> int:
+        return min(self.top or LEADERS, MOST_LEADERS)
+
+    @property
+    def curve(self) -> str | None:
+        """The name of this degree's standard curve."""
+        curves = (d for d in named_specs() if d.curve and gf2.degree(d.modulus) == self.degree)
+        return next((draft.aliases[0] for draft in curves), None)
+
+
+def survey(q: Question, each: Each = in_turn) -> tuple[Found, list[Row]]:
+    """The rows that were found or are tagged: first by `cycles` if priced, then by gates."""
+    found = _found(q, each)
+    family, standard = found.trinomials + found.pentanomials, _standard(q)
+    tags = {"standard": [standard], "lowest": found.pentanomials[:1], "given": q.given}
+    tagged, members, curve = [*chain(*tags.values())], set(family), q.curve
+    rows: dict[int, Row] = {
+        f: {
+            "exponents": gf2.exponents(f),
+            "spec": gf2.to_text(f),
+            "curve_spec": curve and curve + _setting(f) * (f != standard),
+            "tags": [tag for tag in tags if f in tags[tag]],
+            "found": f in members,
+        }
+        for f in family + tagged
+    }
+
+    def extend(what: str, work: Callable[[int], Row], some: Iterable[int]) -> None:
+        distinct = list(dict.fromkeys(some))
+        for f, costs in zip(distinct, each(what, work, distinct), strict=True):
+            if "software" in rows[f]:
+                costs["software"] = rows[f]["software"] | costs["software"]
+            rows[f] |= costs
+
+    def gates(f: int) -> tuple[int, int]:
+        return rows[f][GATES.get(q.workload, "reduce_xors")], f
+
+    def price(f: int) -> tuple[float, float]:
+        kernels = rows[f]["software"][q.targets[0]].values()
+        return rows[f]["cycles"], round(sum(kernel["cycles"] for kernel in kernels), 1)
+
+    extend("counting gates", unshared_costs, rows)
+    # No cheap figure predicts the price well, so three of them take turns to nominate.
+    nominees = zip(family, sorted(family, key=gates), sorted(family, key=_shifts), strict=True)
+    shortlist = list(dict.fromkeys(chain(*nominees)))[: SHORTLIST * q.leaders]
+    extend("pricing", partial(_priced, q, standard), shortlist + tagged)
+    ranked = sorted((f for f in rows if "cycles" in rows[f]), key=price)
+    ranked += sorted((f for f in rows if "cycles" not in rows[f]), key=gates)
+    leaders = [f for f in ranked if f in members][: q.leaders]
+    extend("sharing gates", partial(_detailed, q), leaders + tagged)
+    return found, [rows[f] for f in ranked]
+
+
+def _found(q: Question, each: Each) -> Found:
+    wanted = q.leaders * (SHORTLIST if q.friendly else SEARCHED)
+    found = search(q.degree, q.friendly, q.top and max(q.top, wanted), each)
+    if q.friendly or not found.bound or GATES.get(q.workload) != "sqrt_xors":
+        return found
+    # The cheapest roots may lie far beyond the bound.
+    friendly = search(q.degree, True, q.leaders)
+    if not (beyond := sorted({*friendly.pentanomials} - {*found.pentanomials})):
+        return found
+    both = found.pentanomials + beyond
+    return replace(found, pentanomials=both, friendly_bound=friendly.bound or q.degree - 2)
+
+
+def _standard(q: Question) -> int:
+    """The named curve's polynomial, or else the lowest of the sparsest, as tables list it."""
+    if q.curve and (named := find_named(q.curve)):
+        return named.modulus
+    found = search(q.degree, enough=1)
+    return (found.trinomials + found.pentanomials)[0]
+
+
+def _setting(f: int) -> str:
+    return f" --set representation={','.join(map(str, gf2.exponents(f)))}"
+
+
+def _shifts(f: int) -> tuple[int, int]:
+    """Terms that are whole words apart share their shifts."""
+    return len({e % 64 for e in gf2.exponents(f)}), f
+
+
+def _priced(q: Question, standard: int, f: int) -> Row:
+    kernels = Kernels(f, q.targets[0])
+    workload = kernels.workload(q.workload, converted=bool(q.curve) and f != standard)
+    return workload | {"software": {q.targets[0]: kernels.costs()}}
+
+
+def _detailed(q: Question, f: int) -> Row:
+    software = {target: Kernels(f, target).costs() for target in q.targets[1:]}
+    return shared_costs(f) | {"sqrt_z": gf2.exponents(root_of_z(f)), "software": software}

@@ -1,0 +1,1 @@
+"""Runs an exploration on cores or a cluster, times its leaders, and reports."""

@@ -1,0 +1,60 @@
+"""Compiles, validates and times the leaders of a survey, all on one CPU."""
+
+from typing import Any
+
+from fieldsmith.generator.errors import InputError
+from fieldsmith.generator.explore.search import Each
+from fieldsmith.generator.explore.software import KERNELS, MIXES, WHOLE
+from fieldsmith.generator.explore.survey import Question, Row
+from fieldsmith.generator.spec import read_spec
+from fieldsmith.generator.variant import Variant
+from fieldsmith.harness.explore.questions import is_native
+from fieldsmith.harness.manifest import evidence
+from fieldsmith.harness.sources import generate
+from fieldsmith.harness.suites import suites_for
+from fieldsmith.harness.timer import Timer
+from fieldsmith.harness.toolchain import find_toolchain
+from fieldsmith.harness.tune.objective import noise
+from fieldsmith.harness.validate import Verdict, validate
+
+LAPS, LAP_SECONDS = 25, 0.02
+TIMED_AS = {"mul": "fe_mul", "sqr": "fe_sqr", "sqrt": "fe_sqrt", "solve": "fe_solve_quadratic"}
+WHOLE_MIX = {"point_from_bytes": 1, "kP, encoding included": 1}
+
+
+def check_measurable(q: Question) -> None:
+    find_toolchain()
+    if not is_native(q.targets[0]):
+        raise InputError(f"this CPU lacks {q.targets[0]}, and emulation is never timed")
+
+
+def measure(q: Question, rows: list[Row], each: Each) -> dict[str, Any]:
+    """Adds the times to the rows that validate, and gives the evidence."""
+    verdicts = each("validating", _validated, [_variant(q, row) for row in rows])
+    valid = [(row, v.compiled) for row, v in zip(rows, verdicts, strict=True) if v.passed]
+    timers = [Timer(compiled, q.targets[0]) for _, compiled in valid if compiled]
+    mix = (
+        WHOLE_MIX if q.workload == WHOLE else {TIMED_AS[k]: n for k, n in MIXES[q.workload].items()}
+    )
+    names = [*mix, *(TIMED_AS[kernel] for kernel in KERNELS)]
+    # Short runs in turn, so that a slow spell of the machine hits every candidate.
+    laps = [[timer.run(LAP_SECONDS, only=names) for timer in timers] for _ in range(LAPS)]
+    for (row, _), runs in zip(valid, zip(*laps, strict=True), strict=True):
+        least = {name: min(run[name].ns for run in runs) for name in names}
+        row["ns"] = round(sum(n * least[name] for name, n in mix.items()), 2)
+        row["noise"] = round(max(noise([run[name].ns for run in runs]) for name in mix), 3)
+        row["kernel_ns"] = {kernel: least[TIMED_AS[kernel]] for kernel in KERNELS}
+    for row, verdict in zip(rows, verdicts, strict=True):
+        row["tags"] += ["failed"] * (not verdict.passed)
+    return evidence(verdicts, find_toolchain())
+
+
+def _variant(q: Question, row: Row) -> Variant:
+    if not (q.workload == WHOLE and q.curve):
+        return Variant.of(read_spec(row["spec"]), q.targets[:1])
+    choices = {} if "standard" in row["tags"] else {"representation": row["spec"]}
+    return Variant.of(read_spec(q.curve), q.targets[:1], choices)
+
+
+def _validated(variant: Variant) -> Verdict:
+    return validate(generate(variant), suites_for(variant.spec), find_toolchain(), emulate=False)

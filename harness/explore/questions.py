@@ -1,0 +1,80 @@
+"""From what the user typed to a question for each degree. Bad input is refused before any work."""
+
+import re
+from collections.abc import Sequence
+from math import comb
+
+from fieldsmith.generator.errors import InputError, unknown
+from fieldsmith.generator.explore.software import WHOLE, WORKLOADS
+from fieldsmith.generator.explore.survey import LEADERS, Question
+from fieldsmith.generator.spec import read_spec
+from fieldsmith.generator.spec.modulus import check_degree
+from fieldsmith.generator.spec.text import plain, quoted
+from fieldsmith.generator.targets import TARGETS
+from fieldsmith.harness.host import cpu_flags
+
+SWEEP_TOP = 3
+MOST_TOP = 1000
+MOST_TRIED = 40_000_000  # pentanomials in the exhaustive searches of one run
+_SPELLINGS = {"τ": "tau", "τ^-1": "tau-inverse", "multiplication": "mul"}
+
+
+def read_questions(
+    degrees: str,
+    targets: Sequence[str] = (),
+    workload: str = "mul",
+    friendly: bool = False,
+    top: int | None = None,
+    given: Sequence[str] = (),
+    measure: bool = False,
+) -> list[Question]:
+    span, fields = _degrees(degrees), [read_spec(text).field for text in given]
+    for text, field in zip(given, fields, strict=True):
+        if field.degree not in span:
+            raise InputError(f"--with {quoted(text)} has degree {field.degree}, not {degrees}")
+    if (workload := _SPELLINGS.get(plain(workload), plain(workload))) not in WORKLOADS:
+        raise unknown("workload", workload, WORKLOADS)
+    pinned = ("given", "lowest") if top is None else ("given",)
+    if top is None:
+        top = LEADERS if len(span) == 1 else SWEEP_TOP
+    if not 0 <= top <= MOST_TOP:
+        raise InputError(f"--top takes 1 to {MOST_TOP}, or 0 for all, not {quoted(top)}")
+    if not top and (tried := sum(comb(m // (1 + friendly), 3) for m in span)) > MOST_TRIED:
+        raise InputError(
+            f"--top 0 would try {tried:,} pentanomials, above the limit of {MOST_TRIED:,}"
+        )
+    names = _targets(targets)
+    moduli = {m: tuple(f.modulus for f in fields if f.degree == m) for m in span}
+    questions = [Question(m, names, workload, friendly, top, moduli[m], pinned) for m in span]
+    for q in questions:
+        if measure and workload == WHOLE and not q.curve:
+            raise InputError(f"degree {q.degree} has no named curve, so kP cannot be measured")
+    return questions
+
+
+def is_native(target: str) -> bool:
+    """By the CPU's flags, so that no compiler is needed. The kernel spells them its own way."""
+    flags = [flag.replace("_", "") for flag in cpu_flags()]
+    needed = re.findall(r"\w+", TARGETS[target].features.replace(".", ""))
+    return all(any(flag.startswith(feature) for flag in flags) for feature in needed)
+
+
+def _degrees(text: str) -> range:
+    number = "([0-9]{1,100})"
+    alone = re.sub(r"^gf ?\( ?2 ?(?:\^|\*\*) ?(\d+) ?\)$", r"\1", plain(text))
+    if not (match := re.fullmatch(rf"{number}(?: ?(?:\.\.\.?|-) ?{number})?", alone)):
+        raise InputError(f"expected a degree (283) or a range (160..600), not {quoted(text)}")
+    first, last = (check_degree(int(end or match[1])) for end in match.groups())
+    if first > last:
+        raise InputError(f"the range {first}..{last} is empty; put the lower degree first")
+    return range(first, last + 1)
+
+
+def _targets(requested: Sequence[str]) -> tuple[str, ...]:
+    """The best one that this CPU runs comes first."""
+    names = ",".join(requested).lower().replace(",", " ").split()
+    for name in names:
+        if name not in TARGETS:
+            raise unknown("target", name, TARGETS)
+    chosen = (name for name in TARGETS if name in names or not names)
+    return tuple(sorted(chosen, key=lambda name: not is_native(name)))

@@ -1,0 +1,100 @@
+"""Answers as a terminal table and as CSV. A Rich table would take minutes over a full list."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from textwrap import fill
+from typing import Any
+
+from fieldsmith.generator.explore.survey import Row
+
+Answer = Mapping[str, Any]
+MAPS = ("square", "sqrt", "reduce")
+WIDTH = 100
+LEGEND = (
+    "Under square, sqrt and reduce: XORs/depth, then the same after sharing. "
+    "√z and Tr count terms. Pareto: nothing else is as good at all of mul, sqr and sqrt."
+)
+
+
+def text(answers: Sequence[Answer]) -> str:
+    return "\n\n".join([*map(_one_degree, answers), fill(LEGEND, WIDTH)])
+
+
+def as_csv(answers: Sequence[Answer]) -> str:
+    """A line for each row, with nested figures flattened, as in `software.pclmul.mul.cycles`."""
+
+    def records() -> Iterator[dict[str, object]]:
+        for a in answers:
+            shared = {key: a[key] for key in ("degree", "workload", "target", "cpu") if key in a}
+            for rank, row in ranked(a):
+                yield shared | {"rank": rank} | dict(_flattened(row))
+
+    out = io.StringIO()
+    writer = csv.DictWriter(out, list({key: None for record in records() for key in record}))
+    writer.writeheader()
+    writer.writerows(records())
+    return out.getvalue()
+
+
+def ranked(a: Answer) -> list[tuple[int | None, Row]]:
+    return [*enumerate(a["candidates"], 1), *((None, row) for row in a["others"])]
+
+
+def notes(row: Row) -> list[str]:
+    marks = {"pareto": "Pareto", "within_noise": "≈"}
+    return [*row["tags"], *(mark for key, mark in marks.items() if row.get(key))]
+
+
+def measurement(a: Answer) -> str:
+    if "cpu" not in a:
+        return "Cycles are a model's; nothing was timed."
+    agreement = a["agreement"]
+    return (
+        f"Timed on {a['cpu']} with {a['compiler']['version']}. ≈ marks the times within the "
+        "noise of the best."
+        + ("" if agreement is None else f" Model against clock: Spearman's ρ = {agreement:.2f}.")
+    )
+
+
+def _one_degree(a: Answer) -> str:
+    heading = ["", "spec", "ns" * ("cpu" in a), "cycles", *MAPS, "√z", "Tr", ""]
+    lines = [heading, *([str(rank or ""), *_cells(row)] for rank, row in ranked(a))]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    pattern = "  ".join(
+        f"{{{i}:{'<' if i in (1, len(widths) - 1) else '>'}{width}}}"
+        for i, width in enumerate(widths)
+        if width
+    )
+    best = a["candidates"][:1]
+    specs = [f'"{row["spec"]}"' for row in best] + [
+        r["curve_spec"] for r in best if r["curve_spec"]
+    ]
+    return "\n".join(
+        [
+            f"GF(2^{a['degree']}): {a['workload']} on {a['target']}",
+            *(pattern.format(*line).rstrip() for line in lines),
+            "",
+            fill(f"{a['search']['summary']} {measurement(a)}", WIDTH),
+            "",
+            fill(a["explanation"], WIDTH),
+            *(f"  fieldsmith build {spec}" for spec in specs),
+        ]
+    )
+
+
+def _cells(row: Row) -> Iterator[str]:
+    yield ",".join(map(str, row["exponents"]))
+    yield from (f"{row[key]:,.1f}" if key in row else "" for key in ("ns", "cycles"))
+    for name in MAPS:
+        known = (key for key in (name, f"{name}_shared") if f"{key}_xors" in row)
+        yield " ".join(f"{row[f'{key}_xors']}/{row[f'{key}_depth']}" for key in known)
+    yield from (str(row["sqrt_z_terms"]), str(row["trace_weight"]), " ".join(notes(row)))
+
+
+def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in values.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, " ".join(map(str, value)) if isinstance(value, list) else value

@@ -1,0 +1,102 @@
+import json
+
+import numpy as np
+import pytest
+
+from fieldsmith.generator.algebra import gf2, linear
+from fieldsmith.generator.backend import Backend
+from fieldsmith.generator.choices import Site
+from fieldsmith.generator.explore import circuits
+from fieldsmith.generator.explore.ranking import answer, spearman
+from fieldsmith.generator.explore.software import Kernels
+from fieldsmith.generator.explore.survey import Question, survey
+from fieldsmith.generator.spec import read_spec
+from fieldsmith.generator.targets import TARGETS
+from fieldsmith.generator.targets.target import count_operations
+
+SMALL = ["2,1", "8,4,3,1", "17,3", "64,4,3,1", "128,127,126,121"]
+
+
+def test_published_counts(facts_folder):
+    facts = json.loads((facts_folder / "koblitz-facts.json").read_text())["polynomials"]
+    assert len(facts) >= 8
+    for fact in facts:
+        f = gf2.from_exponents(fact["poly"])
+        costs = circuits.unshared_costs(f)
+        assert gf2.exponents(circuits.root_of_z(f)) == fact["sqrt_z_exponents"]
+        for ours, theirs in (("square", "sqr"), ("sqrt", "sqrt")):
+            assert costs[f"{ours}_xors"] == fact[f"{theirs}_xor_unshared"]
+            assert costs[f"{ours}_depth"] == fact[f"{theirs}_depth"]
+
+
+def test_counts_of_a_trinomial():
+    f = gf2.from_exponents((233, 74, 0))
+    costs = circuits.unshared_costs(f) | circuits.shared_costs(f)
+    names = ["xors", "depth", "shared_xors", "shared_depth"]
+    assert [costs[f"square_{name}"] for name in names] == [153, 1, 153, 1]
+    assert [costs[f"sqrt_{name}"] for name in names[:3]] == [358, 3, 153]
+    assert (costs["reduce_shared_xors"], costs["sqrt_z_terms"]) == (2 * 233 - 2, 6)
+
+
+@pytest.mark.parametrize("spec", SMALL)
+def test_shared_circuits_compute_their_maps(spec):
+    field = read_spec(spec).field
+    m, f = field.degree, field.modulus
+    maps = {
+        "square": linear.frobenius(f, 1),
+        "sqrt": linear.frobenius(f, m - 1),
+        "reduce": [gf2.divide(1 << e, f)[1] for e in range(2 * m - 1)],
+    }
+    for name, images in circuits.matrices(f).items():
+        gates, uses = circuits.share(images, m)
+        reaches = [int.from_bytes(words.tobytes(), "little") for words in uses]
+        for i, j in reversed(gates):
+            outputs = reaches.pop()
+            reaches[i] ^= outputs
+            reaches[j] ^= outputs
+        assert reaches == list(maps[name])
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_software_costs_are_those_of_the_emitted_kernels(target):
+    spec = read_spec("67,5,2,1")
+    emitted = Backend(Site(spec, TARGETS[target]), {}, "p").entries
+    for name, cost in Kernels(spec.field.modulus, target).costs().items():
+        assert cost["operations"] == count_operations(emitted[f"fe_{name}"].body)
+
+
+def test_a_whole_kp_pays_for_the_change_of_basis():
+    kernels = Kernels(read_spec("163,57,49,29").field.modulus, "pclmul")
+    assert kernels.workload("kp", True)["cycles"] > kernels.workload("kp", False)["cycles"]
+
+
+def test_the_workload_decides_the_winner():
+    def winner(workload):
+        q = Question(163, ("pclmul",), workload, top=1)
+        result = answer(q, *survey(q))
+        return result["candidates"][0], result["explanation"]
+
+    assert winner("mul")[0]["exponents"][1] < 57
+    row, why = winner("tau-inverse")
+    assert row["sqrt_z_terms"] == 4 and row["pareto"]
+    assert "for the standard polynomial, because it needs" in why
+
+
+@pytest.mark.parametrize(("ns", "tied"), [(10.1, True), (12.0, False)])
+def test_the_clock_ranks_and_knows_its_noise(ns, tied):
+    q = Question(17, ("portable",), top=2)
+    found, rows = survey(q)
+    [standard] = (row for row in rows if "standard" in row["tags"])
+    other = [row for row in rows if "cycles" in row and row is not standard][-1]
+    for row, time in ((other, 10.0), (standard, ns)):
+        row |= {"ns": time, "noise": 0.02, "kernel_ns": {"mul": time, "sqr": 1, "sqrt": 1}}
+    result = answer(q, found, rows)
+    assert result["candidates"] == [other, standard]
+    assert (other["pareto"], standard["pareto"]) == (True, tied)
+    assert standard["within_noise"] == ("within the noise" in result["explanation"]) == tied
+
+
+def test_spearman():
+    assert spearman([1, 2, 3], [9, 4, 1]) == -1
+    assert spearman([1, 1, 2, 3], [1, 2, 3, 4]) == np.round(0.9**0.5, 2)
+    assert spearman([1, 1, 1], [1, 2, 3]) is None
