@@ -96,25 +96,41 @@ class Suite:
                 return self._check("failed", f"{call}\n{_difference(expected, got)}")
         return self._check("failed", complaint(outcome))
 
+    def borrow(self, function: str, other: "Suite") -> None:
+        """Adds another suite's calls to one function."""
+        for header, _, request, answer in other._entries():
+            if header[0] == _NUMBERS[function]:
+                self.requests += other.requests[request]
+                self.answers += other.answers[answer]
+                self.count += 1
+
     def _check(self, status: Status, detail: str) -> Check:
         return Check(self.evidence, self.name, status, detail)
 
     def _calls(self) -> Iterator[tuple[str, slice]]:
         """Each call in words, and where its answer lies."""
-        names, at, answer = list(SIGNATURES), 0, slice(0, 0)
+        names = list(SIGNATURES)
+        for (number, alias, _, projective, n, _), inputs, _, answer in self._entries():
+            lines = [names[number]]
+            for i, data in enumerate(inputs):
+                shared = " (also the output)" * (alias >> i & 1)
+                lines.append(f"input {i + 1}{shared}: {data.hex()}")
+            lines += [f"last argument: {n}"] * SIGNATURES[names[number]].takes_number
+            lines += ["each point P was passed as (P + G) - G"] * projective
+            yield "\n".join(lines), answer
+
+    def _entries(self) -> Iterator[tuple[tuple[int, ...], list[bytearray], slice, slice]]:
+        """Each call's header and inputs, and where its request and its answer lie."""
+        signatures, at, answer = list(SIGNATURES.values()), 0, slice(0, 0)
         while at < len(self.requests):
-            number, alias, _, projective, n, size = _HEADER.unpack_from(self.requests, at)
+            header, first, inputs = _HEADER.unpack_from(self.requests, at), at, []
             at += _HEADER.size
-            signature, lines = SIGNATURES[names[number]], [names[number]]
-            for i in range(len(signature.inputs)):
+            for _ in signatures[header[0]].inputs:
                 start = at + _WORD.size
                 at = start + _WORD.unpack_from(self.requests, at)[0]
-                shared = " (also the output)" * (alias >> i & 1)
-                lines.append(f"input {i + 1}{shared}: {self.requests[start:at].hex()}")
-            lines += [f"last argument: {n}"] * signature.takes_number
-            lines += ["each point P was passed as (P + G) - G"] * projective
-            answer = slice(answer.stop, answer.stop + _WORD.size + size)
-            yield "\n".join(lines), answer
+                inputs.append(self.requests[start:at])
+            answer = slice(answer.stop, answer.stop + _WORD.size + header[-1])
+            yield header, inputs, slice(first, at), answer
 
 
 def _difference(expected: bytes, got: bytes) -> str:

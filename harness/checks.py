@@ -10,9 +10,9 @@ Progress = Callable[[int, int, str], None]  # done, total, what
 
 @dataclass(frozen=True)
 class Check:
-    evidence: str  # build, proof, model or outsiders
+    evidence: str  # build, proof, model, outsiders or timing
     name: str
     status: Status
     detail: str = ""  # what was covered, what went wrong, or why it did not run
     target: str = ""  # empty for the library as a whole
-    execution: Literal["native", "emulated"] | None = None  # None if no generated code ran
+    execution: Literal["native", "emulated", "traced"] | None = None  # None if nothing ran

@@ -38,14 +38,17 @@ class Compiled:
 
     def program(self, name: str, objects: Sequence[Path], *flags: str, **values: object) -> Path:
         """One of the harness's C templates, filled in with `values` and linked with `objects`."""
+        return self.toolchain.link(name, [self.main_object(name, **values), *objects], *flags)
+
+    def main_object(self, name: str, /, *flags: str, **values: object) -> Path:
         # No prefix has a hyphen, so these names never clash with generated ones.
-        main, header = f"harness-{name}.c", f"{self.prefix}.h"
+        main, headers = f"harness-{name}.c", (f"{self.prefix}.h", f"{self.prefix}_threads.h")
         files = {
             main: programs.render(name, p=self.prefix, **values),
-            header: self.sources.files[header],
             "harness-watchdog.h": programs.source("watchdog.h"),
+            **{file: text for file, text in self.sources.files.items() if file in headers},
         }
-        return self.toolchain.link(name, [self.toolchain.compile(main, files), *objects], *flags)
+        return self.toolchain.compile(main, files, *flags)
 
     @property
     def supported(self) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from fieldsmith.generator.targets.target import Target
@@ -11,6 +12,7 @@ from fieldsmith.harness.basis import check_basis
 from fieldsmith.harness.calls import SIGNATURES, Suite
 from fieldsmith.harness.checks import Check
 from fieldsmith.harness.compiled import Compiled
+from fieldsmith.harness.leaks.check import check_leaks
 from fieldsmith.harness.oracle import Group
 from fieldsmith.harness.processes import side_by_side
 from fieldsmith.harness.sources import Sources
@@ -38,6 +40,7 @@ def validate(
         targets = [t for t in sources.variant.targets if emulate or t.name in compiled.supported]
         for found in side_by_side(partial(_run_target, compiled, suites), targets):
             checks += found
+        checks += side_by_side(partial(check_leaks, compiled), [t.name for t in targets])
     except CompileError as error:
         checks = [*sources.proofs, Check("build", "compiles", "failed", str(error))]
         return Verdict(sources, checks, None)
@@ -55,11 +58,13 @@ def _dispatch(compiled: Compiled) -> Check:
 
 def _run_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -> list[Check]:
     sources, supported = compiled.sources, target.name in compiled.supported
+    threaded = _threaded(sources, suites)
     wanted = target.emulated and (emulation.forced() or not supported)
     emulated = wanted and emulation.available(compiled.toolchain)
     if not (supported or emulated):
         reason = f"this CPU lacks {target.name}" + ", and SIMDe is not installed" * target.emulated
         names = [("proof", "kernels on a basis"), *((s.evidence, s.name) for s in suites)]
+        names += [(suite.evidence, suite.name) for suite in threaded.values()]
         return [Check(evidence, name, "skipped", reason, target.name) for evidence, name in names]
 
     objects = compiled.objects_for(target.name, emulated)
@@ -70,6 +75,7 @@ def _run_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -> 
     driver = _driver(compiled, objects)
     jobs: list[Callable[[], Check]] = [partial(check_basis, basis, kernels, modulus)]
     jobs += [partial(suite.run, driver) for suite in suites]
+    jobs += [partial(s.run, _driver(compiled, objects, via)) for via, s in threaded.items()]
     return [
         replace(
             check,
@@ -80,7 +86,17 @@ def _run_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -> 
     ]
 
 
-def _driver(compiled: Compiled, objects: Sequence[Path]) -> Path:
+def _threaded(sources: Sources, suites: Sequence[Suite]) -> dict[str, Suite]:
+    """Every case of the variable-time kP again, by the driver's name for each stand-in."""
+    if f"{sources.variant.prefix}_threads.h" not in sources.files:
+        return {}
+    found = {via: Suite("model", f"kP by {via}") for via in ("halves", "worker")}
+    for suite, lender in product(found.values(), suites):
+        suite.borrow("point_mul_vartime", lender)
+    return {via: suite for via, suite in found.items() if suite.count}
+
+
+def _driver(compiled: Compiled, objects: Sequence[Path], via: str = "") -> Path:
     spec, points = compiled.sources.variant.spec, {}
     if spec.curve:
         g = Group(spec)
@@ -88,4 +104,5 @@ def _driver(compiled: Compiled, objects: Sequence[Path]) -> Path:
             "generator": g.padded(g.generator),
             "minus_generator": g.padded(g.neg(g.generator)),
         }
-    return compiled.program("driver", objects, signatures=SIGNATURES, curve=spec.curve, **points)
+    values = {"signatures": SIGNATURES, "curve": spec.curve, "via": via, **points}
+    return compiled.program("driver", objects, **values)

@@ -55,7 +55,7 @@ def assert_valid(toolchain):
         verdict = validate(sources, suites, replace(using, flags=(*using.flags, *flags)))
         failures = [c for c in verdict.checks if c.status == "failed"]
         assert not failures, "\n\n".join(f"{c.target} {c.name}: {c.detail}" for c in failures)
-        ran = {c.target for c in verdict.checks if c.target and c.execution}
+        ran = {c.target for c in verdict.checks if c.execution in ("native", "emulated")} - {""}
         passed = [
             {c.name for c in verdict.checks if (c.target, c.status) == (t, "passed")} for t in ran
         ]

@@ -43,6 +43,7 @@ def test_a_target_that_cannot_run_is_skipped(sources_of, toolchain, monkeypatch)
     checks = validate(sources, suites_for(sources.variant.spec), toolchain).checks
     statuses = {c.name: c.status for c in checks if c.evidence != "proof" or "basis" in c.name}
     assert statuses.pop("compiles") == "passed"
+    assert statuses.pop("constant time") != "failed"  # it does not need the CPU's support
     assert set(statuses.values()) == {"skipped"}
     assert any("SIMDe is not installed" in c.detail for c in checks)
 

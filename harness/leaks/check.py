@@ -1,0 +1,88 @@
+"""Which calls are traced, what they may give away, and the verdict."""
+
+import platform
+import re
+from collections.abc import Iterator
+
+from fieldsmith.harness.calls import SIGNATURES
+from fieldsmith.harness.checks import Check
+from fieldsmith.harness.checks import Status as Outcome
+from fieldsmith.harness.compiled import Compiled
+from fieldsmith.harness.leaks.tracer import Call, Status, Trace, Tracer, TracerError
+from fieldsmith.harness.sources import Sources
+
+PLANTED = [Call("planted_branch", 1), Call("planted_index", 1)]
+_NO_SECRETS = ("_vartime", "_backend", "_selftest")
+_LONG_BATCH = 300  # more than shares one inversion
+
+
+def calls_for(sources: Sources, target: str) -> Iterator[Call]:
+    """Every function in the header, on each of its public inputs below."""
+    p, size = sources.variant.prefix, sources.variant.spec.field.byte_length
+    lanes = max(kernel.lanes for kernel in sources.kernels[target])
+    counts = [{"number": n} for n in (*range(2 * lanes + 2), _LONG_BATCH)]
+    lengths = (0, 1 + size, 1 + 2 * size)
+    public = {
+        "fe_mul_batch": counts,
+        "fe_inv_batch": counts,
+        "point_from_bytes": [{"number": n, "prefix": b} for n in lengths for b in range(8)],
+        "point_to_bytes": [{"number": n, "reveal": way} for n in (0, 1) for way in (0, 1)],
+        "point_to_bytes_batch": counts,
+        "point_mul_batch": [{"number": n} for n in (lanes - 1, lanes + 1)],
+    }
+    for name in re.findall(rf"^\w[^(\n]*\b{p}_(\w+)\(", sources.files[f"{p}.h"], re.MULTILINE):
+        if not f"_{name}".endswith(_NO_SECRETS):
+            signature = SIGNATURES[name]
+            for values in public[name] if signature.takes_number else [{}]:
+                yield Call(f"{p}_{name}", len(signature.output + signature.inputs), **values)
+
+
+def check_leaks(compiled: Compiled, target: str) -> Check:
+    status, detail = _verdict(compiled, target)
+    ran = status != "skipped"
+    return Check("timing", "constant time", status, detail, target, "traced" if ran else None)
+
+
+def _verdict(compiled: Compiled, target: str) -> tuple[Outcome, str]:
+    toolchain = compiled.toolchain
+    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+        return "skipped", "the tracer needs Linux on x86-64"
+    if any(word.startswith("-fsanitize") for word in (*toolchain.command, *toolchain.flags)):
+        return "skipped", "a sanitizer adds branches of its own"
+    calls = list(calls_for(compiled.sources, target))
+    tracer = Tracer(compiled, target, PLANTED + calls)
+    if not any(function.name == "main" for function in tracer.functions):
+        return "skipped", "the linker strips the symbols that the tracer needs"
+    try:
+        traces = tracer.run()
+    except TracerError as error:
+        return "failed", f"while tracing: {error}"
+    if missed := [call.function for call in PLANTED if traces[call].status != Status.LEAKS]:
+        return "failed", f"the tracer missed {' and '.join(missed)}"
+    for call in calls:
+        if leak := _leak(call, traces, tracer):
+            argument = f"\nlast argument: {call.number}" * bool(call.number)
+            return "failed", f"{call.function}\n{leak}" + argument
+    for call in calls:
+        if traces[call].status == Status.LOST:
+            place = tracer.instruction(traces[call].at)
+            return "skipped", f"the tracer cannot follow {call.function} past {place}"
+    functions, steps = {c.function for c in calls}, sum(traces[c].steps for c in calls)
+    return "passed", f"{len(functions)} functions, {len(calls)} calls, {steps:,} instructions"
+
+
+def _leak(call: Call, traces: dict[Call, Trace], tracer: Tracer) -> str | None:
+    trace = traces[call]
+    if trace.status == Status.LEAKS:
+        places = filter(None, (trace.revealed_at, trace.at))
+        return "\n".join(f"a secret steers {tracer.instruction(at)}" for at in places)
+    if trace.revealed_at:  # harmless only if the caller learns its way from the returned value
+        ways = [traces[call._replace(reveal=way)] for way in (0, 1)]
+        returned = {way.returned for way in ways} - {-1}
+        if len(returned) < 2 and all(way.status == Status.CLEAN for way in ways):
+            return f"a secret steers {tracer.instruction(trace.revealed_at)}"
+    if call.prefix >= 0:  # its low bit is secret, and has only two values to try
+        other = traces[call._replace(prefix=call.prefix ^ 1)]
+        if trace.path != other.path and trace.status == other.status:
+            return f"prefixes {call.prefix} and {call.prefix ^ 1} differ in a branch or an address"
+    return None
