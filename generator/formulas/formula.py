@@ -24,19 +24,22 @@ class Formula:
     polynomials with `ways` coefficients a0, a1, ... and b0, b1, ...
 
     Otherwise `computes` is an expression in the points P1 and P2, `+`, `-`, `tau(...)` and `mu`,
-    on y^2 + xy = x^3 + ax^2 + 1. `inputs` and `output` name the coordinate systems. Coordinate X of
-    P1 is X1, and of the result X3. `given` defines further inputs that the caller supplies.
+    on y^2 + xy = x^3 + ax^2 + b, where b = c^4; with tau, on a Koblitz curve. `inputs` and `output`
+    name the coordinate systems. Coordinate X of the first input is X1, and of the result X3; the
+    third input's is X0. The inputs are P1 and P2, unless `points` gives each as an expression in
+    them. `given` defines further inputs that the caller supplies.
     """
 
     name: str
     source: str
     computes: str
-    cost: tuple[str, ...]  # products and squares, as "7M + 2S": for a = 0, then a = 1
+    cost: tuple[str, ...]  # products and squares, as "7M + 2S": with b = 1, for a = 0 and then 1
     steps: Steps
     ways: int = 0
     inputs: tuple[str, ...] = ()
     output: str = ""
     given: Steps = ()
+    points: tuple[str, ...] = ()
 
     @property
     def divisor(self) -> int:
@@ -57,7 +60,7 @@ class Coordinates:
     name: str
     source: str
     of: Steps
-    identity: tuple[int, ...] = ()
+    identity: tuple[Expression, ...] = ()
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -106,7 +109,7 @@ def _entries(section: str) -> dict[str, dict[str, Any]]:
 def formula(name: str) -> Formula:
     entry = _entries("formula")[name]
     parsed: dict[str, Any] = {key: parse_steps(entry.get(key, "")) for key in ("steps", "given")}
-    listed: dict[str, Any] = {key: tuple(entry.get(key, ())) for key in ("cost", "inputs")}
+    listed: dict[str, Any] = {key: tuple(entry.get(key, ())) for key in ("cost", "inputs", "points")}
     return Formula(**entry | parsed | listed)
 
 

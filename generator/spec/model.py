@@ -32,6 +32,10 @@ class Curve:
     gy: int
 
     @property
+    def is_koblitz(self) -> bool:
+        return self.b == 1 and self.a < 2
+
+    @property
     def scalar_bytes(self) -> int:
         return (self.order.bit_length() + 7) // 8
 
