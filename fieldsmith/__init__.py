@@ -1,4 +1,4 @@
-"""Validated, vectorised C for binary fields and Koblitz curves.
+"""Validated, vectorised C for binary fields and elliptic curves over them.
 
 The names in `__all__` are public. The submodules are not.
 """

@@ -46,7 +46,7 @@ def _top(
     context: typer.Context,
     version: Annotated[bool, Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Generates validated, vectorised C for binary fields and Koblitz curves."""
+    """Generates validated, vectorised C for binary fields and curves."""
     if version:
         display.result(f"fieldsmith {VERSION}")
         raise typer.Exit

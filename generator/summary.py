@@ -42,17 +42,24 @@ def _field(field: BinaryField) -> dict[str, Any]:
 
 
 def _curve(field: BinaryField, curve: Curve) -> dict[str, Any]:
-    mu = tau.trace_of(curve.a)
-    delta = tau.annihilator(mu, field.degree, curve.order)
     return {
-        "a": curve.a,
-        "b": curve.b,
+        "a": curve.a if curve.is_koblitz else hex(curve.a),
+        "b": curve.b if curve.is_koblitz else hex(curve.b),
         "order": hex(curve.order),
         "order_bits": curve.order.bit_length(),
         "cofactor": hex(curve.cofactor),
         "gx": hex(curve.gx),
         "gy": hex(curve.gy),
         "scalar_bytes": curve.scalar_bytes,
+        "koblitz": curve.is_koblitz,
+        **(_frobenius(field, curve) if curve.is_koblitz else {}),
+    }
+
+
+def _frobenius(field: BinaryField, curve: Curve) -> dict[str, Any]:
+    mu = tau.trace_of(curve.a)
+    delta = tau.annihilator(mu, field.degree, curve.order)
+    return {
         "mu": mu,
         "delta": [hex(delta.x), hex(delta.y)],
         "t_w": {str(width): Expansion(mu, width, regular=False).root for width in range(2, 9)},

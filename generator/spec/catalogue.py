@@ -14,7 +14,8 @@ from .toml_file import parse_toml
 _OTHER_CURVES = {
     r"secp\d+k1": 'is called "Koblitz" by SEC 2, but is a curve over a prime field',
     r"(nist)?p\d+|(secp|prime|brainpool|ed|x|curve)\d*[a-z]?\d+([rtv]\d)?": "is over a prime field",
-    r"(nist)?b\d+|(sec|ansi)t\d+r\d|c2[pto]nb\d+[a-z]\d": "is not a Koblitz curve",
+    r"c2onb\d+v\d": "is over a field in a normal basis",
+    r"(oakley|ipsec)(ec2n|group)?[34]": "has a generator whose order is not prime",
     r"\d+(\.\d+)+": "is not the OID of a named spec",
 }
 
@@ -24,7 +25,7 @@ def named_specs() -> tuple[Draft, ...]:
     """Curves, then fields, by degree. Unchecked, so that listing them is quick."""
     paths = (path for path in files("fieldsmith.params").iterdir() if path.name.endswith(".toml"))
     drafts = (parse_toml(path.read_text("utf-8")) for path in paths)
-    return tuple(sorted(drafts, key=lambda draft: (draft.curve is None, draft.modulus)))
+    return tuple(sorted(drafts, key=lambda d: (d.curve is None, d.modulus, d.name)))
 
 
 def listing() -> list[dict[str, object]]:

@@ -67,7 +67,7 @@ def _draft(parameters: Any) -> Draft:
         if named := find_named(parameters.chosen.dotted):
             return named
         raise unsupported(
-            f"the curve {parameters.chosen.native} is not a named spec; if it is a Koblitz curve, "
+            f"the curve {parameters.chosen.native} is not a named spec; if it is a binary curve, "
             "give its explicit parameters (openssl ecparam -param_enc explicit)"
         )
     domain = parameters.chosen.native

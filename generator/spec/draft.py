@@ -31,6 +31,6 @@ class Draft:
 
 def unsupported(what: str) -> InputError:
     return InputError(
-        f"{what}. fieldsmith supports binary fields GF(2^m) in a polynomial basis, and the Koblitz "
-        "curves y^2 + xy = x^3 + ax^2 + 1 (a = 0 or 1) over them, such as K-283"
+        f"{what}. fieldsmith supports binary fields GF(2^m) in a polynomial basis, and subgroups "
+        "of prime order of the curves y^2 + xy = x^3 + ax^2 + b over them, such as K-283 and B-283"
     )

@@ -46,8 +46,14 @@ def prefix_from_name(name: str) -> str:
 
 
 def default_prefix(field: BinaryField, curve: Curve | None) -> str:
-    """gf2_233_74 for z^233 + z^74 + 1, and koblitz0_233_74 for the curve with a = 0 over it."""
+    """gf2_233_74 for z^233 + z^74 + 1; over it, koblitz0_233_74 if a = 0, or curve233_HASH."""
+    if curve and not curve.is_koblitz:
+        return f"curve{field.degree}_{_digest(field.modulus, curve.a, curve.b)}"
     degree, *middle, _ = map(str, gf2.exponents(field.modulus))
     if len(middle) > 3:
-        middle = [sha256(hex(field.modulus).encode()).hexdigest()[:8]]
+        middle = [_digest(field.modulus)]
     return "_".join([f"koblitz{curve.a}" if curve else "gf2", degree, *middle])
+
+
+def _digest(*numbers: int) -> str:
+    return sha256(",".join(map(hex, numbers)).encode()).hexdigest()[:8]

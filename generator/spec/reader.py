@@ -8,8 +8,8 @@ from pathlib import Path
 from ..algebra import gf2
 from ..errors import InputError
 from .catalogue import find_named, named_specs, unknown_name
+from .curve import checked_curve, weaknesses
 from .draft import CurveDraft, Draft
-from .koblitz import checked_curve, weaknesses
 from .model import Spec
 from .modulus import checked_field, sparsest
 from .polynomial import parse_polynomial
@@ -86,7 +86,7 @@ def _recognised(spec: Spec, draft: Draft) -> Spec:
             continue
         if not named.curve and not spec.curve:
             return replace(spec, aliases=named.aliases)
-        if named.curve and spec.curve and named.curve.a == spec.curve.a:
+        if named.curve and spec.curve and astuple(named.curve)[:2] == astuple(spec.curve)[:2]:
             title = named.aliases[0]
             if named.curve != CurveDraft(*astuple(spec.curve)):
                 note = f"this is the curve of {title} with another generator, so keys will differ"

@@ -1,20 +1,23 @@
+import re
 import shutil
 import subprocess
+from collections import Counter
 from dataclasses import asdict, replace
 from importlib.resources import files
 from random import Random
 
 import pytest
+from asn1crypto.core import ObjectIdentifier
 from sympy import factorint, isprime
 
 from fieldsmith import InputError
 from fieldsmith.generator.algebra.affine import AffineCurve
-from fieldsmith.generator.spec import named_specs, read_spec
+from fieldsmith.generator.spec import read_spec
+from fieldsmith.generator.spec.counting import subfield_counts
 from fieldsmith.generator.spec.primes import is_prime
 
 FIELD = '[field]\npolynomial = "z^17 + z^3 + 1"\n'
 K163 = files("fieldsmith.params").joinpath("k163.toml").read_text()
-CURVES = [name for spec in named_specs() for name in spec.aliases if name.startswith("sect")]
 needs_openssl = pytest.mark.skipif(not shutil.which("openssl"), reason="needs the openssl command")
 
 
@@ -29,7 +32,7 @@ def read(tmp_path):
 
 
 def curve_file(polynomial, **curve):
-    lines = "".join(f"{key} = {value!r}\n" for key, value in ({"b": 1} | curve).items())
+    lines = "".join(f"{k} = {v!r}\n" for k, v in ({"b": 1} | curve).items() if v is not None)
     return f'[field]\npolynomial = "{polynomial}"\n[curve]\n{lines}'
 
 
@@ -91,7 +94,11 @@ def test_names_become_prefixes(read, name, prefix):
         (FIELD + "[choices]\nwidth = 1.5", "width must be"),
         (FIELD + "[curve]\na = 1", "lacks 'b'"),
         (curve_file("17,3", a=-1), "a must be a non-negative integer"),
-        (curve_file("17,3", a=1, b=5), "not a Koblitz curve.*supports"),
+        (curve_file("17,3", a=1, b=5), "cannot count the points.*`order` must be given"),
+        (curve_file("17,3", a=1, b=5, order=101, cofactor=1298), r"above 2\^9.5"),
+        (curve_file("17,3", a=1, b=5, order=50021), "Hasse"),
+        (curve_file("17,3", a=1, b=5, order=65537), "no point of order"),
+        (curve_file("17,3", a=1, b=5, order=2), "cannot count"),
         (curve_file("17,3", a=1, gx=1 << 17, gy=0), "gx is not in the field"),
         (curve_file("17,3", a=1, gx=5), "both gx and gy"),
         (curve_file("17,3", a=1, gx=0, gy=1), "order 2"),
@@ -134,6 +141,39 @@ def test_derived_parameters_agree_with_counting(read, polynomial, a):
     assert "weak curve" in spec.warnings[0]
 
 
+@pytest.mark.parametrize("modulus", [0b111, 0b10011, 0b100101, 0b1000011])
+def test_every_b_and_both_twists_are_counted(modulus):
+    elements = range(1 << modulus.bit_length() - 1)
+    for a in (0, 1, 2, 3, len(elements) // 2):
+        line = AffineCurve(modulus, a, 0).field
+        values = Counter(
+            line.multiply(y, y ^ x) ^ line.multiply(line.square(x), x ^ a)
+            for x in elements
+            for y in elements
+        )
+        for b in elements[1:]:
+            assert subfield_counts(AffineCurve(modulus, a, b), 16)[-1] == 1 + values[b]
+
+
+@pytest.mark.parametrize("name", ["c2pnb176v1", "c2pnb208w1"])
+def test_the_order_of_a_subfield_curve_is_derived(read, name):
+    spec, unknown = read_spec(name), {"order": None, "cofactor": None}
+    derived = read(curve_file(hex(spec.field.modulus), **asdict(spec.curve) | unknown))
+    assert derived == spec
+
+
+def test_hasse_settles_the_cofactor(read):
+    spec = read_spec("c2tnb191v3")
+    polynomial, given = hex(spec.field.modulus), asdict(spec.curve)
+    assert read(curve_file(polynomial, **given | {"cofactor": None})) == spec
+    for wrong in (2, 3, 12):
+        with pytest.raises(InputError, match="cofactor"):
+            read(curve_file(polynomial, **given | {"cofactor": wrong}))
+    other = read(curve_file(polynomial, **given | {"gx": None, "gy": None}))
+    assert re.fullmatch("curve191_[0-9a-f]{8}", other.name)
+    assert "c2tnb191v3 with another generator" in other.warnings[0]
+
+
 def test_a_large_cofactor_is_factored(read):
     assert read(curve_file("127,1", a=0)).curve.cofactor == 4473808684
 
@@ -151,7 +191,7 @@ def test_primality_agrees_with_sympy():
 
 
 @needs_openssl
-@pytest.mark.parametrize("name", CURVES)
+@pytest.mark.parametrize("name", ["sect163k1", "sect163r2", "c2pnb176v1"])
 @pytest.mark.parametrize(
     "options",
     [
@@ -164,6 +204,17 @@ def test_primality_agrees_with_sympy():
 )
 def test_openssl_parameters_equal_the_named_spec(read, name, options):
     assert read(openssl(f"ecparam -name {name} {options}")) == read_spec(name)
+
+
+@needs_openssl
+def test_every_binary_curve_of_openssl_by_name_by_oid_and_in_full(read):
+    names = re.findall(r"(\S+?) *: .*binary field", openssl("ecparam -list_curves").decode())
+    assert "sect283r1" in names
+    for name in names:
+        spec = read(openssl(f"ecparam -name {name} -param_enc explicit"))
+        oid = ObjectIdentifier.load(openssl(f"ecparam -name {name} -outform DER")).dotted
+        assert {name, oid} <= set(spec.aliases)
+        assert spec == read_spec(name)
 
 
 @needs_openssl
@@ -183,7 +234,8 @@ def test_keys_and_certificates(read, command, form):
     [
         ("ecparam -name secp256k1", "secp256k1.*supports"),
         ("ecparam -name secp256k1 -param_enc explicit", "prime field"),
-        ("ecparam -name sect163r2 -param_enc explicit", "not a Koblitz curve"),
+        ("ecparam -name Oakley-EC2N-3 -param_enc explicit", "order .* is not prime"),
+        ("ecparam -name Oakley-EC2N-4 -param_enc explicit", "order .* is not prime"),
         ("genpkey -algorithm ed25519", "no EC parameters"),
         ("genpkey -algorithm ed25519 -aes128 -pass pass:word", "encrypted"),
     ],

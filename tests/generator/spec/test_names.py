@@ -1,4 +1,5 @@
 import pytest
+from sympy import isprime
 
 from fieldsmith import InputError
 from fieldsmith.generator.spec import check_prefix, named_specs, read_spec
@@ -8,7 +9,9 @@ from fieldsmith.generator.spec.catalogue import find_named
 @pytest.mark.parametrize("draft", named_specs(), ids=lambda draft: draft.name)
 def test_each_named_spec_is_sound_and_owns_its_aliases(draft):
     spec = read_spec(draft.name)
-    assert (spec.name, spec.aliases, spec.warnings) == (draft.name, draft.aliases, ())
+    assert (spec.name, spec.aliases) == (draft.name, draft.aliases)
+    small, composite = spec.field.degree < 160, not isprime(spec.field.degree)
+    assert len(spec.warnings) == (small + composite if spec.curve else 0)
     assert all(find_named(name) is draft for name in (*draft.aliases, spec.argument))
 
 
@@ -36,8 +39,8 @@ def test_field_and_scalar_sizes(name, sizes):
         ("secp256k1", "Koblitz.*prime field.*supports"),
         ("1.3.132.0.10", "not the OID of a named spec"),
         ("P-256", "prime field"),
-        ("B-163", "not a Koblitz curve"),
-        ("sect163r2", "not a Koblitz curve"),
+        ("Oakley-EC2N-3", "order is not prime"),
+        ("c2onb191v4", "normal basis"),
         ("missing.toml", "cannot read missing.toml: No such file"),
     ],
 )

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from ..algebra import tau
 from ..algebra.affine import AffineCurve, Point
 from ..errors import InputError
-from .draft import CurveDraft, unsupported
+from .counting import MAX_SUBFIELD, hasse_multiples, subfield_counts
+from .draft import CurveDraft
 from .model import BinaryField, Curve
 from .primes import is_prime, largest_prime_factor
 from .text import quoted
@@ -20,17 +21,18 @@ def checked_curve(field: BinaryField, draft: CurveDraft) -> Curve:
             raise InputError(f"{key} is not in the field: it has more than {field.degree} bits")
     if draft.b == 0:
         raise InputError("the curve is singular: b is 0")
-    if draft.b != 1 or draft.a > 1:
-        raise unsupported("this is not a Koblitz curve")
+    if draft.order and not is_prime(draft.order):
+        raise InputError(f"the order {quoted(draft.order)} is not prime")
 
     curve = AffineCurve(field.modulus, draft.a, draft.b)
     generator = _given_generator(curve, draft)
-    order, cofactor = _order_and_cofactor(field.degree, draft)
+    order, cofactor = _order_and_cofactor(curve, draft)
     if generator is None:
         lifted = (curve.lift(x, 0) for x in range(1, 1 << field.degree))
         generator = next(g for p in lifted if (g := _multiply(curve, cofactor, p)))
     if _multiply(curve, order, generator) is not None:
-        raise InputError(f"the generator does not have order {quoted(order)}")
+        what = "the generator does not have" if draft.gx else "the curve has no point of"
+        raise InputError(f"{what} order {quoted(order)}")
     return Curve(draft.a, draft.b, order, cofactor, *generator)
 
 
@@ -61,25 +63,38 @@ def _given_generator(curve: AffineCurve, draft: CurveDraft) -> Point:
     return point
 
 
-def _order_and_cofactor(m: int, draft: CurveDraft) -> tuple[int, int]:
-    mu = tau.trace_of(draft.a)
-    points = tau.point_count(mu, m)
+def _point_counts(curve: AffineCurve, order: int | None) -> list[int]:
+    """As `subfield_counts`. One that rests on the order holds once a point has that order."""
+    allowed = hasse_multiples(curve.field.degree, order)[:2] if order and order > 2 else None
+    settled = allowed is not None and len(allowed) < 2
+    if counts := subfield_counts(curve, MAX_SUBFIELD // 2 if settled else MAX_SUBFIELD):
+        return counts
+    if not settled or allowed is None:
+        raise InputError(
+            f"cannot count the points: b is in no subfield of degree up to {MAX_SUBFIELD}, so "
+            f"`order` must be given, and be above 2^{curve.field.degree / 2 + 1:g}"
+        )
+    if not allowed:
+        raise InputError("no curve over this field has a point of that order, by Hasse's bound")
+    return list(allowed)
+
+
+def _order_and_cofactor(curve: AffineCurve, draft: CurveDraft) -> tuple[int, int]:
+    *hints, points = _point_counts(curve, draft.order)
     total = f"the number of points on the curve, {quoted(points)}"
     for key, value in {"order": draft.order, "cofactor": draft.cofactor}.items():
         if value is not None and (value == 0 or points % value):
             raise InputError(f"the {key} {quoted(value)} does not divide {total}")
 
-    # The curve over each subfield is a subgroup, which gives some factors for free.
-    subgroups = (tau.point_count(mu, d) for d in range(1, m) if m % d == 0)
     order = draft.order or (
-        points // draft.cofactor if draft.cofactor else largest_prime_factor(points, subgroups)
+        points // draft.cofactor if draft.cofactor else largest_prime_factor(points, hints)
     )
     if order is None:
         raise InputError(f"cannot factor {total}; give `order`, a prime factor of it")
     cofactor = points // order
     if draft.cofactor not in (None, cofactor):
         raise InputError(f"order times cofactor is not {total}")
-    if not is_prime(order):
+    if not draft.order and not is_prime(order):
         raise InputError(f"the order {quoted(order)} is not prime")
     if order == 2 or cofactor % order == 0:
         raise InputError(
@@ -90,7 +105,9 @@ def _order_and_cofactor(m: int, draft: CurveDraft) -> tuple[int, int]:
 
 
 def _multiply(curve: AffineCurve, k: int, p: Point) -> Point:
-    """kP for any point, by Solinas's tau-adic NAF: a fraction of double-and-add's inversions."""
+    """kP for any point. Solinas's tau-adic NAF takes a fraction of double-and-add's inversions."""
+    if curve.b != 1 or curve.a > 1:
+        return curve.multiply(k, p)
     mu = tau.trace_of(curve.a)
     rest = tau.Tau(k, 0, mu) % (tau.power(mu, curve.field.degree) - tau.power(mu, 0))
     x, y, total = rest.x, rest.y, None

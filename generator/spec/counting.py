@@ -1,0 +1,48 @@
+"""The number of points on a curve, where that is cheap to know."""
+
+from math import isqrt
+
+from ..algebra import gf2, linear
+from ..algebra.affine import AffineCurve
+
+MAX_SUBFIELD = 16  # counting takes 2^degree steps
+
+
+def hasse_multiples(m: int, order: int) -> range:
+    """The even multiples of an odd order that Hasse's bound allows over GF(2^m)."""
+    middle, radius, step = 2**m + 1, isqrt(2 ** (m + 2)), 2 * order
+    return range(middle - radius + (radius - middle) % step, middle + radius + 1, step)
+
+
+def subfield_counts(curve: AffineCurve, max_degree: int) -> list[int]:
+    """The number of points, last, after numbers that are likely to share factors with it.
+
+    Empty unless b lies in a subfield of at most this degree.
+    """
+    if not (modulus := _minimal_polynomial(curve.field, curve.b, max_degree)):
+        return []
+    d, m = gf2.degree(modulus), curve.field.degree
+    traces = [2, _frobenius_trace(modulus)]
+    while len(traces) <= m // d:  # Weil's recurrence
+        traces.append(traces[1] * traces[-1] - 2**d * traces[-2])
+    # Those are for a = 0. An a of trace 1 gives the twist, and nothing else about a matters.
+    sign = 1 if (curve.a & linear.trace_mask(curve.field.modulus)).bit_count() % 2 else -1
+    degrees = (k for k in range(1, m // d + 1) if m // d % k == 0)
+    return [2 ** (d * k) + 1 + s * traces[k] for k in degrees for s in (-sign, sign)]
+
+
+def _minimal_polynomial(field: gf2.Residues, b: int, max_degree: int) -> int | None:
+    coefficients, root = [1], b
+    for _ in range(max_degree):
+        pairs = zip([0, *coefficients], [*coefficients, 0], strict=True)
+        coefficients = [lower ^ field.multiply(root, same) for lower, same in pairs]
+        if (root := field.square(root)) == b:
+            return sum(bit << i for i, bit in enumerate(coefficients))
+    return None
+
+
+def _frobenius_trace(modulus: int) -> int:
+    """Of y^2 + xy = x^3 + z over GF(2)[z]/modulus: minus a Kloosterman sum."""
+    field, mask = gf2.Residues(modulus), linear.trace_mask(modulus)
+    terms = (min(x << 1, x << 1 ^ modulus) ^ field.invert(x) for x in range(1, 1 << field.degree))
+    return sum(1 if (term & mask).bit_count() % 2 else -1 for term in terms)
