@@ -1,7 +1,8 @@
 """Proves formulas with SymPy, and counts their cost.
 
-A group formula is proved as an identity of rational functions on the curve, so it holds over every
-GF(2^m) wherever its output is a point at all. Which inputs are exceptions is not settled here.
+A group formula is proved as an identity of rational functions on the curve, with a and b unknown,
+so it holds on every curve over every GF(2^m) wherever its output is a point at all. One that uses
+tau is proved for the two Koblitz curves. Which inputs are exceptions is not settled here.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, reduce
+from math import prod
 from operator import add, mul, truediv
 from typing import Any
 
@@ -32,7 +34,7 @@ def prove(formula: Formula) -> None:
         if formula.computes == "product":
             _prove_product(formula)
         else:
-            for a in (0, 1):
+            for a in (0, 1) if re.search("tau|mu", formula.computes) else (None,):
                 _prove_group_law(formula, a)
     except FormulaError as error:
         raise FormulaError(f"{formula.name}: {error}") from None
@@ -51,27 +53,29 @@ def _prove_product(formula: Formula) -> None:
     _check_cost(formula, formula.cost[0], inputs, outputs, {})
 
 
-def _prove_group_law(formula: Formula, a: int) -> None:
-    curve = _Curve(a, len(formula.inputs))
+def _prove_group_law(formula: Formula, koblitz_a: int | None) -> None:
+    curve, where = _Curve(koblitz_a), "" if koblitz_a is None else f" for a = {koblitz_a}"
+    held = zip(formula.inputs, formula.points or ("P1", "P2"), "120", curve.scales, strict=False)
     inputs = {
-        f"{name}{i + 1}": value
-        for i, system in enumerate(formula.inputs)
-        for name, value in curve.hold(coordinates(system), curve.points[i], curve.scales[i]).items()
+        name + suffix: value
+        for system, point, suffix, scale in held
+        for name, value in curve.hold(coordinates(system), curve.parse(point), scale).items()
     }
-    supplied = _run(formula.given, inputs | {"a": curve.a}, curve.constant)
+    supplied = _run(formula.given, inputs | curve.coefficients, curve.constant)
     values = _run(formula.steps, supplied, curve.constant)
 
     system = coordinates(formula.output)
     output = {name: _lookup(values, f"{name}3") for name in system.names}
-    point = curve.compute(ast.parse(formula.computes, mode="eval").body)
+    point = curve.parse(formula.computes)
     scale = curve.scale_of(system, point, output)
     if not scale:
-        raise FormulaError(f"the output is degenerate for a = {a}")
+        raise FormulaError(f"the output is degenerate{where}")
     for name, expected in curve.hold(system, point, scale).items():
         if output[name] + expected:
-            raise FormulaError(f"{name}3 is wrong for a = {a}")
-    outputs = [f"{name}3" for name in system.names]
-    _check_cost(formula, formula.cost[-a], supplied, outputs, {"a": _Work(constant=a)})
+            raise FormulaError(f"{name}3 is wrong{where}")
+    for a in (0, 1):
+        constants = {"a": _Work(constant=a), "b": _Work(constant=1), "c": _Work(constant=1)}
+        _check_cost(formula, formula.cost[-a], supplied, [f"{n}3" for n in output], constants)
 
 
 def _run(steps: Steps, inputs: Mapping[str, Any], constant: Callable[[int], Any]) -> dict[str, Any]:
@@ -105,57 +109,78 @@ def _lookup(values: Mapping[str, Any], name: str) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class _Function:
-    """A rational function of points on the curve. Both parts are reduced by the equations."""
+    """A rational function of points on the curve, with its top reduced by the equations.
+
+    The bottom is kept as factors, so that trial division can stand in for SymPy's slow gcd.
+    """
 
     top: Any
-    bottom: Any
+    bottom: Counter[Any]
     equations: list[Any]
 
     def __bool__(self) -> bool:
         return bool(self.top)
 
     def __add__(self, other: _Function) -> _Function:
-        if self.bottom == other.bottom:
-            return self._new(self.top + other.top, self.bottom)
-        top = self.top * other.bottom + other.top * self.bottom
-        return self._new(top, self.bottom * other.bottom)
+        bottom = self.bottom | other.bottom
+        tops = (f.top * f._product(bottom - f.bottom) for f in (self, other))
+        return self._new(sum(tops), bottom)
 
     def __mul__(self, other: _Function) -> _Function:
-        return self._new(self.top * other.top, self.bottom * other.bottom)
+        return self._new(self.top * other.top, self.bottom + other.bottom)
 
     def __truediv__(self, other: _Function) -> _Function:
         if not other:
             raise FormulaError("a divisor is always zero")
-        return self._new(self.top * other.bottom, self.bottom * other.top)
+        rest, factors = other.top, Counter[Any]()
+        for factor in (*rest.ring.gens, *self.bottom, *other.bottom):
+            while (quotient := _exact_quotient(rest, factor)) is not None:
+                rest, factors[factor] = quotient, factors[factor] + 1
+        bottom = self.bottom + factors + Counter([rest] if rest != 1 else [])
+        return self._new(self.top * self._product(other.bottom - bottom), bottom - other.bottom)
 
     def __pow__(self, exponent: int) -> _Function:
         return reduce(mul, [self] * exponent)
 
-    def _new(self, top: Any, bottom: Any) -> _Function:
-        return _Function(top.rem(self.equations), bottom.rem(self.equations), self.equations)
+    def _product(self, factors: Counter[Any]) -> Any:
+        return prod(factors.elements(), start=self.top.ring.one)
+
+    def _new(self, top: Any, bottom: Counter[Any]) -> _Function:
+        top = top.rem(self.equations)
+        for factor in bottom:
+            while bottom[factor] and (quotient := _exact_quotient(top, factor)) is not None:
+                top, bottom[factor] = quotient, bottom[factor] - 1
+        return _Function(top, +bottom, self.equations)
+
+
+def _exact_quotient(top: Any, factor: Any) -> Any:
+    quotient, remainder = top.div(factor)
+    return None if remainder else quotient
 
 
 _Point = tuple[_Function, _Function]
 
 
 class _Curve:
-    """The affine law on y^2 + xy = x^3 + ax^2 + 1, for independent symbolic points."""
+    """The affine law on y^2 + xy = x^3 + ax^2 + c^4, for two independent symbolic points."""
 
-    def __init__(self, a: int, points: int) -> None:
+    def __init__(self, koblitz_a: int | None) -> None:
         # With each y first, the equations lead with y^2 and so form a Groebner basis.
-        self.ring, *symbols = ring([f"{v}{i}" for v in "yxz" for i in range(points)], GF(2))
-        ys, xs, zs = (symbols[i * points : (i + 1) * points] for i in range(3))
-        pairs = list(zip(xs, ys, strict=True))
-        self.equations = [y**2 + x * y + x**3 + a * x**2 + 1 for x, y in pairs]
-        self.points = [(self.constant(x), self.constant(y)) for x, y in pairs]
-        self.scales = [self.constant(z) for z in zs]
-        self.a, self.mu = self.constant(a), 1 if a else -1
+        self.ring, y1, y2, x1, x2, a, c, *scales = ring(["y1", "y2", "x1", "x2", "a", "c", "z1", "z2", "z0"], GF(2))
+        if koblitz_a is not None:
+            a, c = koblitz_a, 1
+        pairs = {"P1": (x1, y1), "P2": (x2, y2)}
+        self.equations = [y**2 + x * y + x**3 + a * x**2 + c**4 for x, y in pairs.values()]
+        self.points = {name: (self.constant(x), self.constant(y)) for name, (x, y) in pairs.items()}
+        self.scales = [self.constant(z) for z in scales]
+        self.coefficients = {"a": self.constant(a), "b": self.constant(c**4), "c": self.constant(c)}
+        self.mu = 1 if koblitz_a else -1
 
     def constant(self, value: Any) -> _Function:
-        return _Function(self.ring(value), self.ring.one, self.equations)
+        return _Function(self.ring(value), Counter(), self.equations)
 
     def hold(self, system: Coordinates, point: _Point, scale: _Function) -> dict[str, _Function]:
-        inputs = {"x": point[0], "y": point[1], "z": scale, "a": self.a}
+        inputs = {"x": point[0], "y": point[1], "z": scale} | self.coefficients
         values = _run(system.of, inputs, self.constant)
         return {name: values[name] for name in system.names}
 
@@ -164,16 +189,19 @@ class _Curve:
     ) -> _Function:
         """The only scale at which `held` can stand for `point`, from a coordinate linear in it."""
         one, z = self.constant(1), self.scales[0]
-        plain, scaled = (self.hold(system, self.points[0], scale) for scale in (one, z))
+        plain, scaled = (self.hold(system, self.points["P1"], scale) for scale in (one, z))
         for name in system.names:
             if not scaled[name] + z * plain[name]:
                 return held[name] / self.hold(system, point, one)[name]
         return one
 
+    def parse(self, text: str) -> _Point:
+        return self.compute(ast.parse(text, mode="eval").body)
+
     def compute(self, expression: ast.expr) -> _Point:
         match expression:
-            case ast.Name(id="P1" | "P2" as name) if int(name[1]) <= len(self.points):
-                return self.points[int(name[1]) - 1]
+            case ast.Name(id=name) if name in self.points:
+                return self.points[name]
             case ast.Call(func=ast.Name(id="tau"), args=[operand]):
                 x, y = self.compute(operand)
                 return x**2, y**2
@@ -194,7 +222,7 @@ class _Curve:
     def add(self, p: _Point, q: _Point) -> _Point:
         (x1, y1), (x2, y2) = p, q
         slope = (y1 + y2) / (x1 + x2) if x1 + x2 or y1 + y2 else x1 + y1 / x1
-        x3 = slope**2 + slope + (x1 + x2 + self.a)
+        x3 = slope**2 + slope + (x1 + x2 + self.coefficients["a"])
         return x3, slope * (x1 + x3) + x3 + y1
 
 

@@ -2,18 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from fieldsmith.generator.formulas import Coordinates, Formula, formula, formulas, prover
+from fieldsmith.generator.formulas import Formula, formula, formulas
 from fieldsmith.generator.formulas.formula import parse_steps
 from fieldsmith.generator.formulas.prover import FormulaError, prove
 
-SYSTEMS = {
-    "affine": "X = x; Y = y",
-    "lambda": "X = z*x; L = z*(x + y/x); Z = z",
-    "lopez_dahab": "X = z*x; Y = z^2*y; Z = z",
-}
-LAMBDA_DOUBLE = """zz = Z1^2; lz = L1*Z1; t = L1^2 + lz + a*zz
-X3 = t^2; Z3 = t*zz; L3 = (X1*Z1)^2 + t*lz + X3 + Z3"""
-LOPEZ_DAHAB_DOUBLE = """xx = X1^2; zz = Z1^2; q = zz^2
+LOPEZ_DAHAB_DOUBLE = """xx = X1^2; zz = Z1^2; q = b*zz^2
 Z3 = xx*zz; X3 = xx^2 + q; Y3 = q*Z3 + X3*(a*Z3 + Y1^2 + q)"""
 AFFINE_DOUBLE = "s = X1 + Y1/X1; X3 = s^2 + s + a; Y3 = X1^2 + (s + 1)*X3"
 PLUS_TAU = """u = X1^2 + X1; s = (Y1^2 + Y1)/u
@@ -37,8 +30,16 @@ def test_every_formula_is_proved_and_not_once_its_last_step_is_off_by_one(each):
 @pytest.mark.parametrize(
     ("bad", "reason"),
     [
-        (edited("complete_add", "e = 0"), "S3 is wrong for a = 1"),
-        (edited("complete_add", "e = T1*T2"), "S3 is wrong for a = 0"),
+        (edited("complete_add", "e = 0"), "S3 is wrong"),  # right only for a = 0
+        (edited("complete_add", "e = a*T1*T2"), "S3 is wrong"),  # only for a = 0 or 1
+        (edited("kummer_double", "X3 = (X1 + Z1)^4"), "is wrong"),  # only for b = 1
+        (edited("kummer_double_by_b", "X3 = xx^2 + c*zz^2"), "is wrong"),
+        (replace(formula("complete_minus_tau"), computes="P1 - tau(P1)"), "wrong for a = 0"),
+        (replace(formula("complete_minus_tau"), computes="P1 + tau(P1)"), "wrong for a = 1"),
+        (replace(formula("kummer_add"), points=("P1", "P2", "P2")), "is wrong"),
+        (replace(formula("kummer_recover"), points=("P1", "P1 - P2", "P2")), "Y3 is wrong"),
+        (replace(formula("lambda_quintuple"), computes="-(5*P1)"), "L3 is wrong"),
+        (replace(formula("lambda_triple"), computes="5*P1"), "is wrong"),
         (edited("complete_add", "T3 = X3*Z1"), "T3 is wrong"),
         (edited("complete_add", "g = Z1^2"), "is wrong"),  # right only when Z2 = 1
         (edited("complete_add", "X3 = 0; S3 = 0; Z3 = 0"), "degenerate"),
@@ -63,16 +64,13 @@ def test_bad_formulas_are_rejected(bad, reason):
 @pytest.mark.parametrize(
     ("system", "steps", "cost", "right", "wrong"),
     [
-        ("lambda", LAMBDA_DOUBLE, "4M + 4S", "2*P1", "-(2*P1)"),
         ("lopez_dahab", LOPEZ_DAHAB_DOUBLE, "3M + 5S", "P1 + P1", "tau(P1)"),
         ("affine", AFFINE_DOUBLE, "1I + 2M + 2S", "mu*tau(P1) - tau(tau(P1))", "3*P1"),
         ("affine", PLUS_TAU, "1I + 2M + 3S", "P1 + tau(P1)", "P1 + mu*tau(P1)"),
     ],
-    ids=["lambda", "lopez_dahab", "characteristic_equation", "plus_tau"],
+    ids=["lopez_dahab", "characteristic_equation", "plus_tau"],
 )
-def test_other_systems_and_operations(monkeypatch, system, steps, cost, right, wrong):
-    described = Coordinates(system, "", parse_steps(SYSTEMS[system]))
-    monkeypatch.setattr(prover, "coordinates", lambda name: described)
+def test_other_systems_and_operations(system, steps, cost, right, wrong):
     good = Formula("f", "", right, (cost,), parse_steps(steps), inputs=(system,), output=system)
     prove(good)
     with pytest.raises(FormulaError, match="is wrong"):
