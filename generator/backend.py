@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from .choices import Decisions, Site
-from .curves.context import Context
-from .curves.koblitz import CURVE_CHOICES, Koblitz
+from .curves.general.points import GENERAL_CHOICES, General
+from .curves.koblitz.points import KOBLITZ_CHOICES, Koblitz
+from .curves.points import CURVE_CHOICES, Points
 from .fields.batch import Batches
 from .fields.binary.elements import Elements
 from .fields.binary.field import MULTISQUARE, BinaryField
@@ -21,13 +23,24 @@ from .ir.nodes import Buffer, Function, reachable
 from .targets.emit import Emitter
 
 CHOICES = {
-    choice.name: choice for choice in (MULTIPLY, REDUCE, SQUARE, MULTISQUARE, *CURVE_CHOICES)
+    choice.name: choice
+    for choice in (
+        MULTIPLY,
+        REDUCE,
+        SQUARE,
+        MULTISQUARE,
+        *CURVE_CHOICES,
+        *KOBLITZ_CHOICES,
+        *GENERAL_CHOICES,
+    )
 }
 
 # What a field routine of each name computes.
-MEANINGS = {name: name for name in ("mul", "mul2", "sqr", "sqrt", "solve")} | dict.fromkeys(
-    ("squares", "frobenius_matrix", "frobenius_vartime"), "frobenius"
-)
+MEANINGS = {
+    **{name: name for name in ("mul", "mul2", "sqr", "sqrt", "solve")},
+    **dict.fromkeys(("squares", "frobenius_matrix", "frobenius_vartime"), "frobenius"),
+    **{"solve_vartime": "solve", "times": "scale"},
+}
 PRODUCTS: dict[str, list[tuple[int, ...]]] = {"mul": [(0, 1)], "mul2": [(0, 1), (2, 3)]}
 
 
@@ -40,7 +53,7 @@ class Claim:
     meaning: str
     lanes: int
     words: int
-    power: int = 0
+    power: int = 0  # of a Frobenius map; for "scale", the factor
 
     @property
     def window(self) -> int:
@@ -65,13 +78,11 @@ class Backend:
     def __init__(self, site: Site, choices: Mapping[str, str], prefix: str) -> None:
         self.target, self.emitter = site.target, Emitter(site.target, prefix)
         self._decisions = decisions = Decisions(site, choices)
-        lanes = Layout(site.target, wide=True)
+        lanes = Layout.wide(site.target)
         narrow = wide = BinaryField(decisions, lanes, lanes)
         if lanes.lanes > 1:
-            narrow = BinaryField(decisions, Layout(site.target, wide=False), lanes)
+            narrow = BinaryField(decisions, Layout.narrow(site.target), lanes)
         self._fields = list(dict.fromkeys((narrow, wide)))
-        curve = site.spec.curve and narrow.basis.curve(site.spec.curve)
-        self._context = Context(decisions, curve, narrow, wide) if curve else None
         elements, batches = Elements(narrow), Batches(narrow, wide)
         self.entries = {
             "fe_from_bytes": elements.from_bytes,
@@ -91,10 +102,12 @@ class Backend:
         self._parts = {"product": narrow.mul, "inversion": narrow.inverse()}
         if wide is not narrow:
             self._parts[f"product of {wide.lanes}"] = wide.mul
-        if self._context:
-            points = Koblitz(self._context, elements, batches)
-            self.entries |= points.entries()
-            self._parts |= points.parts()
+        self._points: Points[Any] | None = None
+        if curve := site.spec.curve:
+            family = Koblitz if curve.is_koblitz else General
+            self._points = family(decisions, narrow.basis.curve(curve), elements, batches)
+            self.entries |= self._points.entries()
+            self._parts |= self._points.parts()
         self.functions = reachable(list(self.entries.values()))
 
     @property
@@ -103,7 +116,7 @@ class Backend:
 
     @property
     def formulas(self) -> list[Formula]:
-        groups = (self._context.narrow, self._context.wide) if self._context else ()
+        groups = (self._points.narrow, self._points.wide) if self._points else ()
         products = (law for field in self._fields for law in formulas_of(field.multiplier))
         return list(
             dict.fromkeys([*products, *(law for group in groups for law in group.formulas)])

@@ -32,6 +32,14 @@ def on_curves(site: Site) -> bool:
     return site.spec.curve is not None
 
 
+def on_koblitz(site: Site) -> bool:
+    return site.spec.curve is not None and site.spec.curve.is_koblitz
+
+
+def on_general(site: Site) -> bool:
+    return on_curves(site) and not on_koblitz(site)
+
+
 @dataclass(frozen=True, eq=False)
 class Choice:
     name: str

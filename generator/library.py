@@ -12,7 +12,7 @@ from .algebra import gf2
 from .answers import known_answers
 from .backend import Backend
 from .choices import Site
-from .curves.koblitz import THREADS
+from .curves.points import THREADS
 from .formulas import coordinates
 from .ir.nodes import Buffer, Ref, walk
 from .targets import TARGETS
@@ -115,6 +115,6 @@ class Library:
             f"Field: GF(2)[z]/({gf2.to_text(spec.field.modulus)})",
         ]
         if curve := spec.curve:
-            equation = f"y^2 + xy = x^3 + {'x^2 + ' * curve.a}1"
-            lines.append(f"Curve: {equation}, cofactor {curve.cofactor}, order {curve.order:#x}")
+            lines.append(f"Curve: y^2 + xy = x^3 + ax^2 + b, a = {curve.a:#x}, b = {curve.b:#x}")
+            lines.append(f"Order: {curve.order:#x}, cofactor {curve.cofactor}")
         return "\n".join(lines + [f"Warning: {warning}" for warning in spec.warnings])

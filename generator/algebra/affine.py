@@ -1,5 +1,7 @@
 """Affine arithmetic on y^2 + xy = x^3 + ax^2 + b, for checking specs and filling tables."""
 
+from functools import cached_property
+
 from . import linear
 from .gf2 import Residues
 
@@ -9,6 +11,11 @@ Point = tuple[int, int] | None  # None is the identity
 class AffineCurve:
     def __init__(self, modulus: int, a: int, b: int) -> None:
         self.field, self.a, self.b = Residues(modulus), a, b
+
+    @cached_property
+    def constants(self) -> dict[str, int]:
+        """As formulas name them: b = c^4."""
+        return {"a": self.a, "b": self.b, "c": self.field.square(self.b, self.field.degree - 2)}
 
     def contains(self, x: int, y: int) -> bool:
         f = self.field

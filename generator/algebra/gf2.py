@@ -1,6 +1,7 @@
 """Polynomials over GF(2), as integers: bit i is the coefficient of z^i."""
 
 from collections.abc import Iterable
+from functools import reduce
 
 
 def degree(a: int) -> int:
@@ -82,6 +83,14 @@ class Residues:
         for _ in range(times):
             a = self.reduce(square(a))
         return a
+
+    def combine(self, operator: str, a: int, b: int) -> int:
+        """One of + * / ^, as formulas write them."""
+        if operator == "^":
+            return reduce(self.multiply, [a] * b)
+        return (
+            a ^ b if operator == "+" else self.multiply(a, self.invert(b) if operator == "/" else b)
+        )
 
     def invert(self, a: int) -> int:
         """0 gives 0."""

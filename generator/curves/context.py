@@ -1,29 +1,35 @@
 """What the programs of one curve share on one target."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
 from ..choices import Decisions
-from ..fields.field import Field
 from ..ir.builder import Builder
-from ..ir.nodes import Ref
+from ..ir.nodes import Function, Ref
 from ..spec.model import Curve
-from .base import base_point
+from .base import BasePoint
 from .group import Group
-from .recoding import Recoder
 
 
+class Recoding(Protocol):
+    length: int  # the fewest digits that serve every scalar
+
+    def digits(self, count: int = 0) -> Function: ...
+
+
+@dataclass(frozen=True, eq=False)
 class Context:
-    def __init__(self, decisions: Decisions, curve: Curve, narrow: Field, wide: Field) -> None:
-        spec = decisions.site.spec
-        self.decisions, self.curve = decisions, curve
-        self.degree, self.base = spec.field.degree, base_point(spec.working_modulus, curve)
-        self.narrow = Group(narrow, self.curve.a, decisions)
-        self.wide = self.narrow if wide is narrow else Group(wide, self.curve.a, decisions)
-        self._recoders: dict[tuple[int, bool], Recoder] = {}
+    decisions: Decisions
+    curve: Curve
+    base: BasePoint
+    narrow: Group
+    wide: Group
+    recoder: Callable[..., Recoding]  # takes a width, and gives regular digits
 
-    def recoder(self, width: int, regular: bool) -> Recoder:
-        key = width, regular
-        if key not in self._recoders:
-            self._recoders[key] = Recoder(self.curve, self.degree, width, regular)
-        return self._recoders[key]
+    @property
+    def degree(self) -> int:
+        return self.base.field.degree
 
     def scalar(self, b: Builder, name: str) -> Ref:
         return b.input(name, self.curve.scalar_bytes, 8)

@@ -1,21 +1,30 @@
 """SEC 1 encodings of points, and the checks that decoding makes."""
 
-from ..algebra import tau
-from ..algebra.digits import Expansion
+from collections.abc import Callable
+
 from ..fields.batch import Batches
 from ..fields.binary.elements import Elements
 from ..ir.builder import Builder
-from ..ir.nodes import Ref, Value, table
-from ..ir.routine import Routines, routine
+from ..ir.nodes import Function, Ref, Value
+from ..ir.routine import Routines, family, routine
 from .context import Context
+from .fixed_scalars import FixedScalars
 
 COMPRESSED, UNCOMPRESSED, HYBRID = 2, 4, 6
 
 
 class Encoding(Routines):
-    def __init__(self, context: Context, elements: Elements, batches: Batches) -> None:
+    def __init__(
+        self,
+        context: Context,
+        elements: Elements,
+        batches: Batches,
+        fixed: FixedScalars,
+        in_subgroup: Callable[[], Function],
+    ) -> None:
         super().__init__("ec_{}")
         self.context, self.elements, self.batches = context, elements, batches
+        self.fixed, self.in_subgroup = fixed, in_subgroup
         self.group, self.field, self.length = context.narrow, elements.field, elements.byte_length
 
     @routine
@@ -64,9 +73,9 @@ class Encoding(Routines):
         self.group.law("complete_to_affine", "X3_Y3_slope")(values, p, inverse)
         return [values + i * self.field.size for i in range(3)]
 
-    @routine
-    def from_bytes(self, b: Builder) -> None:
-        """Returns 1 for a point of prime order; else returns 0, and r is the identity."""
+    @family
+    def from_bytes(self, b: Builder, cleared: str) -> None:
+        """Returns 1 if r has prime order; else 0, and r is the identity."""
         group, field, elements = self.group, self.field, self.elements
         r, data = b.output("r", group.size), b.input("in", 0, 8)
         length = b.argument("len", secret=False)
@@ -74,7 +83,11 @@ class Encoding(Routines):
         with b.when((short | full).equals(0)):
             group.identity(r)
             b.returns(b.const(0))
-        affine, t, u = group.new(b, "affine", 1, "affine"), field.new(b, "t"), field.new(b, "u")
+        affine, t, curve = (
+            group.new(b, "affine", 1, "affine"),
+            field.new(b, "t"),
+            self.context.curve,
+        )
         x, y = group.parts(affine, "affine")
         prefix = b.load(data)
         form, parity = b.reveal(prefix & ~1, "the form of the encoding"), prefix & 1
@@ -84,13 +97,14 @@ class Encoding(Routines):
             valid.set(valid.get() & condition)
 
         with b.when(short):
-            b.step("y = x t, where t^2 + t = x + a + 1/x^2 and the prefix gives t's constant term.")
+            b.step("y = x t, where t^2 + t = x + a + b/x^2 and the prefix gives t's constant term.")
             require(form.equals(COMPRESSED))
             field.inverse()(t, x)
             field.sqr(t, t)
-            field.constant(group.a)(u)
-            field.add(u, u, x)
-            field.add(t, t, u)
+            if curve.b != 1:
+                field.mul(t, t, field.fixed(curve.b))
+            field.add(t, t, x)
+            field.add(t, t, field.fixed(curve.a))
             field.solve(t, t)
             field.mul(y, t, x)
             field.add(t, y, x)
@@ -102,52 +116,30 @@ class Encoding(Routines):
                 field.inverse()(t, x)
                 field.mul(t, t, y)
                 require(elements.constant_term(t).equals(parity))
-        b.step("On the curve, and not the point of order 2.")
         group.law("affine_equation", "excess")(t, affine)
-        require(field.is_zero(b, t) & (field.is_zero(b, x) ^ 1))
+        require(field.is_zero(b, t))
+        b.step("The point of order 2, where x = 0, is never a key and clears to the identity.")
+        require(field.is_zero(b, x) ^ 1)
         point, identity = group.new(b, "point"), group.new(b, "identity")
         group.law("complete_from_affine")(point, affine)
-        if self.context.curve.cofactor == 4 >> group.a:
+        if cleared:
+            self.fixed.clear_cofactor(point)
+            require(field.is_zero(b, group.parts(point)[-1]) ^ 1)
+        elif curve.cofactor in (2, 4):
             require(self._halves_enough(b, x, y, t))
         else:
-            require(self.is_annihilated(point))
+            require(self.in_subgroup()(point))
         group.identity(identity)
         group.select(b, r, field.layout.splat(valid.get().equals(1)), point, identity)
         b.returns(valid.get())
 
     def _halves_enough(self, b: Builder, x: Ref, y: Ref, spare: Ref) -> Value:
         b.step("The subgroup is the doubles, or with cofactor 4 the quadruples: traces tell.")
-        is_double: Value = self.elements.trace(x).equals(self.group.a)
+        is_double: Value = self.elements.trace(x).equals(self.context.curve.cofactor // 2 % 2)
         if self.context.curve.cofactor == 2:
             return is_double
-        self.field.solve(spare, x)
+        self.field.add(spare, x, self.field.fixed(self.group.a))
+        self.field.solve(spare, spare)
         self.field.mul_add(spare, spare, x, y)
         halves_again: Value = self.elements.trace(spare).equals(0)
         return is_double & halves_again
-
-    @routine
-    def is_annihilated(self, b: Builder) -> None:
-        """Returns a mask: whether delta p is the identity, which is so in the subgroup alone."""
-        group, mu = self.group, tau.trace_of(self.group.a)
-        p, signed, total = (
-            b.input("p", group.size),
-            group.new(b, "both_signs", 2),
-            group.new(b, "total"),
-        )
-        expansion, residues = Expansion(mu, 2, regular=False), []
-        rest = tau.annihilator(mu, self.context.degree, self.context.curve.order)
-        while rest:
-            residues.append(expansion.residue(rest))
-            rest = expansion.rest(rest)
-        digits = table("delta", tuple(reversed(residues)), "The NAF of delta, modulo 4.", 8)
-        group.copy(signed, p)
-        group.law("complete_negate")(signed + group.size, p)
-        group.identity(total)
-        with b.loop(len(residues)) as i:
-            group.tau(total, total)
-            digit = b.load(digits + i)
-            with b.when(digit & 1):
-                group.add(total, total, signed + (digit >> 1) * group.size)
-        b.step("Outside the subgroup an addition can fail; S is then 0 from there on.")
-        x, s, *_ = group.parts(total)
-        b.returns(self.field.is_zero(b, x) & (self.field.is_zero(b, s) ^ -1))

@@ -56,7 +56,7 @@ class FixedBase(Routines):
         wide.law("complete_lift")(total, entry)
         add_row(passes - 1, lanes)
         with b.loop(passes, 1) as i:
-            wide.tau_run(total, self.width - 1)
+            wide.shift(total, self.width - 1)
             add_row(passes - 1 - i, 0)
         self.fold.fold(0)(r, total)
 
@@ -68,5 +68,5 @@ class FixedBase(Routines):
             tables = [base.entries(TABULATED, self.width, power) for power in powers]
             for i in range(1 << self.width - 2):
                 data += base.in_lanes([entries[i] for entries in tables])
-        doc = f"alpha_u tau^({step} j) G, with eight values of j side by side."
+        doc = f"Each digit times radix^({step} j) G, with eight values of j side by side."
         return table(f"generator_w{self.width}_by_{step}", tuple(data), doc)

@@ -6,7 +6,7 @@ from ..choices import Choice, on_curves
 from ..ir.builder import Builder
 from ..ir.nodes import Function, Ref, Value
 from .context import Context
-from .group import COMPLETE, WITHOUT_T
+from .group import COMPLETE, Group
 
 WINDOW = Choice(
     "window",
@@ -27,10 +27,10 @@ class Stream(NamedTuple):
 
 
 class Horner:
-    def __init__(self, context: Context) -> None:
-        self.context, self.group, self.lanes = context, context.wide, context.wide.lanes
+    def __init__(self, context: Context, group: Group) -> None:
+        self.context, self.group, self.lanes = context, group, group.lanes
         self.width = int(context.decisions[WINDOW])
-        self.recoder = context.recoder(self.width, regular=True)
+        self.recoder = context.recoder(self.width)
 
     def digits(self, b: Builder, k: Ref, run: int, runs: int) -> Ref:
         """Cuts the digits of k into runs, and deals the runs to the lanes."""
@@ -43,8 +43,19 @@ class Horner:
             self.group.layout.gather(run)(digits + at, serial + at)
         return digits
 
+    def own_digits(self, b: Builder, ks: Ref) -> Ref:
+        """The digits of each lane's own scalar."""
+        count, lanes = self.recoder.length, self.lanes
+        serial, digits = b.local("serial", count * lanes), b.local("digits", count * lanes)
+        with b.loop(lanes) as lane:
+            self.recoder.digits()(
+                serial + lane * count, ks + lane * self.context.curve.scalar_bytes
+            )
+        self.group.layout.gather(count)(digits, serial)
+        return digits
+
     def sum(self, b: Builder, total: Ref, streams: list[Stream]) -> None:
-        """total = the sum of tau^((w - 1) i) times each stream's entry for row i.
+        """total = the sum of radix^((w - 1) i) times each stream's entry for row i.
 
         The first stream is in complete coordinates, and none is longer.
         """
@@ -64,11 +75,12 @@ class Horner:
         top = rows - 1
         for bottom in sorted({0, *(s.rows for s in streams if s.rows < top)}, reverse=True):
             with b.loop(top - bottom) as i:
-                group.tau_run(total, self.width - 1)
+                group.shift(total, self.width - 1)
                 add_row(top - 1 - i, [stream for stream in streams if stream.rows >= top])
             top = bottom
-        group.tau_run(total, 0)
+        if group.before_shift:
+            group.shift(total, 0)
 
     def _add(self, system: str, last: bool) -> Function:
         name = "complete_add" if system == COMPLETE else "complete_add_affine"
-        return self.group.law(name, WITHOUT_T if last else "")
+        return self.group.law(name, self.group.before_shift if last else "")

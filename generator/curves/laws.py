@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..fields.field import Field
 from ..formulas import Expression, Formula
@@ -15,17 +15,36 @@ from ..ir.nodes import Ref
 class Call(NamedTuple):
     kernel: str
     operands: tuple[Term, ...]
+    factor: int = 0  # of the kernel "scale"
 
 
-Term = Call | str | int  # a result, an input's name, or the constant 0 or 1
+Term = Call | str | int  # a result, an input's name, or a constant
 
 
-def specialise(law: Formula, constants: Mapping[str, int], lazy: bool) -> dict[str, Term]:
+def specialise(
+    law: Formula, field: Field, constants: Mapping[str, int], lazy: bool
+) -> dict[str, Term]:
     """Each name's value, with the curve's constants folded in.
 
     With `lazy`, two products that are only added share a reduction.
     """
     values: dict[str, Term] = dict(constants)
+
+    def times(a: Term, b: Term) -> Term:
+        if isinstance(a, int) and isinstance(b, int):
+            return field.combine("*", a, b)
+        if isinstance(b, int):
+            a, b = b, a
+        if a in (0, 1):
+            return b if a else 0
+        return (
+            Call("scale", (b,), a) if isinstance(a, int) and field.scale(a) else Call("mul", (a, b))
+        )
+
+    def power(a: Term, exponent: int) -> Term:
+        if exponent == 1 or isinstance(a, int):
+            return field.combine("^", a, exponent) if isinstance(a, int) else a
+        return times(Call("sqr", (power(a, exponent // 2),)), a if exponent % 2 else 1)
 
     def term(expression: Expression) -> Term:
         if not isinstance(expression, tuple):
@@ -33,9 +52,9 @@ def specialise(law: Formula, constants: Mapping[str, int], lazy: bool) -> dict[s
         op, left, right = expression
         if op == "^":
             assert isinstance(right, int)
-            return _power(term(left), right)
+            return power(term(left), right)
         if op == "*":
-            return _times(term(left), term(right))
+            return times(term(left), term(right))
         plain: list[Term] = []
         products: list[Call] = []
         for addend in _addends(expression):
@@ -63,7 +82,7 @@ def record(
     outputs: Mapping[str, Ref],
 ) -> None:
     """Computes the outputs, any of which may share memory with the input at the same offset."""
-    order = _in_order(values, [values[name] for name in outputs])
+    order = in_order(values, [values[name] for name in outputs])
     results = {ref: values[name] for name, ref in outputs.items()}
     last_use = {term: i for i, call in enumerate(order) for term in call.operands}
     last_use |= dict.fromkeys(results.values(), len(order))
@@ -74,9 +93,7 @@ def record(
         sharing = (name for name, other in inputs.items() if other.offset == ref.offset)
         return all(last_use.get(name, 0) <= now for name in sharing)
 
-    for constant in (term for term in last_use if isinstance(term, int)):
-        places[constant] = field.new(b, "one" if constant else "zero")
-        field.constant(constant)(places[constant])
+    places |= {term: field.fixed(term) for term in last_use if isinstance(term, int)}
     for i, call in enumerate(order):
         operands = [places[term] for term in call.operands]
         ended = (
@@ -85,7 +102,8 @@ def record(
         spare += (places[term] for term in ended)
         homes = [ref for ref, term in results.items() if term == call and may_overwrite(ref, i)]
         places[call] = homes[0] if homes else spare.pop() if spare else field.new(b, "temp")
-        getattr(field, call.kernel)(places[call], *operands)
+        kernel: Any = field.scale(call.factor) if call.factor else getattr(field, call.kernel)
+        kernel(places[call], *operands)
     moves = {
         ref: field.read(b, places[term]) for ref, term in results.items() if places[term] != ref
     }
@@ -93,7 +111,7 @@ def record(
         field.write(b, ref, limbs)
 
 
-def _in_order(values: Mapping[str, Term], wanted: Sequence[Term]) -> list[Call]:
+def in_order(values: Mapping[str, Term], wanted: Sequence[Term]) -> list[Call]:
     """The calls that are needed, as the formula orders them: it puts independent ones together."""
 
     def closure(terms: Sequence[Term], found: dict[Call, None]) -> dict[Call, None]:
@@ -113,18 +131,6 @@ def _addends(expression: Expression) -> list[Expression]:
 
 
 def _plus(a: Term, b: Term) -> Term:
-    if a == b:
-        return 0
+    if isinstance(a, int) and isinstance(b, int):
+        return a ^ b
     return b if a == 0 else a if b == 0 else Call("add", (a, b))
-
-
-def _times(a: Term, b: Term) -> Term:
-    if 0 in (a, b):
-        return 0
-    return b if a == 1 else a if b == 1 else Call("mul", (a, b))
-
-
-def _power(a: Term, exponent: int) -> Term:
-    if exponent == 1 or isinstance(a, int):
-        return a
-    return _times(Call("sqr", (_power(a, exponent // 2),)), a if exponent % 2 else 1)

@@ -6,8 +6,8 @@ from functools import reduce
 from operator import or_
 
 from ..ir.builder import Builder
-from ..ir.nodes import Function, Ref, Value
-from ..ir.routine import Routines, family, routine
+from ..ir.nodes import WORD, Function, Ref, Value, table
+from ..ir.routine import Routines, family, routine, short_name
 from .layout import Layout
 
 
@@ -23,7 +23,7 @@ class Field(Routines, ABC):
     def __init__(self, layout: Layout, words: int) -> None:
         super().__init__("gf_{}" + layout.tag)
         self.layout, self.lanes, self.words = layout, layout.lanes, words
-        self.size = words * layout.lanes
+        self.size = (words + (-words % layout.limb_words if layout.lanes > 1 else 0)) * layout.lanes
 
     @abstractmethod
     def frobenius(self, power: int, public: bool = False) -> Function:
@@ -36,6 +36,29 @@ class Field(Routines, ABC):
     @abstractmethod
     def inverse(self, public: bool = False) -> Function:
         """r = 1/a, or 0 for 0."""
+
+    @abstractmethod
+    def scale(self, factor: int) -> Function | None:
+        """r = factor*a, if that constant is cheaper to multiply by than any element is."""
+
+    @abstractmethod
+    def combine(self, operator: str, x: int, y: int) -> int:
+        """One of + * / ^, at generation time."""
+
+    @abstractmethod
+    def product(self, x: list[Value], y: list[Value]) -> list[Value]:
+        """The product of two elements that are in registers; their square, if x is y."""
+
+    def fixed(self, value: int) -> Ref:
+        """A constant, in every lane."""
+        words = (value >> 64 * i & WORD.ones for i in range(self.words) for _ in range(self.lanes))
+        name = f"element_{short_name(value)}{self.layout.tag}"
+        return table(name, tuple(words), f"The element {value:#x}.")
+
+    def where_zero(self, b: Builder, a: Ref) -> Value:
+        """`is_zero`, in the shape that `select` takes."""
+        mask = self.is_zero(b, a)
+        return self.layout.splat(mask) if mask.shape == WORD else mask
 
     def cycles(self, routine: Function) -> float:
         return self.layout.target.cycles(routine.body)
@@ -71,7 +94,7 @@ class Field(Routines, ABC):
 
     @family
     def constant(self, b: Builder, value: int) -> None:
-        """r = {0}."""
+        """r = {0:#x}."""
         self.write(b, b.output("r", self.size), self.layout.constant(b, value, self.words))
 
     @routine

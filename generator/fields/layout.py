@@ -2,8 +2,11 @@
 
 A *limb* is part of one element and a *lane* is an independent element. The narrow layout holds one
 element in the public word order. The wide layout puts word i of each of several elements in
-register i, so that one kernel makes as many products as there are lanes.
+register i, so that one kernel makes as many products as there are lanes. A loop that
+has only a few products to make at once may keep narrow elements side by side in a wide register.
 """
+
+from __future__ import annotations
 
 from collections.abc import Sequence
 
@@ -18,19 +21,29 @@ Source = tuple[Ref, int]  # a wide value and one of its lanes
 class Layout(Routines):
     """Sizes given to these routines count the words of one lane."""
 
-    def __init__(self, target: Target, wide: bool) -> None:
-        self.target = target
-        self.lanes = target.lanes if wide else 1
-        self.shape = Shape(target.lanes) if wide or target.lanes == 1 else BLOCK
-        self.limb_words = self.shape.words // self.lanes
-        self.tag = f"_x{self.lanes}" * (self.lanes > 1)
+    def __init__(self, target: Target, lanes: int, limb_words: int) -> None:
+        self.target, self.lanes, self.limb_words = target, lanes, limb_words
+        self.shape = Shape(lanes * limb_words)
+        self.tag = f"_x{lanes}" * (lanes > 1)
         super().__init__("{}" + self.tag)
+
+    @staticmethod
+    def narrow(target: Target) -> Layout:
+        return Layout(target, 1, min(target.lanes, 2))
+
+    @staticmethod
+    def wide(target: Target) -> Layout:
+        return Layout(target, target.lanes, 1)
 
     def has(self, op: str) -> bool:
         return self.target.has(op, self.shape)
 
     def load(self, b: Builder, ref: Ref, size: int) -> list[Value]:
         return [b.load(ref + at, self.shape, f"load{part}") for at, part in self._limbs(size)]
+
+    def load_each(self, b: Builder, ref: Ref) -> Value:
+        """One word for each lane, filling its limb."""
+        return self.splat(b.load(ref)) if self.lanes == 1 else b.load(ref, self.shape)
 
     def store(self, b: Builder, ref: Ref, size: int, limbs: Sequence[Value]) -> None:
         for (at, part), limb in zip(self._limbs(size), limbs, strict=True):
@@ -40,7 +53,15 @@ class Layout(Routines):
         """One narrow value, in every lane."""
         if self.lanes == 1:
             return self.load(b, ref, size)
-        return [self.splat(b.load(ref + i)) for i in range(size)]
+        words = [*(self.splat(b.load(ref + i)) for i in range(size)), b.const(0, self.shape)]
+        if self.limb_words == 1:
+            return words[:-1]
+        return [words[i].apply("unpack_low", words[i + 1]) for i in range(0, size, 2)]
+
+    def position(self, lane: int, word: int) -> int:
+        """Where a word of an element is in memory."""
+        limb, within = divmod(word, self.limb_words)
+        return (limb * self.lanes + lane) * self.limb_words + within
 
     def splat(self, word: Value) -> Value:
         return word if self.shape == WORD else word.convert("splat", self.shape)
@@ -50,16 +71,20 @@ class Layout(Routines):
         step = self.limb_words
         return [b.const(tuple(words[i : i + step]), self.shape) for i in range(0, size, step)]
 
-    def route(self, b: Builder, r: Ref, size: int, sources: Sequence[Source | None]) -> None:
-        """Fills each lane of r from the lane that it names, or with zero."""
-        origins = dict.fromkeys(source[0] for source in sources if source)
+    def pick(self, limb: Value, lanes: Sequence[int | None]) -> Value:
+        """Lane j of the result is lane lanes[j] of the limb, or zero."""
+        padded = [*lanes, *[None] * (self.lanes - len(lanes))]
+        starts = (self.lanes if lane is None else lane for lane in padded)
+        words = tuple(s * self.limb_words + i for s in starts for i in range(self.limb_words))
+        return limb.apply("pick", limb.builder.const(words, self.shape))
+
+    def route(self, b: Builder, r: Ref, size: int, sources: Sequence[Source]) -> None:
+        """Fills each lane of r from the lane that it names, and the rest with zero."""
         for at in range(0, size * self.lanes, self.lanes):
             total = b.const(0, self.shape)
-            for origin in origins:
-                lanes = [s[1] if s and s[0] == origin else self.lanes for s in sources]
-                lanes += [self.lanes] * (self.lanes - len(lanes))
-                steering = b.const(tuple(lanes), self.shape)
-                total ^= b.load(origin + at, self.shape).apply("pick", steering)
+            for origin in dict.fromkeys(ref for ref, _ in sources):
+                lanes = [lane if ref == origin else None for ref, lane in sources]
+                total ^= self.pick(b.load(origin + at, self.shape), lanes)
             b.store(r + at, total)
 
     @family
@@ -125,9 +150,9 @@ class Layout(Routines):
             self.scatter(size)(r, a)
 
     def _limbs(self, size: int) -> list[tuple[int, str]]:
-        """Each limb's offset, and a suffix where it is half empty: nothing is read past the end."""
-        starts = range(0, size, self.limb_words)
-        return [(i * self.lanes, "_word" * (i + self.limb_words > size)) for i in starts]
+        """Each limb's offset, and a suffix where a narrow one is half empty and must not overrun."""
+        starts, narrow = range(0, size, self.limb_words), self.lanes == 1
+        return [(i * self.lanes, "_word" * (narrow and i + self.limb_words > size)) for i in starts]
 
 
 def _pair_starts(size: int) -> list[int]:

@@ -21,6 +21,7 @@ class Builder:
         self._known: dict[Any, Value] = {}
         self._names: set[str] = set()
         self._label = "t"
+        self._secrets = not self.function.vartime  # a variable-time function has none
 
     def finish(self, doc: str = "") -> Function:
         self.function.doc = doc
@@ -45,7 +46,7 @@ class Builder:
         return Ref(Buffer(self._fresh(name), size, "local", True, bits, self))
 
     def variable(self, name: str, initial: Value, *, secret: bool = True) -> Variable:
-        variable = Variable(self, self._fresh(name), initial.shape, secret)
+        variable = Variable(self, self._fresh(name), initial.shape, secret and self._secrets)
         variable.set(initial)
         return variable
 
@@ -64,8 +65,8 @@ class Builder:
         key = op, shape, args, attr
         if key not in self._known:
             secret = any(arg.secret for arg in args)
-            if op == "less" and secret:
-                raise Leak(f"{self.function.name} compares a secret")
+            if op in ("less", "div", "length") and secret:
+                raise Leak(f"{self.function.name} has a secret in `{op}`")
             simpler = simplify(op, shape, args, attr)
             self._known[key] = simpler or self.define(op, shape, args, attr, secret)
         return self._known[key]
@@ -77,12 +78,9 @@ class Builder:
         self._body.append(value)
         return value
 
-    def reveal(self, value: Value, why: str = "") -> Value:
-        """Makes a value public. A constant-time function must say why that is safe."""
-        if not why and not self.function.vartime:
-            raise Leak(f"{self.function.name} reveals a secret without a reason")
-        if why:
-            self.step(f"Public: {why}.", self._label)
+    def reveal(self, value: Value, why: str) -> Value:
+        """Makes a value public. The reason why that is safe is printed in the C."""
+        self.step(f"Public: {why}.", self._label)
         return self.define("reveal", value.shape, (value,), None, False)
 
     # Memory. `op` names a variant: "load_word" and "store_word" move a vector's first word alone;
@@ -90,7 +88,7 @@ class Builder:
 
     def load(self, ref: Ref, shape: Shape = WORD, op: str = "load", stride: int = 0) -> Value:
         self._address(ref)
-        return self.define(op, shape, (ref,), stride, ref.buffer.secret)
+        return self.define(op, shape, (ref,), stride, ref.buffer.secret and self._secrets)
 
     def store(self, ref: Ref, value: Value, op: str = "store", stride: int = 0) -> None:
         self._address(ref)
@@ -111,7 +109,7 @@ class Builder:
             else:
                 self.admit(arg, param.secret, f"a parameter of {callee.name}")
         if callee.result:
-            return self.define("call", callee.result, args, callee, True)
+            return self.define("call", callee.result, args, callee, self._secrets)
         self.effect("call", *args, attr=callee)
         return None
 

@@ -71,11 +71,22 @@ class Value:
     def __mul__(self, other: Value | int) -> Value:
         return self.apply("mul", other)
 
-    def __lshift__(self, count: int) -> Value:
-        return self.apply("shl", attr=count)
+    def __floordiv__(self, other: int) -> Value:
+        """For public values only."""
+        return self.apply("div", other)
 
-    def __rshift__(self, count: int) -> Value:
-        return self.apply("shr", attr=count)
+    def __mod__(self, other: int) -> Value:
+        return self - self // other * other
+
+    def __lshift__(self, count: Value | int) -> Value:
+        return (
+            self.apply("shl", attr=count) if isinstance(count, int) else self.apply("shl_by", count)
+        )
+
+    def __rshift__(self, count: Value | int) -> Value:
+        return (
+            self.apply("shr", attr=count) if isinstance(count, int) else self.apply("shr_by", count)
+        )
 
     def sar(self, count: int) -> Value:
         """Shift right, copying the sign."""
@@ -89,7 +100,7 @@ class Value:
         """1 or 0. For public values only, as it may compile to a branch."""
         return self.apply("less", other)
 
-    def at_most(self, limit: int) -> Value:
+    def at_most(self, limit: Value | int) -> Value:
         """The lesser of the two. For public values only."""
         return (self - limit) * self.below(limit) + limit
 

@@ -6,6 +6,7 @@ arguments, becomes the comment in the C.
 
 from collections.abc import Callable
 from functools import cached_property
+from hashlib import sha256
 from inspect import cleandoc
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -31,7 +32,9 @@ def family(
     def build(self: Owner, /, *keys: Any, **_: Any) -> Function:
         identity = method.__name__, *keys
         if identity not in self.built:
-            builder = Builder(self.pattern.format("_".join(str(k) for k in identity if k != "")))
+            builder = Builder(
+                self.pattern.format("_".join(short_name(k) for k in identity if k != ""))
+            )
             record: Callable[..., None] = method
             record(self, builder, *keys)
             doc = cleandoc(method.__doc__ or "").format(*keys, self=self)
@@ -43,3 +46,9 @@ def family(
 
 def routine(method: Callable[[Any, Builder], None]) -> "cached_property[Function]":
     return cached_property(family(method))
+
+
+def short_name(key: object) -> str:
+    """A long number is named by its hash."""
+    is_long = isinstance(key, int) and key >> 32
+    return sha256(str(key).encode()).hexdigest()[:12] if is_long else str(key)

@@ -11,7 +11,7 @@ from ..ir.nodes import Effect, Node, Shape, inputs
 
 KINDS = {
     "logic": "xor and or add sub equal less",
-    "shift": "shl shr sar shr_by funnel sign affine",
+    "shift": "shl shr sar shl_by shr_by funnel sign affine",
     "shuffle": "unpack_low unpack_high align interleave_low interleave_high shuffle_bytes "
     "permute_bytes pick",
     "clmul": "clmul",

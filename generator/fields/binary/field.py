@@ -10,7 +10,7 @@ from ...algebra import gf2, linear
 from ...algebra.chains import Chain, shortest_chains
 from ...choices import AUTO, Choice, Decisions, always
 from ...ir.builder import Builder
-from ...ir.nodes import Function, Ref
+from ...ir.nodes import Function, Ref, Value
 from ...ir.routine import family, routine
 from ..field import Field
 from ..layout import Layout
@@ -30,7 +30,7 @@ MULTISQUARE = Choice(
 CHAIN_STALL = 12  # cycles that a squaring waits when it needs the one before
 WORDS_A_CYCLE = 8  # how fast a matrix arrives from the second-level cache
 SHORTEST_TABLE = 6  # squarings that an indexed table is worth
-SPARSE_ROOT = 8  # terms of sqrt(z) up to which shifts beat a product
+SPARSE_TERMS = 8  # terms of a constant up to which shifts beat a product
 
 
 class BinaryField(Field):
@@ -93,12 +93,14 @@ class BinaryField(Field):
     @routine
     def mul(self, b: Builder) -> None:
         """r = a*b."""
-        self._dot(b, *self.operands(b, "ab"))
+        r, *factors = self.operands(b, "ab")
+        self._dot([self.load(b, factor) for factor in factors]).store(r, self.words)
 
     @routine
     def mul2(self, b: Builder) -> None:
         """r = a*b + c*d, with one reduction."""
-        self._dot(b, *self.operands(b, "abcd"))
+        r, *factors = self.operands(b, "abcd")
+        self._dot([self.load(b, factor) for factor in factors]).store(r, self.words)
 
     @routine
     def sqr(self, b: Builder) -> None:
@@ -112,10 +114,9 @@ class BinaryField(Field):
         (r, a), n = self.operands(b, "a"), b.argument("n", secret=False)
         limbs = [b.variable("limb", limb) for limb in self.read(b, a)]
         with b.loop(n):
-            current = Poly(b, self.layout).with_limbs(ones(self.degree), (v.get() for v in limbs))
-            result = self._square(current)
-            for j, variable in enumerate(limbs):
-                variable.set(result.limb(j))
+            current = [variable.get() for variable in limbs]
+            for variable, limb in zip(limbs, self.product(current, current), strict=True):
+                variable.set(limb)
         self.write(b, r, [variable.get() for variable in limbs])
 
     @routine
@@ -126,16 +127,31 @@ class BinaryField(Field):
         b.step("a = even^2 + z odd^2.", "half")
         even, odd = split_by_parity(x)
         b.step("The root is even + sqrt(z) odd.", "root")
-        root = self.residues.square(2, self.degree - 1)
-        sparse = root.bit_count() <= SPARSE_ROOT
-        scaled = odd.times_sparse([root]) if sparse else multiply(odd, odd.constant(root))
+        scaled = _times(odd, self.residues.square(2, self.degree - 1))
         self._reduced(even ^ scaled, self.product_reducer).store(r, self.words)
 
-    def _dot(self, b: Builder, r: Ref, *operands: Ref) -> None:
-        factors = [self.load(b, operand) for operand in operands]
-        b.step(f"Product, by {self.multiplier}.", "prod")
+    def scale(self, factor: int) -> Function | None:
+        cheap = factor.bit_count() <= SPARSE_TERMS or 2 * factor.bit_length() <= 64 * self.words
+        return self.times(factor) if cheap else None
+
+    @family
+    def times(self, b: Builder, factor: int) -> None:
+        """r = {0:#x} a."""
+        r, a = self.operands(b, "a")
+        self._reduced(_times(self.load(b, a), factor), self.product_reducer).store(r, self.words)
+
+    def combine(self, operator: str, x: int, y: int) -> int:
+        return self.residues.combine(operator, x, y)
+
+    def product(self, x: list[Value], y: list[Value]) -> list[Value]:
+        a, b = (Poly(x[0].builder, self.layout).with_limbs(ones(self.degree), v) for v in (x, y))
+        result = self._square(a) if x is y else self._dot([a, b])
+        return [result.limb(j) for j in range(len(x))]
+
+    def _dot(self, factors: list[Poly]) -> Poly:
+        factors[0].builder.step(f"Product, by {self.multiplier}.", "prod")
         total = dot(factors[::2], factors[1::2], self.multiplier)
-        self._reduced(total, self.product_reducer).store(r, self.words)
+        return self._reduced(total, self.product_reducer)
 
     def _square(self, a: Poly) -> Poly:
         a.builder.step(f"Spread the coefficients, by {self.squarer}.", "wide")
@@ -179,9 +195,19 @@ class BinaryField(Field):
     @routine
     def solve(self, b: Builder) -> None:
         """r^2 + r = a, and r has no constant term, provided that a has trace 0."""
+        matrix = self.matrices.encode(*self._solver)
+        self.matrices.constant_time(*self.operands(b, "a"), matrix)
+
+    @routine
+    def solve_vartime(self, b: Builder) -> None:
+        """r^2 + r = a, provided that a has trace 0."""
+        entries = self.matrices.encode_windows(*self._solver)
+        self.matrices.map_windows_vartime(*self.operands(b, "a"), entries)
+
+    @property
+    def _solver(self) -> tuple[str, linear.Matrix, str]:
         matrix = linear.quadratic_solver(self.residues.modulus, self.basis.constant_term)
-        encoded = self.matrices.encode("solve", matrix, "Solves r^2 + r = a")
-        self.matrices.constant_time(*self.operands(b, "a"), encoded)
+        return "solve", matrix, "Solves r^2 + r = a"
 
     def inverse(self, public: bool = False) -> Function:
         return self.inv("vartime" if public and self.decisions[MULTISQUARE] == "table" else "")
@@ -224,3 +250,8 @@ class BinaryField(Field):
     def _matrix_cycles(self) -> float:
         fetching = self.degree * self.words / WORDS_A_CYCLE
         return self.cycles(self.matrices.constant_time) + fetching
+
+
+def _times(a: Poly, factor: int) -> Poly:
+    sparse = factor.bit_count() <= SPARSE_TERMS
+    return a.times_sparse([factor]) if sparse else multiply(a, a.constant(factor))

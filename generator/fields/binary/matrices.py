@@ -48,9 +48,7 @@ class Matrices(Routines):
         totals = self._totals(b)
 
         def scan(word: Value, count: int) -> None:
-            [limb] = self.layout.load(b, a + word * self.layout.lanes, 1)
-            if self.layout.limb_words == 2:
-                limb = limb.apply("unpack_low", limb)
+            limb = self.layout.load_each(b, a + word * self.layout.lanes)
             padded = count + -count % UNROLL
             bits = b.variable("bits", limb << 64 - padded)
             with b.loop(padded, step=UNROLL) as i:
@@ -75,7 +73,7 @@ class Matrices(Routines):
         stride = self.words << WINDOW
 
         def scan(word: Value, count: int) -> None:
-            bits, first = b.reveal(b.load(a + word)), entries + word * (64 // WINDOW * stride)
+            bits, first = b.load(a + word), entries + word * (64 // WINDOW * stride)
             for j in range(-(-count // WINDOW)):
                 value = bits >> WINDOW * j & (1 << WINDOW) - 1
                 _add(totals, self.field.read(b, first + j * stride + value * self.words))

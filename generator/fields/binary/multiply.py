@@ -57,7 +57,7 @@ def multiply_words(layout: Layout, a: Word, b: Word) -> Pair:
     if layout.shape == WORD:
         both = _sum(integer_clmul()(x, y) for x, y in terms)
         return Pair((both.convert("narrow", WORD), (both >> 64).convert("narrow", WORD)))
-    selectors = (0x00, 0x11) if layout.lanes > 1 else (a.half | b.half << 4,)
+    selectors = (0x00, 0x11) if layout.limb_words == 1 else (a.half | b.half << 4,)
     return Pair(tuple(_sum(x.apply("clmul", y, attr=s) for x, y in terms) for s in selectors))
 
 

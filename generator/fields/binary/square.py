@@ -36,7 +36,7 @@ def square(a: Poly, method: str) -> Poly:
         if method == "masks":
             limbs += _spread_by_masks(limb & ones(32)), _spread_by_masks(limb >> 32)
             continue
-        if a.layout.lanes > 1:
+        if a.layout.limb_words == 1:
             # The low halves of both lanes first, so that each result stays in its lane.
             limb = _shuffle(limb, [0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15])
         low = map_bytes(limb, lambda byte: gf2.square(byte & 15), method == "gfni")

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from fieldsmith.generator.curves.recoding import Recoder
+from fieldsmith.generator.curves.koblitz.recoding import Recoder
 from fieldsmith.generator.ir.interpret import Interpreter
 from fieldsmith.generator.spec import read_spec
 

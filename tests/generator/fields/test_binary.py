@@ -24,9 +24,8 @@ LAYOUTS = [
 
 def field_of(modulus, target, wide, **choices):
     site = Site(model.Spec("f", model.BinaryField(modulus)), TARGETS[target])
-    return BinaryField(
-        Decisions(site, choices), Layout(site.target, wide), Layout(site.target, True)
-    )
+    layout = (Layout.wide if wide else Layout.narrow)(site.target)
+    return BinaryField(Decisions(site, choices), layout, Layout.wide(site.target))
 
 
 def run(field, function, *operands):

@@ -63,7 +63,7 @@ def pass_as_public(b, secret):
         lambda b, secret: b.store(b.local("t", 2) + (secret & 1), b.const(0)),
         lambda b, secret: b.variable("v", secret, secret=False),
         lambda b, secret: secret.below(5),
-        lambda b, secret: b.reveal(secret),
+        lambda b, secret: secret // 3,
     ],
 )
 def test_the_builder_refuses_leaks(leak):

@@ -2,13 +2,14 @@
 
 from itertools import chain, pairwise
 
-from ..ir.builder import Builder
-from ..ir.nodes import Function, Ref, Value, table
-from ..ir.routine import Routines, family, routine
-from .context import Context
-from .fold import Fold
-from .group import COMPLETE, INTERLEAVE, TABULATED
-from .horner import Horner, Stream
+from ...ir.builder import Builder
+from ...ir.nodes import Ref, table
+from ...ir.routine import Routines, family, routine
+from ..context import Context
+from ..fold import Fold
+from ..group import COMPLETE, TABULATED
+from ..horner import Horner, Stream
+from .frobenius import INTERLEAVE
 from .multiples import Multiples
 
 
@@ -16,7 +17,7 @@ class Regular(Routines):
     def __init__(self, context: Context, horner: Horner, multiples: Multiples, fold: Fold) -> None:
         super().__init__("ec_{}")
         self.context, self.horner, self.multiples = context, horner, multiples
-        self.wide, self.lanes, self.width = context.wide, context.wide.lanes, horner.width
+        self.wide, self.lanes, self.width = multiples.group, context.wide.lanes, horner.width
         self.steps = -(-horner.recoder.length // self.lanes)
         self.fold = fold.fold((self.width - 1) * self.steps)
         self.registers = multiples.registers(self.width)
@@ -62,32 +63,14 @@ class Regular(Routines):
         self.horner.sum(b, r, streams)
 
     @routine
-    def mul_batch(self, b: Builder) -> None:
-        """r[i] = k[i] P[i]."""
-        r, ks, ps = b.output("r"), b.input("ks", 0, 8), b.input("ps")
-        n, words = b.argument("n", secret=False), self.wide.words
-
-        def each(function: Function, start: Value | int, stop: Value, step: int) -> None:
-            with b.loop(stop, start, step) as i:
-                function(r + i * words, ks + i * self.context.curve.scalar_bytes, ps + i * words)
-
-        whole = n & -self.lanes if self.lanes > 1 else b.const(0)
-        if self.lanes > 1:
-            each(self.mul_lanes, 0, whole, self.lanes)
-        each(self.mul(""), whole, n, 1)
-
-    @routine
     def mul_lanes(self, b: Builder) -> None:
         """r[i] = k[i] P[i] for i < {self.lanes}, with a scalar in each lane."""
         wide, lanes, recoder = self.wide, self.lanes, self.horner.recoder
         r, ks, ps = b.output("r", wide.size), b.input("ks", 0, 8), b.input("ps", wide.size)
         count, size = recoder.length, 1 << self.width - 2
         starts = self._interleave("batches", count, size)
-        serial, digits = b.local("serial", count * lanes), b.local("digits", count * lanes)
+        digits = self.horner.own_digits(b, ks)
         entries, total = wide.new(b, "entries", size * len(starts)), wide.new(b, "total")
-        with b.loop(lanes) as lane:
-            recoder.digits()(serial + lane * count, ks + lane * self.context.curve.scalar_bytes)
-        wide.layout.gather(count)(digits, serial)
         wide.layout.gather(wide.words)(entries, ps)
         self.multiples.multiples(self.width)(entries)
         self._jump(entries, starts, size)

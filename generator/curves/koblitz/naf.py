@@ -9,13 +9,15 @@ Rodriguez-Henriquez).
 from itertools import chain
 from typing import NamedTuple
 
-from ..choices import Choice, on_curves
-from ..fields.batch import Batches
-from ..formulas import formula
-from ..ir.builder import Builder
-from ..ir.nodes import Function, Ref, Value, Variable, table
-from ..ir.routine import Routines, family, routine
-from .group import COMPLETE, INTERLEAVE, TABULATED, WITHOUT_T
+from ...choices import Choice, on_koblitz
+from ...fields.batch import Batches
+from ...formulas import formula
+from ...ir.builder import Builder
+from ...ir.nodes import Function, Ref, Value, Variable, table
+from ...ir.routine import Routines, family, routine
+from ..group import COMPLETE, TABULATED
+from ..points import NAF_WINDOW
+from .frobenius import INTERLEAVE
 from .multiples import Multiples
 from .regular import Regular
 
@@ -32,17 +34,10 @@ SYSTEMS = {
     "lambda": System("lambda", "lambda_affine", "lambda_normalise"),
     "lopez-dahab": System("lopez_dahab", "affine", "complete_to_affine"),
 }
-NAF_WINDOW = Choice(
-    "naf-window",
-    "the width of the NAF of a public scalar",
-    dict.fromkeys(map(str, range(2, 9)), on_curves),
-    lambda site: "5",
-    needs=(("vartime", "naf"),),
-)
 COORDINATES = Choice(
     "coordinates",
     "the coordinates of the NAF loops; all but `complete` make their table affine",
-    dict.fromkeys(SYSTEMS, on_curves),
+    dict.fromkeys(SYSTEMS, on_koblitz),
     # An inversion is cheap only beside products made without a carry-less multiplier.
     lambda site: "complete" if site.has("clmul") else "complete-affine",
     needs=(("vartime", "naf"),),
@@ -63,7 +58,7 @@ class Naf(Routines):
     ) -> None:
         self.regular, context = regular, regular.context
         super().__init__(f"ec_{{}}_{system.replace('-', '_')}_{sides}_vartime")
-        self.context, self.group, self.multiples = context, context.narrow, multiples
+        self.context, self.group, self.multiples = context, multiples.group, multiples
         self.batches, self.system, self.sides = batches, SYSTEMS[system], sides
         self.width = int(context.decisions[NAF_WINDOW])
         self.count, self.exact = 1 << self.width - 2, self.system.total == COMPLETE
@@ -84,7 +79,7 @@ class Naf(Routines):
 
         def give_up(failed: Value) -> None:
             if not self.exact:
-                with b.when(b.reveal(failed)):
+                with b.when(failed):
                     self.regular.mul(with_generator)(r, *ks, p)
                     b.returns()
 
@@ -122,15 +117,15 @@ class Naf(Routines):
         width = next(w for w in widths if self.exact or all(base.multiples(w)))
         tables = []
         for power in self.centres:
-            words = chain.from_iterable(
-                base.in_lanes([e]) for e in base.entries(system, width, power)
-            )
+            points = base.multiples(width, power)
+            points += map(base.affine.negate, points[::-1])
+            words = chain.from_iterable(base.in_lanes([base.hold(system, p)]) for p in points)
             doc = f"alpha_u tau^{power} G in {system} coordinates, by residue."
             tables.append(table(f"generator_{system}_w{width}_{power}", tuple(words), doc))
         return Scalar(*self._digits(b, k, width), system, tables)
 
     def _digits(self, b: Builder, k: Ref, width: int) -> tuple[Ref, int]:
-        recoder = self.context.recoder(width, regular=False)
+        recoder = self.context.recoder(width, False)
         digits = b.local("digits", recoder.length)
         recoder.digits()(digits, k)
         return digits, recoder.length
@@ -197,15 +192,13 @@ class Naf(Routines):
         ]
         top = max((rows.stop for *_, rows in streams), default=0)
         run, total = group.run("sqrt" if side else "sqr", name), group.new(b, "total", 1, name)
-        owed, begun = (b.variable(v, b.const(0), secret=False) for v in ("owed", "begun"))
+        owed, begun = (b.variable(v, b.const(0)) for v in ("owed", "begun"))
         with b.loop(top) as i:
             row = top - 1 - i
             owed.set(owed.get() + 1)
             for scalar, entries, origin, rows in streams:
                 with b.when((row - rows.start).below(len(rows))):
-                    digit = b.reveal(
-                        b.load(scalar.digits + (origin - row if side else row + origin))
-                    )
+                    digit = b.load(scalar.digits + (origin - row if side else row + origin))
                     entry = entries + (digit >> 1) * group.size_in(scalar.system)
                     with b.when(digit & 1):
                         with b.when(begun.get()):
@@ -226,4 +219,4 @@ class Naf(Routines):
 
     def _add(self, system: str) -> Function:
         name = self.system.total + ("_add" if system == COMPLETE else "_add_affine")
-        return self.group.law(name, WITHOUT_T if self.exact else "")
+        return self.group.law(name, self.group.before_shift if self.exact else "")

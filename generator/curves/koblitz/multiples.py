@@ -1,17 +1,18 @@
 """The table of alpha_u P, by a fixed sequence of additions."""
 
-from ..algebra import tau
-from ..algebra.digits import schedule
-from ..choices import Choice, on_curves
-from ..ir.builder import Builder
-from ..ir.nodes import WORD, Ref, table
-from ..ir.routine import Routines, family
-from .group import COMPLETE, Group
+from ...algebra import tau
+from ...algebra.digits import schedule
+from ...choices import Choice, on_koblitz
+from ...ir.builder import Builder
+from ...ir.nodes import WORD, Ref, table
+from ...ir.routine import Routines, family
+from ..group import COMPLETE
+from .frobenius import FrobeniusGroup
 
 ALPHA = Choice(
     "alpha",
     "whether the table of alpha_u P uses the formulas for P - mu tau(P) and P + mu tau(P)",
-    {"additions": on_curves, "al-musa-xu": on_curves},
+    {"additions": on_koblitz, "al-musa-xu": on_koblitz},
     lambda site: "al-musa-xu",
 )
 SHORTCUTS = {-1: "complete_minus_tau", 1: "complete_plus_tau"}
@@ -20,7 +21,7 @@ SHORTCUTS = {-1: "complete_minus_tau", 1: "complete_plus_tau"}
 class Multiples(Routines):
     """Entry i is alpha_(2i + 1) P."""
 
-    def __init__(self, group: Group) -> None:
+    def __init__(self, group: FrobeniusGroup) -> None:
         super().__init__(group.pattern)
         self.group, self.mu = group, tau.trace_of(group.a)
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from ..algebra import tau
-from ..algebra.digits import Expansion
-from ..algebra.tau import Tau
-from ..ir.builder import Builder
-from ..ir.bytes import read_big_endian
-from ..ir.nodes import WORD, Function, Ref, Value, table
-from ..ir.routine import Routines, family
-from ..spec.model import Curve
-from .integers import Integer, combine
+from ...algebra import tau
+from ...algebra.digits import Expansion
+from ...algebra.tau import Tau
+from ...ir.builder import Builder
+from ...ir.bytes import read_big_endian
+from ...ir.nodes import WORD, Function, Ref, Value, table
+from ...ir.routine import Routines, family
+from ...spec.model import Curve
+from ..integers import Integer, combine
 
 # A limb times a coefficient of tau^7 must fit a signed word.
 LARGEST_RADIX = 57
@@ -104,7 +104,7 @@ class Recoder(Routines):
     def _index(self, name: str, values: Sequence[int], low: Value) -> Value:
         data = tuple(value & WORD.ones for value in values)
         entries = table(f"naf_w{self.width}_{name}", data, "What each digit adds in recoding.")
-        return low.builder.load(entries + low.builder.reveal(low & len(values) - 1))
+        return low.builder.load(entries + (low & len(values) - 1))
 
 
 def _matrix(factor: Tau) -> list[tuple[int, int]]:
@@ -123,4 +123,4 @@ def _lookup(values: Sequence[int], odd: Value) -> Value:
     while len(words) > 1:
         mask, bit = (odd << 63 - bit).apply("sign"), bit + 1
         words = [mask.choose(y, x) for x, y in zip(words[::2], words[1::2], strict=True)]
-    return (words[0].apply("shr_by", odd << 1 & 60) & 15) + least
+    return (words[0] >> (odd << 1 & 60) & 15) + least

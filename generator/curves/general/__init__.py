@@ -1,0 +1,1 @@
+"""Every other binary curve: ladders, windows, halving and multibase chains."""

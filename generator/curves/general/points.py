@@ -1,0 +1,100 @@
+"""Assembles the scalar loops of a curve that is no Koblitz curve."""
+
+from functools import cached_property
+
+from ...choices import Choice, on_general
+from ...fields.binary.field import BinaryField
+from ...fields.layout import Layout
+from ...ir.builder import Builder
+from ...ir.nodes import Function
+from ...ir.routine import family
+from ..group import Group
+from ..horner import Horner
+from ..points import Points
+from .chains import BASES, Chains
+from .halving import SPLIT, Naf
+from .ladder import Ladder
+from .public import AFFINE, Public
+from .window import OddDigits, Window
+
+METHOD = Choice(
+    "method",
+    "the constant-time kP",
+    {
+        "ladder": on_general,
+        "ladder-lanes": lambda site: on_general(site) and site.target.lanes > 1,
+        "window": on_general,
+    },
+    lambda site: "ladder-lanes" if site.target.lanes >= 8 else "ladder",
+)
+GENERAL_CHOICES = METHOD, SPLIT, BASES
+
+
+class General(Points[Group]):
+    group_type = Group
+
+    def recoder(self, width: int) -> OddDigits:
+        return OddDigits(self.context.curve, width)
+
+    def mul(self, loop: str = "regular") -> Function:
+        if loop == "regular":
+            return self._single
+        if loop in ("naf", "two-sided", "halving"):
+            return self._naf(loop).naf
+        return self.mul_vartime(loop)
+
+    def mul_add(self, loop: str) -> Function:
+        return self.mul_add_vartime(loop.replace("-", "_"))
+
+    def mul_lanes(self) -> Function:
+        if self.decisions[METHOD] == "window":
+            return Window(self.horner).window
+        return Ladder(self.wide, self.context.curve).ladder
+
+    def half(self) -> Function:
+        return self._naf("two-sided").half
+
+    def subgroup_test(self) -> Function:
+        return self.fixed.in_subgroup
+
+    @family
+    def mul_vartime(self, b: Builder, method: str) -> None:
+        """r = kP, by a {0} chain."""
+        r, k = b.output("r", self.narrow.size), self.context.scalar(b, "k")
+        p = b.input("p", self.narrow.size)
+        named = self.decisions[BASES] if method in ("mbnaf", "tree") else "2-3"
+        chains = Chains(8 * self.context.curve.scalar_bytes, tuple(map(int, named.split("-"))))
+        links = b.local("links", chains.capacity)
+        chains.finder(method)(links, k)
+        run = self._public.run(AFFINE, 2, chains.bases[-1])
+        run(r, self._public.affine(b, r, p), links, chains.capacity)
+
+    @family
+    def mul_add_vartime(self, b: Builder, loop: str) -> None:
+        """r = kG + lP. The tables of G make kG cheaper apart than interleaved."""
+        r, k, l = b.output("r", self.narrow.size), *(self.context.scalar(b, name) for name in "kl")
+        fixed = self.narrow.new(b, "fixed")
+        self.fixed_base.mul_base(fixed, k)
+        self.mul(loop.replace("_", "-"))(r, l, b.input("p", self.narrow.size))
+        self.narrow.add(r, r, fixed)
+
+    @cached_property
+    def _single(self) -> Function:
+        method, target = self.decisions[METHOD], self.wide.layout.target
+        if method == "window":
+            return Window(Horner(self.context, self.narrow)).window
+        packed = self.wide.field if method == "ladder-lanes" else None
+        if packed and target.lanes >= 8:
+            # A step has four products at once, and narrow elements halve the work of each.
+            packed = BinaryField(
+                self.decisions, Layout(target, target.lanes // 2, 2), packed.layout
+            )
+        return Ladder(self.narrow, self.context.curve, packed).ladder
+
+    @cached_property
+    def _public(self) -> Public:
+        return Public(self.narrow)
+
+    def _naf(self, loop: str) -> Naf:
+        share = int(self.decisions[SPLIT]) if loop == "two-sided" else 100 * (loop == "halving")
+        return self.once(Naf, self.context, self._public, self.elements, share)

@@ -1,0 +1,1 @@
+"""Koblitz curves, where the Frobenius map takes the place of doubling."""

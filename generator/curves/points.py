@@ -1,0 +1,150 @@
+"""The point operations that every curve has. A family of curves supplies the scalar loops."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from ..choices import Choice, Decisions, Site, on_curves, on_general
+from ..fields.batch import Batches
+from ..fields.binary.elements import Elements
+from ..ir.builder import Builder
+from ..ir.nodes import Function, Value
+from ..ir.routine import Routines, routine
+from ..spec.model import Curve
+from .base import base_point
+from .context import Context, Recoding
+from .encoding import Encoding
+from .fixed_base import BASE_TABLE, FixedBase
+from .fixed_scalars import FixedScalars
+from .fold import Fold
+from .group import LAZY, Group
+from .horner import WINDOW, Horner
+
+
+def can_halve(site: Site) -> bool:
+    return on_general(site) and site.spec.curve is not None and site.spec.curve.cofactor in (2, 4)
+
+
+def _has_two_sides(site: Site) -> bool:
+    return on_curves(site) and (not on_general(site) or can_halve(site))
+
+
+VARTIME = Choice(
+    "vartime",
+    "the loop for public scalars; `regular` is the constant-time one",
+    {
+        **dict.fromkeys(("regular", "naf"), on_curves),
+        "two-sided": _has_two_sides,
+        "halving": can_halve,
+        **dict.fromkeys(("greedy", "ternary", "mbnaf", "tree"), on_general),
+    },
+    lambda site: "regular" if site.target.lanes > 1 else "naf",
+)
+NAF_WINDOW = Choice(
+    "naf-window",
+    "the width of the NAF of a public scalar",
+    dict.fromkeys(map(str, range(2, 9)), on_curves),
+    lambda site: "5",
+    needs=(("vartime", "naf"),),
+)
+THREADS = Choice(
+    "threads",
+    "whether the output has the two-thread kP, which needs pthreads",
+    {"off": on_curves, "on": _has_two_sides},
+    lambda site: "off",
+    tunable=False,
+)
+CURVE_CHOICES = LAZY, WINDOW, BASE_TABLE, VARTIME, NAF_WINDOW, THREADS
+
+G = TypeVar("G", bound=Group)
+T = TypeVar("T")
+
+
+class Points(Routines, ABC, Generic[G]):
+    group_type: type[G]
+
+    def __init__(
+        self, decisions: Decisions, curve: Curve, elements: Elements, batches: Batches
+    ) -> None:
+        super().__init__("ec_{}")
+        self.decisions, self.elements, self.batches = decisions, elements, batches
+        base = base_point(decisions.site.spec.working_modulus, curve)
+        fields = batches.narrow, batches.wide
+        groups = {f: self.group_type(f, base.affine.constants, decisions) for f in fields}
+        self.narrow, self.wide = groups[batches.narrow], groups[batches.wide]
+        self._made: dict[tuple[Any, ...], Any] = {}
+        recoder = partial(self.once, self.recoder)
+        self.context = Context(decisions, curve, base, self.narrow, self.wide, recoder)
+        self.horner, self.fold = Horner(self.context, self.wide), Fold(self.context)
+        self.fixed = FixedScalars(self.narrow, curve)
+        self.fixed_base = FixedBase(self.context, self.horner, self.fold)
+
+    def once(self, make: Callable[..., T], *args: Any) -> T:
+        """One object for these arguments, so that its routines are built and emitted once."""
+        if (key := (make, *args)) not in self._made:
+            self._made[key] = make(*args)
+        made: T = self._made[key]
+        return made
+
+    @abstractmethod
+    def recoder(self, width: int) -> Recoding: ...
+
+    @abstractmethod
+    def mul(self, loop: str = "regular") -> Function:
+        """r = kP."""
+
+    @abstractmethod
+    def mul_add(self, loop: str) -> Function:
+        """r = kG + lP."""
+
+    @abstractmethod
+    def mul_lanes(self) -> Function:
+        """r[i] = k[i] P[i], for as many as there are lanes."""
+
+    @abstractmethod
+    def half(self) -> Function:
+        """One side of the two-sided loop."""
+
+    @abstractmethod
+    def subgroup_test(self) -> Function:
+        """Returns a mask, for a point of the curve. Used where traces cannot tell."""
+
+    def parts(self) -> dict[str, Function]:
+        """The steps of the constant-time kP, where it has several."""
+        return {}
+
+    def entries(self) -> dict[str, Function]:
+        encoding = Encoding(
+            self.context, self.elements, self.batches, self.fixed, self.subgroup_test
+        )
+        entries = {
+            "point_from_bytes": encoding.from_bytes(""),
+            "point_from_bytes_cleared": encoding.from_bytes("cleared"),
+            "point_to_bytes": encoding.to_bytes,
+            "point_to_bytes_batch": encoding.to_bytes_batch,
+            "point_add": self.narrow.add,
+            "point_mul": self.mul(),
+            "point_mul_vartime": self.mul(self.decisions[VARTIME]),
+            "point_mul_base": self.fixed_base.mul_base,
+            "point_mul_add_vartime": self.mul_add(self.decisions[VARTIME]),
+            "point_mul_batch": self.mul_batch,
+        }
+        if self.decisions[THREADS] == "on":
+            entries["point_mul_half_vartime"] = self.half()
+        return entries
+
+    @routine
+    def mul_batch(self, b: Builder) -> None:
+        """r[i] = k[i] P[i]."""
+        r, ks, ps = b.output("r"), b.input("ks", 0, 8), b.input("ps")
+        n, words, lanes = b.argument("n", secret=False), self.wide.words, self.wide.lanes
+
+        def each(function: Function, start: Value | int, stop: Value, step: int) -> None:
+            with b.loop(stop, start, step) as i:
+                function(r + i * words, ks + i * self.context.curve.scalar_bytes, ps + i * words)
+
+        whole = n & -lanes if lanes > 1 else b.const(0)
+        if lanes > 1:
+            each(self.mul_lanes(), 0, whole, lanes)
+        each(self.mul(), whole, n, 1)
