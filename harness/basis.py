@@ -65,8 +65,8 @@ def _linear_rows(modulus: int, meaning: str, power: int, window: int) -> Iterato
             other = next((1 << i for i in odd if not at <= i < at + window), 0)
             yield from ((c, root) for c in (a, a ^ other) if (root := f.solve(c)) is not None)
         return
-    z = f.frobenius(2, {"sqr": 1, "sqrt": -1, "frobenius": power}[meaning])
-    images = [1]
+    z = f.frobenius(2, {"sqr": 1, "sqrt": -1, "frobenius": power, "scale": 0}[meaning])
+    images = [power if meaning == "scale" else 1]
     while len(images) < f.m:
         images.append(f.mul(images[-1], z))
     for a, at in inputs:

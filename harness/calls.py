@@ -35,6 +35,7 @@ SIGNATURES = {
     "fe_mul_batch": Signature("f", "ff", takes_number=True),
     "fe_inv_batch": Signature("f", "f", takes_number=True),
     "point_from_bytes": Signature("p", "b", takes_number=True, returns=True),
+    "point_from_bytes_cleared": Signature("p", "b", takes_number=True, returns=True),
     "point_to_bytes": Signature("b", "p", takes_number=True, returns=True),
     "point_to_bytes_batch": Signature("b", "p", takes_number=True),
     "point_add": Signature("p", "pp"),

@@ -1,6 +1,8 @@
 """What the model expects of the point functions."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import accumulate, product
 from random import Random
 
@@ -29,6 +31,22 @@ def edge_scalars(g: Group) -> list[int]:
 
 
 def exceptional_scalars(g: Group) -> Iterator[tuple[int, Point]]:
+    """Pairs (k, kG) at which some method meets the identity, equal points or a long carry."""
+    n, bits = g.curve.order, g.curve.order.bit_length()
+    halves = [pow(2, -t, n) for t in (1, bits - 1, bits, bits + 1)]  # small once recoded to halve
+    runs = [2 ** (bits // 2), 2 ** (bits - 1), 2 ** (bits - 1) - 2 ** (bits // 2)]
+    smooth = [base ** int(math.log(n, base)) for base in (3, 5, 6, 30)]
+    # The last addition of a signed window is a doubling when k is twice a digit.
+    for k in [*range(3, 19), 30, 31, 32, 33, 62, 64]:
+        yield from ((k % n, kg := g.mul_base(k)), (-k % n, g.neg(kg)))
+    for k in (*halves, *runs, *smooth):
+        neighbours = _walk(g, g.mul_base(k - 1), g.generator, 3)
+        yield from ((near % n, p) for near, p in enumerate(neighbours, k - 1))
+    if g.curve.is_koblitz:
+        yield from _tau_adic_doublings(g)
+
+
+def _tau_adic_doublings(g: Group) -> Iterator[tuple[int, Point]]:
     """Pairs (k, kG) with k = 2 alpha tau^j, for each small odd alpha in Z[tau].
 
     The last addition of a windowed loop adds some alpha tau^j P, where j is 0 or the start of the
@@ -125,9 +143,11 @@ def expect_decoding(suite: Suite, g: Group, data: bytes, p: Point, alias: int = 
 def _encodings(g: Group) -> Suite:
     suite, random = Suite("model", "encodings"), Random(g.curve.order)
     points = [g.generator, g.neg(g.generator), None, *_some_points(g, random, 16)]
+    expect_clearing = _clearing(suite, g)
     for p, form, alias in product(points, (2, 4, 6), (0, 1)):
         data = g.encode(p, form)
         expect_decoding(suite, g, data, p, alias)
+        expect_clearing(data, alias)
         if form != 6:
             options = {"n": form == 2, "returns": len(data), "alias": alias}
             suite.expect("point_to_bytes", g.padded(p), gives=data, projective=not alias, **options)
@@ -137,7 +157,19 @@ def _encodings(g: Group) -> Suite:
         suite.expect("point_to_bytes_batch", data, gives=data, projective=i % 3 > 0, **options)
     for data in _invalid_encodings(g, random):
         expect_decoding(suite, g, data, None)
+        expect_clearing(data, 0)
     return suite
+
+
+def _clearing(suite: Suite, g: Group) -> Callable[[bytes, int], None]:
+    cleared = cache(lambda p: g.mul(g.curve.cofactor, p))
+
+    def expect(data: bytes, alias: int) -> None:
+        p = cleared(g.decode(data))
+        options = {"returns": p is not None, "n": len(data), "alias": alias}
+        suite.expect("point_from_bytes_cleared", data, gives=g.padded(p), **options)
+
+    return expect
 
 
 def _invalid_encodings(g: Group, random: Random) -> Iterator[bytes]:
@@ -164,8 +196,8 @@ def _invalid_encodings(g: Group, random: Random) -> Iterator[bytes]:
 
 def _outside_subgroup(g: Group, xs: list[int]) -> Iterator[Point]:
     """Points of order dividing the cofactor, alone and added to points of the subgroup."""
-    torsion = [g.lift(0), g.lift(1)]
-    if g.curve.cofactor > 4:  # so x = 0 and x = 1 do not give them all
+    torsion = [g.lift(0), g.lift(g.field.sqrt(g.field.sqrt(g.curve.b)))]  # of orders 2 and 4
+    if g.curve.cofactor > 4:
         found = [g.mul(g.curve.order, p) for p in list(filter(None, map(g.lift, xs)))[:3]]
         # Multiplying by a power of two leaves the odd part, which no trace can detect.
         torsion += [*found, *(g.mul(g.curve.cofactor & -g.curve.cofactor, t) for t in found)]
@@ -196,7 +228,8 @@ def _every_encoding(g: Group) -> Suite:
     suite, coordinates = Suite("model", "every encoding"), range((1 << g.field.m) + 1)
     subgroup = _walk(g, g.generator, g.generator, g.curve.order - 1)
     valid = {g.encode(p, form): p for p in subgroup for form in (2, 4, 6)}
-    compressed = product((2, 3), range(256))
+    compressed, expect_clearing = product((2, 3), range(256)), _clearing(suite, g)
     for data in map(bytes, [*compressed, *product((4, 6, 7), coordinates, coordinates)]):
         expect_decoding(suite, g, data, valid.get(data))
+        expect_clearing(data, 0)
     return suite

@@ -162,6 +162,13 @@ class Group:
         bit = 0 if form == 4 else f.mul(y, f.inv(x)) & 1
         return bytes([form | bit]) + (f.encode(x) if form == 2 else f.encode(x, y))
 
+    def decode(self, data: bytes) -> Point:
+        """The point of the whole curve that has this encoding, or None."""
+        x = int.from_bytes(data[1 : 1 + self.field.size])
+        p = None if x >> self.field.m else self.lift(x)
+        found = (q for q in (p, self.neg(p)) if q and data == self.encode(q, data[0] & 6 or 4))
+        return next(found, None) if data else None
+
     def padded(self, *points: Point) -> bytes:
         """Uncompressed, with the identity as all zeros."""
         return b"".join(self.encode(p).ljust(self.point_bytes, b"\0") for p in points)

@@ -16,7 +16,7 @@ from fieldsmith.harness.oracle import Group
 SIZE_LIMIT = 16 << 20
 _KINDS = ({"d", "qx", "qy"}, {"qx", "qy", "result"})
 _COUNTERS = {"n", "count"}
-_NIST_NAME = re.compile(r"k-\d+|sect\d+k1")
+_NIST_NAME = re.compile(r"[kb]-\d+|sect\d+[kr]\d")
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def _names(heading: str, spec: Spec) -> bool:
     """A standard name goes by the parameters, so it also finds a curve read from a file."""
     if _NIST_NAME.fullmatch(heading) and str(spec.field.degree) in heading:
         with suppress(InputError):
-            named = read_spec(heading.upper() if heading[0] == "k" else heading)
+            named = read_spec(heading)
             return (named.field, named.curve) == (spec.field, spec.curve)
     return spec.curve is not None and heading in map(str.lower, (spec.name, *spec.aliases))
 

@@ -166,7 +166,7 @@ class _Curve:
 
     def __init__(self, koblitz_a: int | None) -> None:
         # With each y first, the equations lead with y^2 and so form a Groebner basis.
-        self.ring, y1, y2, x1, x2, a, c, *scales = ring(["y1", "y2", "x1", "x2", "a", "c", "z1", "z2", "z0"], GF(2))
+        self.ring, y1, y2, x1, x2, a, c, *scales = ring("y1,y2,x1,x2,a,c,z1,z2,z0", GF(2))
         if koblitz_a is not None:
             a, c = koblitz_a, 1
         pairs = {"P1": (x1, y1), "P2": (x2, y2)}

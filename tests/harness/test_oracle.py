@@ -44,6 +44,14 @@ def test_multiples_of_the_k163_generator():
     assert g.lift(triple[0]) in (triple, g.neg(triple))
 
 
+@pytest.mark.parametrize("name", ["sect113r1", "wtls1"])
+def test_exceptional_scalars_come_with_their_multiples(name):
+    g = Group(read_spec(name))
+    for k, kg in exceptional_scalars(g):
+        assert g.mul_base(k) == kg
+        assert all(g.decode(g.encode(kg, form)) == kg for form in (2, 4, 6))
+
+
 @pytest.mark.parametrize("name", ["sect163k1", "sect233k1", "sect283k1", "sect409k1", "sect571k1"])
 def test_derived_scalars_include_the_known_doubling(name, facts_folder):
     facts = json.loads((facts_folder / "koblitz-facts.json").read_text())
