@@ -127,7 +127,8 @@ class Group(Routines):
         with b.loop(words, step=chunk) as part:
             totals = [b.variable("total", zero) for zero in layout.constant(b, 0, chunk)]
             with b.loop(registers, step=unroll) as first:
-                places = [index - layout.splat((first + j) * served) for j in range(unroll)]
+                # Given a difference, GCC would count the loop from the secret.
+                places = [index ^ layout.splat((first + j) * served) for j in range(unroll)]
                 start = entries + (first * words + part) * stride
                 for i, total in enumerate(totals):
                     found, at = total.get(), i * layout.limb_words
