@@ -1,0 +1,91 @@
+"""The chains that the generated C finds, against the means that Al Musa and Xu's methods give."""
+
+import ctypes
+from random import Random
+from statistics import fmean
+
+import pytest
+
+from fieldsmith.generator.algebra import multibase
+from fieldsmith.generator.algebra.multibase import Link
+from fieldsmith.generator.curves.general.chains import Chains
+from fieldsmith.generator.ir.nodes import Ref, reachable, walk
+from fieldsmith.generator.targets import TARGETS
+from fieldsmith.generator.targets.emit import Emitter, initializer
+from fieldsmith.harness.toolchain import find_toolchain
+
+BITS = 283
+PRELUDE = """
+#include <stdint.h>
+#define INTERNAL
+#define TARGET
+#define SCALAR
+#define NOINLINE
+#define ALIGNED
+#define HELPER static inline __attribute__((unused))
+"""
+
+
+def compiled(method, bases):
+    chains, toolchain = Chains(BITS, bases), find_toolchain()
+    finder, emitter = chains.finder(method), Emitter(TARGETS["portable"], "t")
+    args = (arg for node in walk(finder.body) for arg in node.args)
+    tables = {arg.buffer for arg in args if isinstance(arg, Ref) and arg.buffer.data}
+    parts = [PRELUDE, emitter.target.helpers]
+    parts += (f"const uint64_t t_{t.name}[] = {{{initializer(t.data, 64)}}};" for t in tables)
+    parts += (emitter.definition(function, True) for function in reachable([finder]))
+    library = toolchain.shared_library(
+        "libt.so", [toolchain.compile("t.c", {"t.c": "\n".join(parts)})]
+    )
+    function = ctypes.CDLL(str(library))[emitter.symbol(finder)]
+
+    def find(n):
+        links = (ctypes.c_int64 * chains.capacity)()
+        function(links, n.to_bytes(36))
+        chain = [Link(word & 255, word >> 8) for word in reversed(links) if word]
+        return chain[next((i for i, link in enumerate(chain) if link.digit), len(chain)) :]
+
+    return find
+
+
+def value(chain):
+    total = 0
+    for base, digit in chain:
+        total = total * (base or 1) + digit
+    return total
+
+
+@pytest.mark.parametrize(
+    ("finder", "samples", "terms", "cost"),
+    [
+        (lambda: lambda n: multibase.naf(n, 2), 1000, 94.81, 2158.5),
+        (lambda: compiled("greedy", (2, 3)), 1000, 64.39, 1941.9),
+        (lambda: compiled("ternary", (2, 3)), 1000, 65.10, 1991.5),
+        (lambda: compiled("mbnaf", (2, 3)), 1000, 67.94, 1946.3),
+        (lambda: compiled("mbnaf", (2, 3, 5)), 1000, 58.01, 1891.2),
+        (lambda: compiled("tree", (2, 3)), 1000, 61.24, 1918.7),
+        (lambda: compiled("tree", (2, 3, 5)), 1000, 50.83, 1870.1),
+        (lambda: lambda n: multibase.tree(n, (2, 3, 5), 2), 300, 47.87, 1840.0),
+    ],
+    ids=["naf", "greedy", "ternary", "mbnaf 2-3", "mbnaf", "tree 2-3", "tree", "tree of 2"],
+)
+def test_mean_lengths_and_costs(finder, samples, terms, cost):
+    find, random = finder(), Random(0)
+    scalars = [random.getrandbits(BITS) for _ in range(samples)]
+    edges = [1, 2, 3, 5, 6, 2**60 - 1, 2**120 + 1, 3**178, 5**121, 2**BITS - 1]
+    assert all(value(find(n)) == n for n in edges)
+    chains = list(map(find, scalars))
+    assert list(map(value, chains)) == scalars
+    lengths = [sum(bool(link.digit) for link in chain) for chain in chains]
+    multiplying = [sum(multibase.BASE_COSTS.get(link.base, 0) for link in c[1:]) for c in chains]
+    assert fmean(lengths) == pytest.approx(terms, rel=0.01)
+    assert fmean(multiplying) + multibase.ADDITION_COST * (fmean(lengths) - 1) == pytest.approx(
+        cost, rel=0.01
+    )
+
+
+def test_a_wide_naf_needs_fewer_products_than_the_best_chain():
+    scalars = [Random(seed).getrandbits(BITS) for seed in range(100)]
+    assert fmean(multibase.cost(multibase.naf(n, 5)) for n in scalars) == pytest.approx(
+        1715, rel=0.01
+    )
