@@ -38,7 +38,7 @@ def tree(n: int, bases: tuple[int, ...], kept: int) -> Chain:
     """Doche and Habsieger (2008): strip the bases from n - 1 and n + 1, and keep the least few."""
 
     def stripped(value: int, digit: int, tail: Chain) -> tuple[int, Chain]:
-        factors = []
+        factors: list[int] = []
         for base in bases:
             while value % (prod(factors) * base) == 0:
                 factors.append(base)

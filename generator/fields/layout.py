@@ -150,7 +150,7 @@ class Layout(Routines):
             self.scatter(size)(r, a)
 
     def _limbs(self, size: int) -> list[tuple[int, str]]:
-        """Each limb's offset, and a suffix where a narrow one is half empty and must not overrun."""
+        """Each limb's offset, and a suffix where a half-empty narrow one must not overrun."""
         starts, narrow = range(0, size, self.limb_words), self.lanes == 1
         return [(i * self.lanes, "_word" * (narrow and i + self.limb_words > size)) for i in starts]
 

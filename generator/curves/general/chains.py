@@ -1,4 +1,4 @@
-"""Multibase chains for a public scalar, found at run time, as Al Musa and Xu (2017) compare them."""
+"""Multibase chains for a public scalar, found at run time: those of Al Musa and Xu (2017)."""
 
 from math import ceil, log2
 
@@ -43,7 +43,7 @@ class Chains(Routines):
 
     @family
     def by_division(self, b: Builder, method: str) -> None:
-        """Divides by a base where one divides, and else first subtracts the +-1 that `{0}` picks."""
+        """Divides by a base, after subtracting the +-1 that `{0}` picks if none divides."""
         naturals, (links, n) = self.naturals, self._start(b)
         with b.loop(self.capacity) as i:
             with b.when(naturals.equals(b, n, 1) | naturals.equals(b, n, 0)):
@@ -89,7 +89,7 @@ class Chains(Routines):
 
     @routine
     def greedy(self, b: Builder) -> None:
-        """Takes the nearest 2^i 3^j, with exponents that never grow (Dimitrov, Imbert and Mishra)."""
+        """Takes the nearest 2^i 3^j whose exponents do not grow (Dimitrov, Imbert and Mishra)."""
         naturals, (links, n) = self.naturals, self._start(b)
         twos = round(GREEDY_TWOS * self.bits)
         threes = ceil((self.bits - twos) / log2(3))

@@ -74,8 +74,8 @@ class Naf(Routines):
             k = combine([(k, factor), (quotient.above(above), -order)], self.bound)
         count = -(-self.length // RADIX)
         limbs, rest = b.local("limbs", count + 1), b.variable("rest", b.const(0))
-        for i, limb in enumerate([*k.limbs, *[b.const(0)] * (count + 1)][: count + 1]):
-            b.store(limbs + i, limb)
+        for place, limb in enumerate([*k.limbs, *[b.const(0)] * (count + 1)][: count + 1]):
+            b.store(limbs + place, limb)
         with b.loop(count) as j:
             ahead = b.load(limbs + j + 1) & (1 << self.width) - 1
             rest.set(rest.get() + b.load(limbs + j) + (ahead << RADIX))

@@ -137,9 +137,9 @@ class Ladder(Routines):
             for i, (above, word) in enumerate(zip(words, [*words[1:], b.const(0)], strict=True)):
                 gray = word ^ word >> 1 ^ above << 63
                 b.store(changes + lane + i * lanes, gray << (0 if i else spare))
-        with b.loop(count) as i:
-            bits = b.variable("bits", load(changes + i * lanes))
-            with b.loop(64 - i.below(1) * spare):
+        with b.loop(count) as j:
+            bits = b.variable("bits", load(changes + j * lanes))
+            with b.loop(64 - j.below(1) * spare):
                 swap(bits.get().apply("sign"))
                 bits.set(bits.get() << 1)
                 step()

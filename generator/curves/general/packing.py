@@ -38,7 +38,8 @@ class Packing:
             for element, source in (self.homes[addend] for addend in _addends(term)):
                 free = (lanes for e, lanes in picks if e is element and lanes[lane] is None)
                 if (lanes := next(free, None)) is None:
-                    picks.append((element, lanes := [None] * len(terms)))
+                    lanes = [None for _ in terms]
+                    picks.append((element, lanes))
                 lanes[lane] = source
         columns = zip(
             *([layout.pick(limb, lanes) for limb in e] for e, lanes in picks), strict=True

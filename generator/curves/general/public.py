@@ -75,7 +75,7 @@ class Public(Routines):
 
     @family
     def run(self, b: Builder, system: str, count: int, most: int) -> None:
-        """r = a chain's multiple of p. Digits are odd and below {1} in size, and bases up to {2}."""
+        """r = a chain's multiple of p. Digits are odd and below {1} in size; bases go to {2}."""
         group, size = self.group, self.group.size_in(system)
         r, p = b.output("r", group.size), b.input("p", size)
         links, n = b.input("links"), b.argument("n", secret=False)
