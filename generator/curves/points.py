@@ -39,8 +39,8 @@ VARTIME = Choice(
         "halving": can_halve,
         **dict.fromkeys(("greedy", "ternary", "mbnaf", "tree"), on_general),
     },
-    # Enough lanes outrun a NAF, which cannot use them. A ladder needs more of them than tau does.
-    lambda site: "regular" if site.target.lanes >= (8 if on_general(site) else 2) else "naf",
+    # A NAF cannot use lanes. It outruns two of them, but not eight.
+    lambda site: "regular" if site.target.lanes >= 8 else "naf",
 )
 NAF_WINDOW = Choice(
     "naf-window",
