@@ -56,6 +56,11 @@ typedef simde__m512i harness_unaligned __attribute__((aligned(1), may_alias));
 #undef _mm512_shldi_epi64
 #define _mm_shldi_epi64(a, b, n) ((simde__m128i)((harness_u128)(a) << (n) | (harness_u128)(b) >> 1 >> (63 - (n))))
 #define _mm512_shldi_epi64(a, b, n) ((simde__m512i)((harness_u512)(a) << (n) | (harness_u512)(b) >> 1 >> (63 - (n))))
+#undef _mm512_alignr_epi8
+#define HARNESS_HALF(a, i) ((union { simde__m512i whole; simde__m256i halves[2]; }){a}.halves[i])
+#define HARNESS_ALIGN(a, b, n, i) simde_mm256_alignr_epi8(HARNESS_HALF(a, i), HARNESS_HALF(b, i), n)
+#define _mm512_alignr_epi8(a, b, n) \
+    ((union { simde__m256i halves[2]; simde__m512i whole; }){{HARNESS_ALIGN(a, b, n, 0), HARNESS_ALIGN(a, b, n, 1)}}.whole)
 
 /* These are long when inlined, so slow.c compiles them once. */
 simde__m512i harness_clmul(simde__m512i a, simde__m512i b, int which);

@@ -1,0 +1,112 @@
+"""Curves that are no Koblitz curves: the named ones, and tiny ones for every scalar."""
+
+import shutil
+import subprocess
+from functools import cache
+
+import pytest
+
+from fieldsmith.generator.spec import named_specs, read_spec
+from fieldsmith.generator.variant import Variant, options_for
+from fieldsmith.harness.build import build
+from fieldsmith.harness.sources import generate
+from fieldsmith.harness.vectors import read_vectors
+
+SWEEP = pytest.mark.sweep
+QUICK = {"sect113r1", "c2pnb176v1", "sect163r2"}
+OPENSSL_NAMES = [
+    next(name for name in spec.aliases if name.startswith(("sect", "c2", "wap")))
+    for spec in named_specs()
+    if spec.curve
+]
+# The modulus, a and b, by degree and cofactor.
+TINY = {
+    (7, 2): (0x83, 77, 106),
+    (7, 4): (0x83, 40, 97),
+    (7, 6): (0x83, 117, 74),
+    (6, 2): (0x43, 56, 54),
+    (6, 12): (0x43, 26, 52),
+    (5, 8): (0x25, 6, 20),
+    (8, 4): (0x11B, 28, 113),
+    (10, 2): (0x409, 906, 210),
+    (11, 4): (0x805, 1605, 1499),
+    (11, 16): (0x805, 1198, 1997),
+}
+# Between them, these take in each option of the choices that only such curves have.
+SETTINGS = [
+    ((7, 2), "avx512", "method=ladder-lanes vartime=halving"),
+    ((11, 4), "pclmul", "method=ladder-lanes vartime=halving naf-window=3"),
+    ((10, 2), "portable", "method=window vartime=two-sided split=30 threads=on"),
+    ((8, 4), "portable", "method=window window=3 vartime=two-sided split=70"),
+    ((7, 4), "portable", "method=ladder vartime=two-sided split=50 naf-window=2"),
+    ((6, 2), "portable", "vartime=two-sided split=60 naf-window=8"),
+    ((7, 2), "portable", "vartime=two-sided split=40 lazy=off"),
+    ((11, 16), "pclmul", "method=window window=8 vartime=greedy"),
+    ((7, 6), "portable", "vartime=ternary"),
+    ((6, 12), "portable", "vartime=mbnaf bases=2-3-5"),
+    ((5, 8), "portable", "vartime=tree bases=2-3"),
+    ((11, 4), "portable", "vartime=tree bases=2-3-5"),
+    ((11, 16), "portable", "vartime=naf"),
+    ((8, 4), "portable", "vartime=regular"),
+]
+
+
+def choices_of(settings):
+    return dict(setting.split("=") for setting in settings.split())
+
+
+@pytest.fixture(scope="module")
+def tiny_curve(tmp_path_factory):
+    @cache
+    def read(shape):
+        modulus, a, b = TINY[shape]
+        path = tmp_path_factory.mktemp("spec") / "tiny.toml"
+        path.write_text(f"[field]\npolynomial = {modulus:#x}\n[curve]\na = {a}\nb = {b}\n")
+        spec = read_spec(path)
+        assert (spec.field.degree, spec.curve.cofactor) == shape
+        return spec
+
+    return read
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs the openssl command")
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[SWEEP] * (name not in QUICK)) for name in OPENSSL_NAMES]
+)
+def test_named_curves_agree_with_openssl(name, tmp_path, assert_valid):
+    command = ["openssl", "ecparam", "-name", name, "-param_enc", "explicit"]
+    subprocess.run([*command, "-out", tmp_path / "curve.pem"], check=True)
+    variant = Variant.of(read_spec(tmp_path / "curve.pem"))
+    assert variant == Variant.of(read_spec(name))
+    assert {"OpenSSL curve", "scalar multiplication"} <= assert_valid(generate(variant))
+
+
+@pytest.mark.parametrize("targets", [["portable"], pytest.param([], marks=SWEEP)], ids=str)
+@pytest.mark.parametrize("name", ["B-163", "B-233", "B-283", "B-409", "B-571"])
+def test_nist_vectors(name, targets, vectors_folder, sources_of, assert_valid):
+    sources, files = sources_of(name, *targets), ("KeyPair.rsp", "PKV.rsp")
+    suites = [read_vectors(vectors_folder / file).suite(sources.variant.spec) for file in files]
+    assert [suite.count for suite in suites] == [10 * 4, 12]
+    assert assert_valid(sources, suites) >= set(files)
+
+
+@pytest.mark.parametrize(("shape", "target", "settings"), SETTINGS, ids=str)
+def test_every_scalar(shape, target, settings, tiny_curve, assert_valid):
+    variant = Variant.of(tiny_curve(shape), [target], choices_of(settings))
+    assert "every scalar" in assert_valid(generate(variant))
+
+
+def test_the_settings_leave_out_no_option(tiny_curve):
+    offered = options_for(tiny_curve((7, 2)))
+    for choice in ("method", "vartime", "split", "bases"):
+        used = {choices_of(settings).get(choice) for *_, settings in SETTINGS}
+        assert used - {None} == set(offered[choice].options)
+
+
+@SWEEP
+@pytest.mark.parametrize("shape", [*TINY, "B-283"], ids=str)
+def test_all_variants(shape, tiny_curve, tmp_path):
+    spec = tiny_curve(shape) if shape in TINY else read_spec(shape)
+    [manifest] = build([Variant.of(spec)], tmp_path, all_variants=True)
+    assert [check for check in manifest["checks"] if check["status"] == "failed"] == []
+    assert len({check["variant"] for check in manifest["checks"]}) > 10
