@@ -166,8 +166,8 @@ def _clearing(suite: Suite, g: Group) -> Callable[[bytes, int], None]:
 
     def expect(data: bytes, alias: int) -> None:
         p = cleared(g.decode(data))
-        options = {"returns": p is not None, "n": len(data), "alias": alias}
-        suite.expect("point_from_bytes_cleared", data, gives=g.padded(p), **options)
+        name, valid = "point_from_bytes_cleared", p is not None
+        suite.expect(name, data, gives=g.padded(p), returns=valid, n=len(data), alias=alias)
 
     return expect
 

@@ -69,4 +69,5 @@ class Kernels:
     def _field(self, wide: bool) -> BinaryField:
         target = TARGETS[self.target]
         site = Site(model.Spec("candidate", model.BinaryField(self.modulus)), target)
-        return BinaryField(Decisions(site, {}), Layout(target, wide), Layout(target, True))
+        layout = Layout.wide(target) if wide else Layout.narrow(target)
+        return BinaryField(Decisions(site, {}), layout, Layout.wide(target))

@@ -36,9 +36,9 @@ class Question:
 
     @property
     def curve(self) -> str | None:
-        """The name of this degree's standard curve."""
-        curves = (d for d in named_specs() if d.curve and gf2.degree(d.modulus) == self.degree)
-        return next((draft.aliases[0] for draft in curves), None)
+        """The name of this degree's standard Koblitz curve, whose kP the model prices."""
+        here = (d for d in named_specs() if gf2.degree(d.modulus) == self.degree)
+        return next((d.aliases[0] for d in here if d.curve and d.curve.b == 1 >= d.curve.a), None)
 
 
 def survey(q: Question, each: Each = in_turn) -> tuple[Found, list[Row]]:

@@ -109,7 +109,9 @@ def _entries(section: str) -> dict[str, dict[str, Any]]:
 def formula(name: str) -> Formula:
     entry = _entries("formula")[name]
     parsed: dict[str, Any] = {key: parse_steps(entry.get(key, "")) for key in ("steps", "given")}
-    listed: dict[str, Any] = {key: tuple(entry.get(key, ())) for key in ("cost", "inputs", "points")}
+    listed: dict[str, Any] = {
+        key: tuple(entry.get(key, ())) for key in ("cost", "inputs", "points")
+    }
     return Formula(**entry | parsed | listed)
 
 

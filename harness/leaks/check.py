@@ -22,10 +22,12 @@ def calls_for(sources: Sources, target: str) -> Iterator[Call]:
     lanes = max(kernel.lanes for kernel in sources.kernels[target])
     counts = [{"number": n} for n in (*range(2 * lanes + 2), _LONG_BATCH)]
     lengths = (0, 1 + size, 1 + 2 * size)
+    encodings = [{"number": n, "prefix": b} for n in lengths for b in range(8)]
     public = {
         "fe_mul_batch": counts,
         "fe_inv_batch": counts,
-        "point_from_bytes": [{"number": n, "prefix": b} for n in lengths for b in range(8)],
+        "point_from_bytes": encodings,
+        "point_from_bytes_cleared": encodings,
         "point_to_bytes": [{"number": n, "reveal": way} for n in (0, 1) for way in (0, 1)],
         "point_to_bytes_batch": counts,
         "point_mul_batch": [{"number": n} for n in (lanes - 1, lanes + 1)],

@@ -227,8 +227,8 @@ void sample_pclmul_gf_map_rows(uint64_t *r, const uint64_t *a, const uint64_t *r
     __m128i bits;
     const __m128i t0 = _mm_set1_epi64x((long long)0);
     total = t0;
-    const __m128i t1 = _mm_loadl_epi64((const __m128i *)a);
-    const __m128i t2 = _mm_unpacklo_epi64(t1, t1);
+    const uint64_t t1 = a[0];
+    const __m128i t2 = _mm_set1_epi64x((long long)t1);
     bits = t2;
     for (uint64_t i = 0; i < 64; i += 4) {
         const __m128i t3 = bits;
@@ -423,7 +423,7 @@ void sample_pclmul_gf_mul_batch(uint64_t *r, const uint64_t *a, const uint64_t *
     }
 }
 
-/* r = 1.
+/* r = 0x1.
  * Constant time. Cost: 1 memory. */
 static TARGET
 void sample_pclmul_gf_constant_1_x2(uint64_t *r)
@@ -432,7 +432,7 @@ void sample_pclmul_gf_constant_1_x2(uint64_t *r)
     _mm_storeu_si128((__m128i *)r, t0);
 }
 
-/* r = 0.
+/* r = 0x0.
  * Constant time. Cost: 1 memory. */
 static TARGET
 void sample_pclmul_gf_constant_0_x2(uint64_t *r)
@@ -464,7 +464,7 @@ void sample_pclmul_gather_1_x2(uint64_t *r, const uint64_t *a)
 static TARGET NOINLINE
 void sample_pclmul_gather_some_1_x2(uint64_t *r, const uint64_t *a, uint64_t count)
 {
-    if (count < 2) {
+    if ((uint64_t)(count < 2)) {
         for (uint64_t i = 0; i < 2; i++) {
             r[i] = 0;
         }
@@ -473,7 +473,7 @@ void sample_pclmul_gather_some_1_x2(uint64_t *r, const uint64_t *a, uint64_t cou
             r[i_2] = t0;
         }
     }
-    const uint64_t t1 = (count < 2) ^ 1;
+    const uint64_t t1 = ((uint64_t)(count < 2)) ^ 1;
     if (t1) {
         sample_pclmul_gather_1_x2(r, a);
     }
@@ -694,13 +694,13 @@ void sample_pclmul_scatter_1_x2(uint64_t *r, const uint64_t *a)
 static TARGET NOINLINE
 void sample_pclmul_scatter_some_1_x2(uint64_t *r, const uint64_t *a, uint64_t count)
 {
-    if (count < 2) {
+    if ((uint64_t)(count < 2)) {
         for (uint64_t i = 0; i < count; i++) {
             const uint64_t t0 = a[i];
             r[i] = t0;
         }
     }
-    const uint64_t t1 = (count < 2) ^ 1;
+    const uint64_t t1 = ((uint64_t)(count < 2)) ^ 1;
     if (t1) {
         sample_pclmul_scatter_1_x2(r, a);
     }
@@ -721,7 +721,7 @@ void sample_pclmul_gf_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n)
     sample_pclmul_gf_constant_0_x2(zero);
     for (uint64_t i = 0; i < n; i += 1280) {
         sample_pclmul_gf_copy_x2(total, one);
-        for (uint64_t i_2 = 0; i_2 < ((((n - i) - 0x500u) * ((n - i) < 0x500u)) + 0x500u); i_2 += 2) {
+        for (uint64_t i_2 = 0; i_2 < ((((n - i) - 0x500u) * ((uint64_t)((n - i) < 0x500u))) + 0x500u); i_2 += 2) {
             sample_pclmul_gather_some_1_x2(x, &a[i + i_2], n - (i + i_2));
             const __m128i t0 = _mm_loadu_si128((const __m128i *)x);
             const __m128i t1 = _mm_set1_epi64x((long long)0);
@@ -736,8 +736,8 @@ void sample_pclmul_gf_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n)
             sample_pclmul_gf_mul_x2(total, total, x);
         }
         sample_pclmul_gf_inv_x2(total, total);
-        for (uint64_t i_3 = 0; i_3 < ((((n - i) - 0x500u) * ((n - i) < 0x500u)) + 0x500u); i_3 += 2) {
-            const uint64_t t8 = (((((n - i) - 0x500u) * ((n - i) < 0x500u)) + 0x500u) - 1) & 0xfffffffffffffffeu;
+        for (uint64_t i_3 = 0; i_3 < ((((n - i) - 0x500u) * ((uint64_t)((n - i) < 0x500u))) + 0x500u); i_3 += 2) {
+            const uint64_t t8 = (((((n - i) - 0x500u) * ((uint64_t)((n - i) < 0x500u))) + 0x500u) - 1) & 0xfffffffffffffffeu;
             sample_pclmul_gather_some_1_x2(x, &a[i + (t8 - i_3)], n - (i + (t8 - i_3)));
             const __m128i t9 = _mm_loadu_si128((const __m128i *)x);
             const __m128i t10 = _mm_set1_epi64x((long long)0);
