@@ -19,7 +19,7 @@ Results = dict[str, dict[str, Any]]  # what `bench` gave, by curve
 HERE = Path(__file__).parent
 DOCS = HERE.parent / "docs"
 START, END = "<!-- figures -->", "<!-- /figures -->"
-CURVES = ("K-163", "K-233", str(HERE / "k277.toml"), "K-283", "K-409", "K-571")
+CURVES = ("K-163", "K-233", str(HERE / "k277.toml"), "K-283", "K-409", "K-571", "B-283", "B-571")
 IN_DETAIL = "K-283"
 COLUMNS = {
     "kP": "kP, encoding included",
@@ -28,7 +28,31 @@ COLUMNS = {
     "kP in a batch": "point_mul_batch, each of 256",
     "`fe_mul`": "fe_mul",
 }
+TEXT_COLUMNS = "curve", "target", "choices", "function"
 KP = COLUMNS["kP"]
+# The settings to compare, each with the row of `bench` that it steers.
+PUBLIC, THREADS = "point_mul_vartime", "point_mul_threads_vartime"
+LOOPS = {
+    "K-283": [
+        ("window=5", "point_mul"),
+        ("interleave=2", "point_mul"),
+        ("alpha=additions", "point_mul"),
+        ("vartime=naf", PUBLIC),
+        ("vartime=naf coordinates=lambda", PUBLIC),
+        ("vartime=naf coordinates=lopez-dahab", PUBLIC),
+        ("vartime=naf coordinates=lambda interleave=2 multisquare=table", PUBLIC),
+        ("vartime=two-sided", PUBLIC),
+        ("threads=on", THREADS),
+    ],
+    "B-283": [
+        *((f"method={method}", "point_mul") for method in ("ladder", "ladder-lanes", "window")),
+        ("vartime=naf", PUBLIC),
+        ("vartime=naf naf-window=2", PUBLIC),
+        *((f"vartime={loop}", PUBLIC) for loop in ("greedy", "ternary", "mbnaf", "tree")),
+        *((f"vartime={loop}", PUBLIC) for loop in ("halving", "two-sided")),
+        ("threads=on", THREADS),
+    ],
+}
 COLOURS = {"avx512": "#0072b2", "pclmul": "#56b4e9", "portable": "#e69f00", "OpenSSL": "#888888"}
 
 
@@ -40,12 +64,14 @@ def main(specs: Sequence[str]) -> None:
         sys.exit(f"{page} lacks {START} and {END}")
     results = dict(map(measure, specs))
     plot(results, DOCS / "performance.svg")
-    page.write_text("\n\n".join([before + START, *sections(results), END + after]), "utf-8")
+    body = [*sections(results), *loops(results)]
+    page.write_text("\n\n".join([before + START, *body, END + after]), "utf-8")
 
 
-def measure(argument: str) -> tuple[str, dict[str, Any]]:
+def measure(argument: str, *targets: str, settings: str = "") -> tuple[str, dict[str, Any]]:
     spec = read_spec(argument)
-    result = bench(Variant.of(spec), progress=lambda _, __, what: print(what, file=sys.stderr))
+    variant = Variant.of(spec, targets, dict(item.split("=") for item in settings.split()))
+    result = bench(variant, progress=lambda _, __, what: print(what, file=sys.stderr))
     if not result["passed"]:
         Console(stderr=True).print(failure_text(result))
         sys.exit(1)
@@ -97,6 +123,18 @@ def sections(results: Results) -> list[str]:
     ]
 
 
+def loops(results: Results) -> list[str]:
+    target, rows = next(iter(next(iter(results.values()))["timings"])), []
+    for curve in filter(results.__contains__, LOOPS):
+        for settings, name in LOOPS[curve]:
+            row = measure(curve, target, settings=settings)[1]["timings"][target][name]
+            rows.append([curve, f"`{settings}`", f"`{name}`", time_and_ratio(row)])
+    return [
+        f"Other choices on `{target}`, in microseconds, not encoded:",
+        table(["curve", "choices", "function", "time"], rows),
+    ]
+
+
 def sizes(details: dict[str, Any], rows: dict[str, Any]) -> list[str]:
     most = max(row["stack_bytes"] or 0 for row in rows.values())
     found = details["code_bytes"], details["table_bytes"], rows[KP]["stack_bytes"], most
@@ -112,7 +150,7 @@ def time_and_ratio(row: dict[str, Any]) -> str:
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    rule = ["---" if heading in ("curve", "target") else "---:" for heading in headings]
+    rule = ["---" if heading in TEXT_COLUMNS else "---:" for heading in headings]
     return "\n".join(f"| {' | '.join(row)} |" for row in (headings, rule, *rows))
 
 

@@ -48,7 +48,9 @@ def read_questions(
     questions = [Question(m, names, workload, friendly, top, moduli[m], pinned) for m in span]
     for q in questions:
         if measure and workload == WHOLE and not q.curve:
-            raise InputError(f"degree {q.degree} has no named curve, so kP cannot be measured")
+            raise InputError(
+                f"degree {q.degree} has no named Koblitz curve, so kP cannot be measured"
+            )
     return questions
 
 

@@ -15,7 +15,7 @@ from fieldsmith.generator.explore.search import Each, T, in_turn
 from fieldsmith.generator.explore.survey import Question, survey
 from fieldsmith.harness.cache import cached
 from fieldsmith.harness.checks import Progress
-from fieldsmith.harness.explore.files import replace_file
+from fieldsmith.harness.files import replace_file
 from fieldsmith.harness.host import cpu_name
 from fieldsmith.harness.manifest import digest
 from fieldsmith.harness.processes import PythonWorkers

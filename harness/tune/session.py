@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import asdict
 from math import isfinite
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import monotonic
 from typing import Any
 
@@ -21,6 +20,7 @@ from fieldsmith.generator.version import VERSION
 from fieldsmith.harness.cache import cached
 from fieldsmith.harness.checks import Progress
 from fieldsmith.harness.compiled import Compiled
+from fieldsmith.harness.files import replace_file
 from fieldsmith.harness.host import cores, cpu_name
 from fieldsmith.harness.processes import PythonWorkers
 from fieldsmith.harness.sources import generate
@@ -79,7 +79,7 @@ def tune(
             finished += [] if search.state.pending else [saved]
     if found:
         kept = _tuned_before(variant, path)
-        _replace(path, Profile(path.name, identity(variant.spec), kept | found).text)
+        replace_file(path, Profile(path.name, identity(variant.spec), kept | found).text)
     for saved in finished:  # so that the next run measures afresh
         saved.unlink(missing_ok=True)
     return {
@@ -133,7 +133,7 @@ def _search(
 
     report(f"resuming after {resumed} candidates" if resumed else "validating the defaults")
     for _ in search.run(_within(seconds)):
-        _replace(saved, json.dumps(asdict(state)))
+        replace_file(saved, json.dumps(asdict(state)))
         changes = (f"{n}={o}" for n, o in state.best.items() if o != search.defaults[n])
         report(f"best so far: {' '.join(changes) or 'the defaults'}")
     report("timing the best against the defaults")
@@ -160,11 +160,3 @@ def _within(seconds: float) -> Callable[[], bool]:
         return spent + 2 * spent / (len(times) - 1) < seconds
 
     return may_go_on
-
-
-def _replace(path: Path, text: str) -> None:
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix="fieldsmith-scratch-", dir=path.parent) as scratch:
-        (staged := Path(scratch, path.name)).write_text(text, encoding="utf-8")
-        os.replace(staged, path)

@@ -1,4 +1,4 @@
-"""Writes a report whole, or not at all."""
+"""Writes a single file whole, or not at all."""
 
 import os
 from collections.abc import Sequence
