@@ -205,7 +205,8 @@ def _explore(
     as_json: Json = False,
 ) -> None:
     """Rank the reduction polynomials of GF(2^DEGREE)."""
-    from .harness.explore import files, page, tables
+    from .harness import files
+    from .harness.explore import page, tables
     from .harness.explore.questions import read_questions
     from .harness.explore.sweep import sweep
     from .harness.report import failure_text

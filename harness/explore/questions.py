@@ -49,7 +49,7 @@ def read_questions(
     for q in questions:
         if measure and workload == WHOLE and not q.curve:
             raise InputError(
-                f"degree {q.degree} has no named Koblitz curve, so kP cannot be measured"
+                f"degree {q.degree} has no named Koblitz curve to measure kP on"
             )
     return questions
 

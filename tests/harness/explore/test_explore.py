@@ -55,7 +55,7 @@ def test_the_smallest_degree_and_an_empty_list():
         ("17 --with 233,74", "has degree 233"),
         ("17 --with 17,1", "reducible"),
         ("17 --workload halfing", "did you mean 'halving'"),
-        ("17 --workload kP --measure", "no named curve"),
+        ("17 --workload kP --measure", "no named Koblitz curve"),
         ("17 --target sse", "unknown target"),
         ("17 --html .", "cannot write"),
         ("17 --html a --csv a", "two reports"),
