@@ -13,6 +13,7 @@ Failure = dict[str, Any]  # a failed check, as a manifest has it
 
 FIRST = ("window", "multiply", "reduce", "square", "vartime")  # they tend to matter most
 HEAT, CONFIRMATION, FINAL = 8, 25, 49  # runs of each contender
+FINALS = 4  # at most, pooled: one slow spell should not undo the whole search
 HOPELESS = 1.1  # a move that cost this much is not tried again beside other choices
 
 
@@ -65,14 +66,19 @@ class Search:
     def final(self) -> tuple[Settings, Comparison]:
         """The best settings if they beat the defaults head to head, else the defaults."""
         best = self.state.best
-        if best != self.defaults and not self.lab.validate([best])[0]:
-            comparison = Comparison(self.weights, *self.lab.race([self.defaults, best], FINAL))
-            if comparison.wins:
+        if best == self.defaults or self.lab.validate([best])[0]:
+            [old] = self.lab.race([self.defaults], HEAT)
+            return self.defaults, Comparison(self.weights, old, old)
+        old, new = ({name: list[float]() for name in self.weights} for _ in range(2))
+        for _ in range(FINALS):
+            for pooled, runs in zip(
+                (old, new), self.lab.race([self.defaults, best], FINAL), strict=True
+            ):
+                for name in runs:
+                    pooled[name] += runs[name]
+            if (comparison := Comparison(self.weights, old, new)).wins:
                 return best, comparison
-            runs = comparison.old
-        else:
-            [runs] = self.lab.race([self.defaults], HEAT)
-        return self.defaults, Comparison(self.weights, runs, runs)
+        return self.defaults, Comparison(self.weights, old, old)
 
     def _step(self) -> None:
         state, candidates = self.state, self._valid(self._untried())

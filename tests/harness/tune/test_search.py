@@ -119,6 +119,17 @@ def test_a_gain_that_the_final_does_not_bear_out_is_dropped():
     assert search.state.best["window"] == "7"
 
 
+def test_a_slow_spell_in_the_final_does_not_undo_the_search():
+    spells = [1.5]
+
+    class Disturbed(FakeLab):
+        def race(self, candidates, runs):
+            self.effects = {"window=7": spells.pop() if runs == FINAL and spells else 0.8}
+            return super().race(candidates, runs)
+
+    assert (tuned(Disturbed({})), spells) == ({"window": "7"}, [])
+
+
 def test_a_resumed_search_ends_the_same_and_repeats_nothing():
     effects = {"window=7": 0.9, "reduce=barrett": 0.9}
     whole, first, second = (Search(SITE, {}, FakeLab(effects), 2) for _ in range(3))
