@@ -138,6 +138,8 @@ class _Body:
                 yield indent + comment(node.attr).replace("\n", "\n" + indent)
             elif node.op in ("loop", "when"):
                 yield f"{indent}{self.control(node)} {{"
+                if node.op == "loop":
+                    yield f"{indent}{INDENT}AS_WRITTEN;"
                 yield from self.block(node.body, indent + INDENT)
                 yield f"{indent}}}"
             else:

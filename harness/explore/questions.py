@@ -48,9 +48,7 @@ def read_questions(
     questions = [Question(m, names, workload, friendly, top, moduli[m], pinned) for m in span]
     for q in questions:
         if measure and workload == WHOLE and not q.curve:
-            raise InputError(
-                f"degree {q.degree} has no named Koblitz curve to measure kP on"
-            )
+            raise InputError(f"degree {q.degree} has no named Koblitz curve to measure kP on")
     return questions
 
 

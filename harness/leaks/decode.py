@@ -21,15 +21,15 @@ from iced_x86 import (
 )
 
 # The tracer keeps one bit of secrecy for each cell: the low byte and the rest of 16 integer
-# registers, 32 vector registers, 8 mask registers, 6 flags, and the value just loaded.
-_VECTORS, _MASKS, _FLAGS = 32, 64, 72
+# registers and of 8 mask registers, 32 vector registers, 6 flags, and the value just loaded.
+_MASKS, _VECTORS, _FLAGS = 32, 48, 80
 _LOADED = 1 << 127
 _ARITHMETIC_FLAGS = 0x3F
 _NAMES = {value: name.lower() for name, value in vars(Mnemonic).items() if name.isupper()}
 _NO_REGISTER, _THIS_INSTRUCTION = 16, 17
 _HIGH_BYTES = {Register.AH, Register.CH, Register.DH, Register.BH}
 # The low byte of these results comes from low bytes alone. Compilers leave rubbish above a bool.
-_UPWARD = re.compile("mov|cmov.*|lea|and|or|xor|not|neg|add|sub|inc|dec")
+_UPWARD = re.compile("mov|kmov.|cmov.*|lea|and|or|xor|not|neg|add|sub|inc|dec")
 _TELLS_ALL = re.compile("i?div|prefetch.*")
 _TELLS_SECOND = re.compile(".*maskmov.*|bt[crs]?")  # that operand picks the bytes in memory
 _WRITES = (OpAccess.WRITE, OpAccess.COND_WRITE, OpAccess.READ_WRITE, OpAccess.READ_COND_WRITE)
@@ -85,7 +85,9 @@ def _record(code: bytes) -> bytes:
     for memory in info.used_memory():
         exposes |= _cells(memory.base) | _cells(memory.index)
         # A mask can suppress an access, but a permutation reads all of its source regardless.
-        exposes |= _cells(op.op_mask) * (not name.startswith("vperm"))
+        mask = _cells(op.op_mask) * (not name.startswith("vperm"))
+        # At most eight 64-bit elements fit, so only the mask's low byte counts for them.
+        exposes |= mask & mask >> 1 if MemorySizeExt.element_size(op.memory_size) == 8 else mask
         exposes |= _cells(op.op1_register) * bool(_TELLS_SECOND.fullmatch(name))
         if memory.vsib_size or "maskmovdqu" in name:
             kind = Kind.UNKNOWN
@@ -125,7 +127,7 @@ def _cells(register: Any) -> int:
         return part << 2 * _number(register)
     if RegisterExt.is_vector_register(register):
         return 1 << _VECTORS + _number(register)
-    return 1 << _MASKS + _number(register) if RegisterExt.is_k(register) else 0
+    return 3 << _MASKS + 2 * _number(register) if RegisterExt.is_k(register) else 0
 
 
 def _number(register: Any) -> int:

@@ -15,6 +15,8 @@
 #endif
 #define NOINLINE __attribute__((noinline))
 #define ALIGNED __attribute__((aligned(64)))
+/* Keeps a loop from being vectorised, which would bring gathers and masked loads. */
+#define AS_WRITTEN __asm__ volatile("")
 
 extern INTERNAL const uint64_t sample_frobenius_15_rows[64];
 extern INTERNAL const uint64_t sample_frobenius_30_rows[64];

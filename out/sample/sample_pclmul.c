@@ -182,6 +182,7 @@ void sample_pclmul_gf_sqr_times(uint64_t *r, const uint64_t *a, uint64_t n)
     const __m128i t0 = _mm_loadl_epi64((const __m128i *)a);
     limb = t0;
     for (uint64_t i = 0; i < n; i++) {
+        AS_WRITTEN;
         const __m128i t1 = limb;
 
         /* Spread the coefficients, by clmul. */
@@ -231,6 +232,7 @@ void sample_pclmul_gf_map_rows(uint64_t *r, const uint64_t *a, const uint64_t *r
     const __m128i t2 = _mm_set1_epi64x((long long)t1);
     bits = t2;
     for (uint64_t i = 0; i < 64; i += 4) {
+        AS_WRITTEN;
         const __m128i t3 = bits;
         const __m128i t4 = _mm_srai_epi32(_mm_shuffle_epi32(t3, 0xf5), 31);
         const __m128i t5 = _mm_loadl_epi64((const __m128i *)&rows[60 - i + 3]);
@@ -419,6 +421,7 @@ INTERNAL TARGET NOINLINE
 void sample_pclmul_gf_mul_batch(uint64_t *r, const uint64_t *a, const uint64_t *b, uint64_t n)
 {
     for (uint64_t i = 0; i < n; i++) {
+        AS_WRITTEN;
         sample_pclmul_gf_mul(&r[i], &a[i], &b[i]);
     }
 }
@@ -466,9 +469,11 @@ void sample_pclmul_gather_some_1_x2(uint64_t *r, const uint64_t *a, uint64_t cou
 {
     if ((uint64_t)(count < 2)) {
         for (uint64_t i = 0; i < 2; i++) {
+            AS_WRITTEN;
             r[i] = 0;
         }
         for (uint64_t i_2 = 0; i_2 < count; i_2++) {
+            AS_WRITTEN;
             const uint64_t t0 = a[i_2];
             r[i_2] = t0;
         }
@@ -541,6 +546,7 @@ void sample_pclmul_gf_sqr_times_x2(uint64_t *r, const uint64_t *a, uint64_t n)
     const __m128i t0 = _mm_loadu_si128((const __m128i *)a);
     limb = t0;
     for (uint64_t i = 0; i < n; i++) {
+        AS_WRITTEN;
         const __m128i t1 = limb;
 
         /* Spread the coefficients, by clmul. */
@@ -593,6 +599,7 @@ void sample_pclmul_gf_map_rows_x2(uint64_t *r, const uint64_t *a, const uint64_t
     const __m128i t1 = _mm_loadu_si128((const __m128i *)a);
     bits = t1;
     for (uint64_t i = 0; i < 64; i += 4) {
+        AS_WRITTEN;
         const __m128i t2 = bits;
         const __m128i t3 = _mm_srai_epi32(_mm_shuffle_epi32(t2, 0xf5), 31);
         const uint64_t t4 = rows[60 - i + 3];
@@ -696,6 +703,7 @@ void sample_pclmul_scatter_some_1_x2(uint64_t *r, const uint64_t *a, uint64_t co
 {
     if ((uint64_t)(count < 2)) {
         for (uint64_t i = 0; i < count; i++) {
+            AS_WRITTEN;
             const uint64_t t0 = a[i];
             r[i] = t0;
         }
@@ -720,8 +728,10 @@ void sample_pclmul_gf_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n)
     sample_pclmul_gf_constant_1_x2(one);
     sample_pclmul_gf_constant_0_x2(zero);
     for (uint64_t i = 0; i < n; i += 1280) {
+        AS_WRITTEN;
         sample_pclmul_gf_copy_x2(total, one);
         for (uint64_t i_2 = 0; i_2 < ((((n - i) - 0x500u) * ((uint64_t)((n - i) < 0x500u))) + 0x500u); i_2 += 2) {
+            AS_WRITTEN;
             sample_pclmul_gather_some_1_x2(x, &a[i + i_2], n - (i + i_2));
             const __m128i t0 = _mm_loadu_si128((const __m128i *)x);
             const __m128i t1 = _mm_set1_epi64x((long long)0);
@@ -737,6 +747,7 @@ void sample_pclmul_gf_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n)
         }
         sample_pclmul_gf_inv_x2(total, total);
         for (uint64_t i_3 = 0; i_3 < ((((n - i) - 0x500u) * ((uint64_t)((n - i) < 0x500u))) + 0x500u); i_3 += 2) {
+            AS_WRITTEN;
             const uint64_t t8 = (((((n - i) - 0x500u) * ((uint64_t)((n - i) < 0x500u))) + 0x500u) - 1) & 0xfffffffffffffffeu;
             sample_pclmul_gather_some_1_x2(x, &a[i + (t8 - i_3)], n - (i + (t8 - i_3)));
             const __m128i t9 = _mm_loadu_si128((const __m128i *)x);

@@ -68,7 +68,7 @@ def test_all_variants_cover_every_option():
         ("algebra", set()),
         ("ir", {"algebra"}),
         ("targets", {"ir"}),
-        ("fields", {"algebra", "choices", "formulas", "ir", "targets"}),
+        ("fields", {"algebra", "choices", "formulas", "ir", "spec", "targets"}),
         ("curves", {"algebra", "choices", "fields", "formulas", "ir", "spec"}),
     ],
 )

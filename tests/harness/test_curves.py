@@ -33,11 +33,19 @@ def expected_names(name):
     return {"kernels on a basis", *(suite.name for suite in nist_suites(name) if suite.count)}
 
 
-@pytest.mark.parametrize("name", NIST)
+def curves(*quick):
+    """All five, of which `make test` takes those named, if any are."""
+    slow = [pytest.mark.sweep]
+    cases = (pytest.param(n, marks=slow if quick and n not in quick else []) for n in NIST)
+    return pytest.mark.parametrize("name", list(cases))
+
+
 class TestNistCurves:
+    @curves()
     def test_default_compiler(self, name, sources_of, assert_valid):
         assert assert_valid(sources_of(name), nist_suites(name)) >= expected_names(name)
 
+    @curves()
     def test_gcc(self, name, sources_of, assert_valid, monkeypatch):
         if not shutil.which("gcc"):
             pytest.skip("GCC is not installed")
@@ -45,14 +53,17 @@ class TestNistCurves:
         passed = assert_valid(sources_of(name), nist_suites(name), using=find_toolchain())
         assert passed >= expected_names(name)
 
+    @curves("K-163", "K-283")
     def test_sanitizers(self, name, sources_of, assert_valid, sanitizers):
         passed = assert_valid(sources_of(name), nist_suites(name), SANITIZERS)
         assert passed >= expected_names(name)
 
+    @curves()
     def test_every_published_case_is_read(self, name, vectors_folder):
         counts = {suite.name: suite.count for suite in nist_suites(name)}
         assert (counts["KeyPair.rsp"], counts["PKV.rsp"]) == (10 * 4, 12)
 
+    @curves()
     def test_published_exceptional_scalars(self, name, sources_of, assert_valid, facts_folder):
         spec = read_spec(name)
         facts = json.loads((facts_folder / "koblitz-facts.json").read_text())

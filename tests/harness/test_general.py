@@ -13,7 +13,7 @@ from fieldsmith.harness.sources import generate
 from fieldsmith.harness.vectors import read_vectors
 
 SWEEP = pytest.mark.sweep
-QUICK = {"sect113r1", "c2pnb176v1", "sect163r2"}
+QUICK = {"c2pnb176v1", "sect163r2"}
 OPENSSL_NAMES = [
     next(name for name in spec.aliases if name.startswith(("sect", "c2", "wap")))
     for spec in named_specs()

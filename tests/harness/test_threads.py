@@ -54,7 +54,7 @@ def test_a_faulty_worker(old, new, message, threaded, toolchain):
     text = threaded.files["tiny_threads.c"]
     assert old in text
     sources = replace(threaded, files={**threaded.files, "tiny_threads.c": text.replace(old, new)})
-    impatient = replace(toolchain, flags=(*toolchain.flags, "-DPATIENCE=1"))
+    impatient = replace(toolchain, flags=(*toolchain.flags, "-DPATIENCE=2"))
     checks = validate(sources, suites_for(sources.variant.spec), impatient).checks
     [failure] = [check for check in checks if check.status == "failed"]
     assert failure.name == "kP by worker"

@@ -22,6 +22,7 @@ PRELUDE = """
 #define SCALAR
 #define NOINLINE
 #define ALIGNED
+#define AS_WRITTEN
 #define HELPER static inline __attribute__((unused))
 """
 

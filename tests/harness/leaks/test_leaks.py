@@ -95,6 +95,7 @@ def test_the_one_branch_must_show_in_the_result(plant):
 
 
 SECRET_MASK = "vmovdqu64 (%0), %%zmm1; vptestmq %%zmm1, %%zmm1, %%k1;"
+RUBBISH_ABOVE = "mov (%0), %%rax; mov $5, %%al; kmovd %%eax, %%k1;"
 BRANCH_ON_RAX = "test %%rax, %%rax; jz 1f; nop; 1:"
 
 
@@ -104,6 +105,8 @@ BRANCH_ON_RAX = "test %%rax, %%rax; jz 1f; nop; 1:"
         (SECRET_MASK + "vmovdqu64 (%0), %%zmm2%{%%k1%}%{z%}", "vmovdqu64"),
         (SECRET_MASK + "vmovdqu64 %%zmm2, (%0)%{%%k1%}", "vmovdqu64"),
         (SECRET_MASK + "vpermq (%0), %%zmm1, %%zmm2%{%%k1%}%{z%}", None),
+        (RUBBISH_ABOVE + "vmovdqu64 (%0), %%zmm2%{%%k1%}%{z%}", None),
+        (RUBBISH_ABOVE + "vmovdqu32 (%0), %%zmm2%{%%k1%}%{z%}", "vmovdqu32"),
         (SECRET_MASK + "kortestb %%k1, %%k1; jz 1f; nop; 1:", "je"),
         ("vmovdqu (%0), %%ymm1; vpmaskmovq (%0), %%ymm1, %%ymm2", "vpmaskmovq"),
         (
