@@ -68,7 +68,8 @@ class Naf(Routines):
         k = Integer.from_words(
             read_big_endian(b, self.context.scalar(b, "k"), length), 8 * length, RADIX
         )
-        if self.bound == 2 * (order := self.context.curve.order):
+        if self.halvings:
+            order = self.context.curve.order
             factor, above = pow(2, self.halvings, order), len(k.limbs)
             quotient = combine([(k, (factor << RADIX * above) // order)], 1 << 2 * RADIX * above)
             k = combine([(k, factor), (quotient.above(above), -order)], self.bound)
