@@ -43,6 +43,16 @@ HELPER uint64_t zero_mask(uint64_t a)
     return opaque((opaque(a | (0 - a)) >> 63) - 1);
 }
 
+/* Hides a mask from the optimiser. With AVX-512 it would otherwise load under the mask, and such a
+ * load need not touch its cache line. */
+HELPER __m128i opaque2(__m128i mask)
+{
+#ifndef FIELDSMITH_EMULATED
+    __asm__("" : "+x"(mask));
+#endif
+    return mask;
+}
+
 /* Lane j of the result is lane index[j] of a, or 0 if there is no such lane. */
 HELPER __m128i pick2(__m128i a, __m128i index)
 {
@@ -234,28 +244,28 @@ void sample_pclmul_gf_map_rows(uint64_t *r, const uint64_t *a, const uint64_t *r
     for (uint64_t i = 0; i < 64; i += 4) {
         AS_WRITTEN;
         const __m128i t3 = bits;
-        const __m128i t4 = _mm_srai_epi32(_mm_shuffle_epi32(t3, 0xf5), 31);
+        const __m128i t4 = opaque2(_mm_srai_epi32(_mm_shuffle_epi32(t3, 0xf5), 31));
         const __m128i t5 = _mm_loadl_epi64((const __m128i *)&rows[60 - i + 3]);
         const __m128i t6 = _mm_and_si128(t5, t4);
         const __m128i t7 = total;
         const __m128i t8 = _mm_xor_si128(t7, t6);
         total = t8;
         const __m128i t9 = _mm_slli_epi64(t3, 1);
-        const __m128i t10 = _mm_srai_epi32(_mm_shuffle_epi32(t9, 0xf5), 31);
+        const __m128i t10 = opaque2(_mm_srai_epi32(_mm_shuffle_epi32(t9, 0xf5), 31));
         const __m128i t11 = _mm_loadl_epi64((const __m128i *)&rows[60 - i + 2]);
         const __m128i t12 = _mm_and_si128(t11, t10);
         const __m128i t13 = total;
         const __m128i t14 = _mm_xor_si128(t13, t12);
         total = t14;
         const __m128i t15 = _mm_slli_epi64(t3, 2);
-        const __m128i t16 = _mm_srai_epi32(_mm_shuffle_epi32(t15, 0xf5), 31);
+        const __m128i t16 = opaque2(_mm_srai_epi32(_mm_shuffle_epi32(t15, 0xf5), 31));
         const __m128i t17 = _mm_loadl_epi64((const __m128i *)&rows[60 - i + 1]);
         const __m128i t18 = _mm_and_si128(t17, t16);
         const __m128i t19 = total;
         const __m128i t20 = _mm_xor_si128(t19, t18);
         total = t20;
         const __m128i t21 = _mm_slli_epi64(t3, 3);
-        const __m128i t22 = _mm_srai_epi32(_mm_shuffle_epi32(t21, 0xf5), 31);
+        const __m128i t22 = opaque2(_mm_srai_epi32(_mm_shuffle_epi32(t21, 0xf5), 31));
         const __m128i t23 = _mm_loadl_epi64((const __m128i *)&rows[60 - i]);
         const __m128i t24 = _mm_and_si128(t23, t22);
         const __m128i t25 = total;
@@ -601,7 +611,7 @@ void sample_pclmul_gf_map_rows_x2(uint64_t *r, const uint64_t *a, const uint64_t
     for (uint64_t i = 0; i < 64; i += 4) {
         AS_WRITTEN;
         const __m128i t2 = bits;
-        const __m128i t3 = _mm_srai_epi32(_mm_shuffle_epi32(t2, 0xf5), 31);
+        const __m128i t3 = opaque2(_mm_srai_epi32(_mm_shuffle_epi32(t2, 0xf5), 31));
         const uint64_t t4 = rows[60 - i + 3];
         const __m128i t5 = _mm_set1_epi64x((long long)t4);
         const __m128i t6 = _mm_and_si128(t5, t3);
@@ -609,7 +619,7 @@ void sample_pclmul_gf_map_rows_x2(uint64_t *r, const uint64_t *a, const uint64_t
         const __m128i t8 = _mm_xor_si128(t7, t6);
         total = t8;
         const __m128i t9 = _mm_slli_epi64(t2, 1);
-        const __m128i t10 = _mm_srai_epi32(_mm_shuffle_epi32(t9, 0xf5), 31);
+        const __m128i t10 = opaque2(_mm_srai_epi32(_mm_shuffle_epi32(t9, 0xf5), 31));
         const uint64_t t11 = rows[60 - i + 2];
         const __m128i t12 = _mm_set1_epi64x((long long)t11);
         const __m128i t13 = _mm_and_si128(t12, t10);
@@ -617,7 +627,7 @@ void sample_pclmul_gf_map_rows_x2(uint64_t *r, const uint64_t *a, const uint64_t
         const __m128i t15 = _mm_xor_si128(t14, t13);
         total = t15;
         const __m128i t16 = _mm_slli_epi64(t2, 2);
-        const __m128i t17 = _mm_srai_epi32(_mm_shuffle_epi32(t16, 0xf5), 31);
+        const __m128i t17 = opaque2(_mm_srai_epi32(_mm_shuffle_epi32(t16, 0xf5), 31));
         const uint64_t t18 = rows[60 - i + 1];
         const __m128i t19 = _mm_set1_epi64x((long long)t18);
         const __m128i t20 = _mm_and_si128(t19, t17);
@@ -625,7 +635,7 @@ void sample_pclmul_gf_map_rows_x2(uint64_t *r, const uint64_t *a, const uint64_t
         const __m128i t22 = _mm_xor_si128(t21, t20);
         total = t22;
         const __m128i t23 = _mm_slli_epi64(t2, 3);
-        const __m128i t24 = _mm_srai_epi32(_mm_shuffle_epi32(t23, 0xf5), 31);
+        const __m128i t24 = opaque2(_mm_srai_epi32(_mm_shuffle_epi32(t23, 0xf5), 31));
         const uint64_t t25 = rows[60 - i];
         const __m128i t26 = _mm_set1_epi64x((long long)t25);
         const __m128i t27 = _mm_and_si128(t26, t24);
@@ -735,7 +745,7 @@ void sample_pclmul_gf_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n)
             sample_pclmul_gather_some_1_x2(x, &a[i + i_2], n - (i + i_2));
             const __m128i t0 = _mm_loadu_si128((const __m128i *)x);
             const __m128i t1 = _mm_set1_epi64x((long long)0);
-            const __m128i t2 = _mm_cmpeq_epi64(t0, t1);
+            const __m128i t2 = opaque2(_mm_cmpeq_epi64(t0, t1));
             const __m128i t3 = _mm_loadu_si128((const __m128i *)one);
             const __m128i t4 = _mm_loadu_si128((const __m128i *)x);
             const __m128i t5 = _mm_xor_si128(t3, t4);
@@ -752,7 +762,7 @@ void sample_pclmul_gf_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n)
             sample_pclmul_gather_some_1_x2(x, &a[i + (t8 - i_3)], n - (i + (t8 - i_3)));
             const __m128i t9 = _mm_loadu_si128((const __m128i *)x);
             const __m128i t10 = _mm_set1_epi64x((long long)0);
-            const __m128i t11 = _mm_cmpeq_epi64(t9, t10);
+            const __m128i t11 = opaque2(_mm_cmpeq_epi64(t9, t10));
             const __m128i t12 = _mm_loadu_si128((const __m128i *)one);
             const __m128i t13 = _mm_loadu_si128((const __m128i *)x);
             const __m128i t14 = _mm_xor_si128(t12, t13);

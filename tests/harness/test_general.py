@@ -35,6 +35,7 @@ TINY = {
 # Between them, these take in each option of the choices that only such curves have.
 SETTINGS = [
     ((7, 2), "avx512", "method=ladder-lanes vartime=halving"),
+    ((11, 4), "avx512", "method=window"),
     ((11, 4), "pclmul", "method=ladder-lanes vartime=halving naf-window=3"),
     ((10, 2), "portable", "method=window vartime=two-sided split=30 threads=on"),
     ((8, 4), "portable", "method=window window=3 vartime=two-sided split=70"),
