@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that the quick ones stay quick."""
 
+import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -260,6 +261,8 @@ def _list(as_json: Json = False) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status."""
+    with suppress(ValueError):  # only the main thread may; it lets a `kill` end the workers too
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
     words = list(_spread("--vectors", sys.argv[1:] if arguments is None else arguments))
     try:
         status = app(words, prog_name="fieldsmith", standalone_mode=False) or 0

@@ -43,8 +43,8 @@ def _field(field: BinaryField) -> dict[str, Any]:
 
 def _curve(field: BinaryField, curve: Curve) -> dict[str, Any]:
     return {
-        "a": curve.a if curve.is_koblitz else hex(curve.a),
-        "b": curve.b if curve.is_koblitz else hex(curve.b),
+        "a": hex(curve.a),
+        "b": hex(curve.b),
         "order": hex(curve.order),
         "order_bits": curve.order.bit_length(),
         "cofactor": hex(curve.cofactor),

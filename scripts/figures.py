@@ -36,7 +36,6 @@ LOOPS = {
     "K-283": [
         ("window=5", "point_mul"),
         ("interleave=2", "point_mul"),
-        ("alpha=additions", "point_mul"),
         ("vartime=naf", PUBLIC),
         ("vartime=naf coordinates=lambda", PUBLIC),
         ("vartime=naf coordinates=lopez-dahab", PUBLIC),
@@ -163,10 +162,10 @@ def plot(results: Results, path: Path) -> None:
         times = {target: row["ns"] for target, row in rows.items()}
         times["OpenSSL"] = min(row["openssl_ns"] for row in rows.values())
         for name, ns in times.items():
-            marker = "s" if name == "OpenSSL" else "o"
+            marker, rise = ("s", -14) if name == "OpenSSL" else ("o", 7)
             [legend[name]] = axes.plot(ns / 1000, y, marker, color=COLOURS.get(name), markersize=8)
             place = {"textcoords": "offset points", "ha": "center", "size": 8}
-            axes.annotate(micro(ns), (ns / 1000, y), (0, 7), **place)
+            axes.annotate(micro(ns), (ns / 1000, y), (0, rise), **place)
     axes.set(
         xscale="log", xlabel="µs (logarithmic; left is faster)", ylim=(len(results) - 0.5, -0.7)
     )
