@@ -9,7 +9,7 @@ from .backend import CHOICES
 from .choices import Site
 from .errors import InputError, unknown
 from .spec.model import Spec
-from .spec.text import decode, quoted
+from .spec.text import decode, quoted, read_file
 from .targets import TARGETS
 
 FORMAT = 1
@@ -57,15 +57,7 @@ def identity(spec: Spec) -> dict[str, Any]:
 
 
 def read_profile(path: Path) -> Profile:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
-    try:
-        return _parse(path.name, data)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    return read_file(path, MAX_FILE_BYTES, lambda data: _parse(path.name, data))
 
 
 def _parse(name: str, data: bytes) -> Profile:

@@ -62,11 +62,6 @@ def power(mu: int, exponent: int) -> Tau:
     return power(mu, exponent // 2) * power(mu, exponent - exponent // 2)
 
 
-def point_count(mu: int, m: int) -> int:
-    """The number of points over GF(2^m)."""
-    return (power(mu, m) - power(mu, 0)).norm
-
-
 @cache
 def annihilator(mu: int, m: int, order: int) -> Tau:
     """delta: the element of norm `order` that maps the subgroup of that order to the identity.

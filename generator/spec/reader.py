@@ -14,7 +14,7 @@ from .model import Spec
 from .modulus import checked_field, sparsest
 from .polynomial import parse_polynomial
 from .prefix import default_prefix
-from .text import decode, plain
+from .text import decode, plain, read_file
 from .toml_file import parse_toml
 
 MAX_FILE_BYTES = 256 * 1024
@@ -41,15 +41,7 @@ def read_spec(argument: str | os.PathLike[str]) -> Spec:
 
 
 def _from_file(path: Path) -> Spec:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
-    try:
-        return _checked(_parse_file(data), path.name)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    return read_file(path, MAX_FILE_BYTES, lambda data: _checked(_parse_file(data), path.name))
 
 
 def _parse_file(data: bytes) -> Draft:

@@ -3,11 +3,28 @@
 import codecs
 import re
 import unicodedata
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
 
 from ..errors import InputError
 
 _MAX_DIGITS = 1000  # above any value of the largest field
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+T = TypeVar("T")
+
+
+def read_file(path: Path, limit: int, parse: Callable[[bytes], T]) -> T:
+    """Errors name the file. `parse` gets at most a byte more than the limit, to refuse it by."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+    try:
+        return parse(data)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def decode(data: bytes) -> str:
