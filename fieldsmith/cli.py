@@ -5,38 +5,30 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from . import _display as display
+from ._options import (
+    BAD_INPUT,
+    FAILED,
+    INTERRUPTED,
+    SPEC,
+    Json,
+    Out,
+    Prefix,
+    Profiles,
+    Settings,
+    Specs,
+    Targets,
+    UnusedOut,
+    documents,
+    variants_of,
+)
 from .generator.errors import InputError
 from .generator.version import VERSION
-
-if TYPE_CHECKING:
-    from .generator.variant import Variant
-
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
-
-_SPEC = "A name (K-283), a polynomial ('z^233 + z^74 + 1'), or a TOML, PEM or DER file."
-Specs = Annotated[list[str], Argument(metavar="SPEC", help=_SPEC)]
-Out = Annotated[Path, Option("-o", "--out", metavar="DIR", help="Write to DIR/PREFIX/.")]
-# Scripts may give every command the same options, even one that writes no file.
-UnusedOut = Annotated[Path | None, Option("-o", "--out", hidden=True)]
-Prefix = Annotated[str | None, Option(metavar="NAME", help="Start each C name with NAME.")]
-Targets = Annotated[
-    list[str] | None, Option("--target", metavar="T", help="Only this target. Repeatable.")
-]
-Settings = Annotated[
-    list[str] | None,
-    Option("--set", metavar="CHOICE=OPTION", help="Set a choice that `show` lists. Repeatable."),
-]
-Profiles = Annotated[
-    list[Path] | None,
-    Option("--profile", metavar="FILE", help="Use the choices that `tune` saved. One for a SPEC."),
-]
-Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 
 app = typer.Typer(
     add_completion=False,
@@ -80,13 +72,13 @@ def _build(
     from .harness.build import build
     from .harness.report import evidence_table, failure_text
 
-    variants = _variants(specs, targets, settings, prefix, profiles)
+    variants = variants_of(specs, targets, settings, prefix, profiles)
     with display.progress_bar() as progress:
         manifests = build(
             variants, out, all_variants=all_variants, vectors=vectors or (), progress=progress
         )
     if as_json:
-        _documents(manifests)
+        documents(manifests)
     for variant, manifest in zip(variants, manifests, strict=True):
         if not as_json:
             display.result(evidence_table(manifest))
@@ -111,13 +103,48 @@ def _generate(
     """Write the C only. Needs no compiler."""
     from .harness.build import write_sources
 
-    variants = _variants(specs, targets, settings, prefix, profiles)
+    variants = variants_of(specs, targets, settings, prefix, profiles)
     with display.progress_bar():
         manifests = write_sources(variants, out)
     if as_json:
-        return _documents(manifests)
+        return documents(manifests)
     for variant in variants:
         display.result(f"Wrote {out / variant.prefix} for {variant.spec.argument}")
+
+
+@app.command("export")
+def _export(
+    name: Annotated[
+        str,
+        Argument(
+            metavar="KIND", help="cmake, openssl, python, rust, relic, cryptopp or tiny-ecdh."
+        ),
+    ],
+    specs: Specs,
+    out: Annotated[Path, Option("-o", "--out", metavar="DIR", help="Write to DIR/KIND/.")] = Path(
+        "out"
+    ),
+    prefix: Prefix = None,
+    targets: Targets = None,
+    settings: Settings = None,
+    profiles: Profiles = None,
+    as_json: Json = False,
+) -> None:
+    """Validate, and write a drop-in for another library."""
+    from .generator.exports import kind_named
+    from .harness.export import export
+    from .harness.report import failure_text
+
+    kind, variants = kind_named(name), variants_of(specs, targets, settings, prefix, profiles)
+    with display.progress_bar() as progress:
+        manifest = export(kind, variants, out, progress)
+    if as_json:
+        display.document(manifest)
+    if not manifest["passed"]:
+        display.aside(failure_text(manifest))
+        raise typer.Exit(FAILED)
+    if not as_json:
+        display.result(f"Wrote {out / kind.name}. {kind.usage}")
 
 
 @app.command("bench")
@@ -135,13 +162,13 @@ def _bench(
     from .harness.report import bench_table
 
     timings = []
-    for variant in _variants(specs, targets, settings, prefix, profiles):
+    for variant in variants_of(specs, targets, settings, prefix, profiles):
         with display.progress_bar() as progress:
             timings.append(bench(variant, progress=progress))
         if not as_json:
             display.result(bench_table(timings[-1]))
     if as_json:
-        _documents(timings)
+        documents(timings)
     if not all(timing["passed"] for timing in timings):
         raise typer.Exit(FAILED)
 
@@ -163,7 +190,7 @@ def _tune(
     from .harness.report import failure_text, tuning_table
     from .harness.tune.session import destinations, tune
 
-    variants, results = _variants(specs, targets, settings, prefix), []
+    variants, results = variants_of(specs, targets, settings, prefix), []
     for variant, path in zip(variants, destinations(variants, out, profile), strict=True):
         with display.progress_bar(log=True) as progress:
             result = tune(variant, path, budget, every_target=bool(targets), progress=progress)
@@ -173,7 +200,7 @@ def _tune(
         if not result["passed"]:
             display.aside(failure_text(result))
     if as_json:
-        _documents(results)
+        documents(results)
     if not all(result["passed"] for result in results):
         raise typer.Exit(FAILED)
 
@@ -222,7 +249,7 @@ def _explore(
     for path, form in reports:
         files.replace_file(path, form(answers))
     if as_json:
-        _documents(answers)
+        documents(answers)
     else:
         typer.echo(tables.text(answers))
     if failed := [answer for answer in answers if not answer["passed"]]:
@@ -232,7 +259,7 @@ def _explore(
 
 @app.command("show")
 def _show(
-    spec: Annotated[str, Argument(metavar="SPEC", help=_SPEC)],
+    spec: Annotated[str, Argument(metavar="SPEC", help=SPEC)],
     out: UnusedOut = None,
     prefix: Prefix = None,
     targets: Targets = None,
@@ -243,7 +270,7 @@ def _show(
     """Print a spec as understood, with its choices and their options."""
     from .generator.summary import summarise
 
-    summary = summarise(*_variants([spec], targets, settings, prefix, profiles))
+    summary = summarise(*variants_of([spec], targets, settings, prefix, profiles))
     if as_json:
         return display.document(summary)
     display.result(display.summary_table(summary))
@@ -292,25 +319,3 @@ def _spread(flag: str, words: Sequence[str]) -> Iterator[str]:
         elif latest_option == flag and previous != flag:
             yield flag
         yield (previous := word)
-
-
-def _variants(
-    specs: list[str],
-    targets: list[str] | None,
-    settings: list[str] | None,
-    prefix: str | None,
-    profiles: list[Path] | None = None,
-) -> list["Variant"]:
-    from ._request import parse_settings, read_variants, warnings_for
-
-    choices = parse_settings(settings or ())
-    variants = read_variants(specs, targets or (), choices, prefix, profiles or ())
-    for variant in variants:
-        for warning in warnings_for(variant):
-            display.warning(f"{variant.prefix}: {warning}")
-    return variants
-
-
-def _documents(results: Sequence[object]) -> None:
-    """One SPEC gives its object; several give an array of them."""
-    display.document(results[0] if len(results) == 1 else results)

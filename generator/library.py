@@ -2,11 +2,8 @@
 
 import shlex
 import tomllib
-from functools import cache, cached_property
-from importlib.resources import files
+from functools import cached_property
 from typing import Any
-
-from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from .algebra import gf2
 from .answers import known_answers
@@ -15,26 +12,11 @@ from .choices import Site
 from .curves.points import THREADS
 from .formulas import coordinates
 from .ir.nodes import Buffer, Ref, walk
+from .rendering import render, template_text
 from .targets import TARGETS
-from .targets.emit import comment, initializer
+from .targets.emit import comment
 from .variant import Variant
 from .version import VERSION
-
-
-def _template_text(name: str) -> str:
-    return files(__package__).joinpath("templates", name).read_text("utf-8")
-
-
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=FunctionLoader(_template_text),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {"comment": comment, "initializer": initializer}
-    return environment
 
 
 class Library:
@@ -65,25 +47,25 @@ class Library:
             "answers": known_answers(spec.field, spec.curve),
         }
 
-        def render(template: str, **own: Any) -> str:
-            return _environment().get_template(f"{template}.j2").render(shared | own)
+        def fill(template: str, **own: Any) -> str:
+            return render(f"{template}.j2", shared | own)
 
         texts = {
-            f"{p}.h": render("public.h"),
-            f"{p}.c": render("dispatch.c"),
-            f"{p}_internal.h": render("internal.h"),
-            f"{p}_tables.c": render("tables.c"),
-            f"{p}_selftest.c": render("selftest.c"),
+            f"{p}.h": fill("public.h"),
+            f"{p}.c": fill("dispatch.c"),
+            f"{p}_internal.h": fill("internal.h"),
+            f"{p}_tables.c": fill("tables.c"),
+            f"{p}_selftest.c": fill("selftest.c"),
         }
         if self.variant.choices.get(THREADS.name) == "on":
-            texts |= {f"{p}_{name}": render(name) for name in ("threads.h", "threads.c")}
+            texts |= {f"{p}_{name}": fill(name) for name in ("threads.h", "threads.c")}
         for name, backend in self.backends.items():
             choices = ", ".join(
                 f"{choice}={option}" for choice, option in backend.decisions.items()
             )
             summary = f"Target {name}: {backend.target.summary}.\nChoices: {choices}."
             own = {"backend": backend, "target": backend.target, "summary": summary}
-            texts[f"{p}_{name}.c"] = render("backend.c", **own)
+            texts[f"{p}_{name}.c"] = fill("backend.c", **own)
         return texts
 
     @cached_property
@@ -99,7 +81,7 @@ class Library:
 
     def _entries(self) -> list[dict[str, Any]]:
         p, offered = self.variant.prefix, next(iter(self.backends.values())).entries
-        declared = tomllib.loads(_template_text("interface.toml").format(p=p, P=p.upper()))
+        declared = tomllib.loads(template_text("interface.toml").format(p=p, P=p.upper()))
         return [{"name": name, "returns": "void"} | declared[name] for name in offered]
 
     def _banner(self) -> str:

@@ -15,7 +15,7 @@ from fieldsmith.harness.sources import Sources, generate
 from fieldsmith.harness.suites import suites_for
 from fieldsmith.harness.toolchain import Toolchain, find_toolchain
 from fieldsmith.harness.validate import Verdict, validate
-from fieldsmith.harness.vectors import read_vectors
+from fieldsmith.harness.vectors import VectorFile, read_vectors
 
 Folder = tuple[dict[str, bytes], Manifest]
 
@@ -40,6 +40,20 @@ def build(
     vector_files = [read_vectors(Path(path)) for path in vectors]
     toolchain = find_toolchain()
     others = [o for v in variants if all_variants for o in variants_of(v) if o != v]
+    verdicts = examine(variants, others, toolchain, vector_files, progress, out)
+    families = ([r for r in verdicts if r.sources.variant.prefix == v.prefix] for v in variants)
+    return _write(out, [_folder(family, toolchain) for family in families])
+
+
+def examine(
+    variants: Sequence[Variant],
+    others: Sequence[Variant],
+    toolchain: Toolchain,
+    vectors: Sequence[VectorFile] = (),
+    progress: Progress | None = None,
+    out: Path | None = None,
+) -> list[Verdict]:
+    """Of `others`, only the checks are kept. A clash with files in `out` is refused early."""
     # The slowest go first, so that no core idles at the end.
     jobs = sorted([*variants, *others], key=lambda v: -v.spec.field.degree)
     steps = count()
@@ -48,9 +62,9 @@ def build(
         if progress:
             progress(next(steps), 2 * len(jobs), what)
 
-    def examine(variant: Variant) -> Verdict:
+    def judge(variant: Variant) -> Verdict:
         sources = workers.submit(generate, variant).result()
-        if shipped := variant in variants:
+        if (shipped := variant in variants) and out:
             output.check_writable(out / variant.prefix, _encoded(sources))
         report(f"validating {variant.label}")
         verdict = validate(sources, suites[variant.prefix].result(), toolchain)
@@ -59,10 +73,8 @@ def build(
 
     report("generating")
     with PythonWorkers() as workers:
-        suites = {v.prefix: workers.submit(suites_for, v.spec, vector_files) for v in variants}
-        verdicts = side_by_side(examine, jobs)
-    families = ([r for r in verdicts if r.sources.variant.prefix == v.prefix] for v in variants)
-    return _write(out, [_folder(family, toolchain) for family in families])
+        suites = {v.prefix: workers.submit(suites_for, v.spec, vectors) for v in variants}
+        return side_by_side(judge, jobs)
 
 
 def _folder(verdicts: list[Verdict], toolchain: Toolchain) -> Folder:

@@ -24,6 +24,9 @@ def check_writable(folder: Path, files: Mapping[str, bytes]) -> None:
         ours = _ours(folder)
         for name, data in files.items():
             path = folder / name
+            above = (folder / parent for parent in Path(name).parents[:-1])
+            if blocked := [p for p in above if p.is_symlink() or p.is_file()]:
+                raise InputError(f"cannot write to {path}: {blocked[0]} is not a plain folder")
             if name not in ours and os.path.lexists(path) and _contents(path) != data:
                 raise InputError(
                     f"{path} was edited, or was not written by fieldsmith; "
@@ -44,6 +47,7 @@ def write(folder: Path, files: Mapping[str, bytes], manifest: Manifest) -> None:
             staged = Path(d, "staged")
             staged.mkdir()
             for name, data in files.items():
+                (staged / name).parent.mkdir(parents=True, exist_ok=True)
                 (staged / name).write_bytes(data)
             if not exists:
                 staged.rename(folder)
@@ -51,6 +55,7 @@ def write(folder: Path, files: Mapping[str, bytes], manifest: Manifest) -> None:
             for name in _ours(folder) - files.keys():
                 (folder / name).unlink()
             for name in files:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 os.replace(staged / name, folder / name)
 
 
@@ -66,8 +71,14 @@ def _ours(folder: Path) -> set[str]:
         raise InputError(f"{path} was not written by fieldsmith; move it away") from None
     if newer:
         raise InputError(f"{path} was written by a newer fieldsmith ({version})")
-    listed = ((file.name, _contents(file)) for file in folder.iterdir() if file.name in hashes)
+    # A manifest may have been edited: it gives no claim to a file outside the folder.
+    inside = (name for name in hashes if _lies_in(folder, name))
+    listed = ((name, _contents(folder / name)) for name in inside)
     return {name for name, data in listed if data is not None and digest(data) == hashes[name]}
+
+
+def _lies_in(folder: Path, name: str) -> bool:
+    return "\0" not in name and (folder / name).parent.resolve().is_relative_to(folder.resolve())
 
 
 def _contents(path: Path) -> bytes | None:

@@ -1,0 +1,55 @@
+"""What the commands share: their options, exit statuses and JSON."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from . import _display as display
+
+if TYPE_CHECKING:
+    from .generator.variant import Variant
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+SPEC = "A name (K-283), a polynomial ('z^233 + z^74 + 1'), or a TOML, PEM or DER file."
+Specs = Annotated[list[str], Argument(metavar="SPEC", help=SPEC)]
+Out = Annotated[Path, Option("-o", "--out", metavar="DIR", help="Write to DIR/PREFIX/.")]
+# Scripts may give every command the same options, even one that writes no file.
+UnusedOut = Annotated[Path | None, Option("-o", "--out", hidden=True)]
+Prefix = Annotated[str | None, Option(metavar="NAME", help="Start each C name with NAME.")]
+Targets = Annotated[
+    list[str] | None, Option("--target", metavar="T", help="Only this target. Repeatable.")
+]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="CHOICE=OPTION", help="Set a choice that `show` lists. Repeatable."),
+]
+Profiles = Annotated[
+    list[Path] | None,
+    Option("--profile", metavar="FILE", help="Use the choices that `tune` saved. One for a SPEC."),
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+
+
+def variants_of(
+    specs: list[str],
+    targets: list[str] | None,
+    settings: list[str] | None,
+    prefix: str | None,
+    profiles: list[Path] | None = None,
+) -> list["Variant"]:
+    from ._request import parse_settings, read_variants, warnings_for
+
+    choices = parse_settings(settings or ())
+    variants = read_variants(specs, targets or (), choices, prefix, profiles or ())
+    for variant in variants:
+        for warning in warnings_for(variant):
+            display.warning(f"{variant.prefix}: {warning}")
+    return variants
+
+
+def documents(results: Sequence[object]) -> None:
+    """One SPEC gives its object; several give an array of them."""
+    display.document(results[0] if len(results) == 1 else results)

@@ -1,0 +1,15 @@
+"""Drop-ins for other libraries: thin templates over the same kernels."""
+
+from importlib import import_module
+
+from ..errors import unknown
+from .project import Kind
+
+KINDS = ("cmake", "openssl", "python", "rust", "relic", "cryptopp", "tiny-ecdh")
+
+
+def kind_named(name: str) -> Kind:
+    if name.lower() not in KINDS:
+        raise unknown("kind of export", name, KINDS)
+    kind: Kind = import_module(f".{name.lower().replace('-', '_')}", __package__).KIND
+    return kind

@@ -1,0 +1,38 @@
+"""Validates the kernels of some specs, and writes a drop-in around them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fieldsmith.generator.exports.project import Kind
+from fieldsmith.generator.variant import Variant
+from fieldsmith.generator.version import VERSION
+from fieldsmith.harness import output
+from fieldsmith.harness.build import examine
+from fieldsmith.harness.checks import Progress
+from fieldsmith.harness.manifest import FORMAT, Manifest, describe, digest, evidence
+from fieldsmith.harness.toolchain import find_toolchain
+
+
+def export(
+    kind: Kind, variants: Sequence[Variant], out: Path, progress: Progress | None = None
+) -> Manifest:
+    """Writes nothing if a check failed."""
+    folder = out / kind.name
+    kind.check(variants)
+    output.check_writable(folder, {})
+    toolchain = find_toolchain()
+    found = {v.sources.variant.prefix: v for v in examine(variants, [], toolchain, (), progress)}
+    verdicts = [found[variant.prefix] for variant in variants]
+    texts = kind.files([(v.sources.variant, v.sources.files) for v in verdicts])
+    files = {name: text.encode() for name, text in texts.items()}
+    manifest = {
+        "format": FORMAT,
+        "fieldsmith": VERSION,
+        "export": kind.name,
+        "libraries": [describe(v.sources, {}) for v in verdicts],
+        "files": {name: digest(data) for name, data in sorted(files.items())},
+        **evidence(verdicts, toolchain),
+    }
+    if manifest["passed"]:
+        output.write(folder, files, manifest)
+    return manifest
