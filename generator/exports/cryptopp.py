@@ -1,0 +1,30 @@
+"""A subclass of Crypto++'s binary fields, and curves over it."""
+
+from ..algebra import gf2
+from ..errors import InputError
+from ..spec.model import BinaryField
+from ..variant import Variant
+from .project import Kind, Values
+
+# By the number of terms. Only these two classes can write their polynomial in DER.
+_SPARSE_CLASSES = {3: "GF2NT", 5: "GF2NPP"}
+
+
+def _spec_values(variant: Variant) -> Values:
+    spec = variant.spec
+    if not isinstance(spec.field, BinaryField):
+        raise InputError(f"Crypto++'s GF2NP needs a binary polynomial basis; {spec.name} has none")
+    exponents = gf2.exponents(spec.field.modulus)
+    return {
+        "polynomial": gf2.to_text(spec.field.modulus),
+        "exponents": exponents,
+        "base": _SPARSE_CLASSES.get(len(exponents), "GF2NP"),
+    }
+
+
+KIND = Kind(
+    name="cryptopp",
+    vendor="{p}",
+    usage="cmake -B build && cmake --build build, or add_subdirectory() it; see README.md",
+    spec_values=_spec_values,
+)

@@ -1,0 +1,37 @@
+"""An arithmetic back end for RELIC's `src/low/`, one for each spec."""
+
+from ..algebra import gf2
+from ..errors import InputError
+from ..spec.model import BinaryField
+from ..variant import Variant
+from .project import Kind, Values
+
+_DIGIT_BITS = 64
+
+
+def _spec_values(variant: Variant) -> Values:
+    spec = variant.spec
+    if not isinstance(spec.field, BinaryField):
+        raise InputError(f"RELIC's fb module needs a binary polynomial basis; {spec.name} has none")
+    if spec.representation:
+        raise InputError(
+            "RELIC reads the words of an element itself, so export relic takes no representation; "
+            "give the polynomial that RELIC is to use as the SPEC"
+        )
+    if variant.prefix != variant.prefix.lower():
+        raise InputError("RELIC looks for a back end in lower case, so the prefix must be too")
+    # As in RELIC, the leading term is lost where the degree fills the last digit.
+    shifts = range(0, spec.field.degree, _DIGIT_BITS)
+    return {
+        "polynomial": gf2.to_text(spec.field.modulus),
+        "modulus_digits": tuple((spec.field.modulus >> s) % 2**_DIGIT_BITS for s in shifts),
+    }
+
+
+KIND = Kind(
+    name="relic",
+    vendor="fieldsmith-{p}/kernels",
+    usage="copy a fieldsmith-* folder into RELIC's src/low/, and configure as README.md says",
+    values=lambda variants: {"methods": "INTEG;INTEG;QUICK;QUICK;QUICK;QUICK;LOWER;SLIDE;QUICK"},
+    spec_values=_spec_values,
+)

@@ -1,0 +1,117 @@
+import random
+import shutil
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from fieldsmith.generator.errors import InputError
+from fieldsmith.generator.exports import kind_named
+from fieldsmith.generator.spec import read_spec
+from fieldsmith.generator.variant import Variant
+from fieldsmith.harness.oracle import Group, field_of
+
+CALLER = Path(__file__).with_name("tiny_ecdh_caller.c")
+# Key bytes, and the number that ECC_CURVE has.
+CURVES = {
+    "K-163": (24, 2),
+    "B-163": (24, 1),
+    "K-233": (32, 4),
+    "K-283": (36, 6),
+    "sect113r1": (16, 11),
+    "c2pnb176v1": (24, 11),
+}
+
+
+def run(*command, **options):
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+def build(folder, *flags):
+    for command in (
+        ("make", f"CPPFLAGS=-Wall -Wextra -Werror {' '.join(flags)}"),
+        ("cc", *flags, "-I.", CALLER, "libecdh.a", "-o", "caller"),
+    ):
+        done = run(*command, cwd=folder)
+        assert done.returncode == 0, done.stderr
+
+
+def call(folder, size, cases):
+    """Gives the caller's sizes, and (ok, key, (x, y)) for each (function, key, (x, y))."""
+    lines = (
+        " ".join([what, *(n.to_bytes(size, "little").hex() for n in (key, *peer))])
+        for what, key, peer in cases
+    )
+    sizes, *answers = run(folder / "caller", input="\n".join(lines), check=True).stdout.splitlines()
+    results = []
+    for answer in answers:
+        data = bytes.fromhex(answer[2:])
+        key, x, y = (int.from_bytes(data[i * size :][:size], "little") for i in range(3))
+        results.append((int(answer[0]), key, (x, y)))
+    return [int(n) for n in sizes.split()], results
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="make is not installed")
+@pytest.mark.parametrize(
+    "name", ["K-163", *(pytest.param(name, marks=pytest.mark.sweep) for name in [*CURVES][1:])]
+)
+def test_keys_and_secrets_match_the_model(exported, name):
+    spec, (size, number) = read_spec(name), CURVES[name]
+    curve, degree, group = spec.curve, spec.field.degree, Group(spec)
+    folder, rng, none = exported("tiny-ecdh", name), random.Random(1), (0, 0)
+    keys = [1, 256**size - 1, curve.order + 1, *(rng.getrandbits(8 * size) for _ in range(4))]
+    peer = group.mul_base(rng.randrange(1, curve.order))
+    order_two = (0, field_of(spec.field.modulus).sqrt(curve.b))
+    mixed = group.add(peer, order_two)
+    x, y = peer
+    invalid = [none, order_two, (x, y ^ 1), (x ^ spec.field.modulus, y), (x, y | 256**size // 2)]
+
+    top, shortest = 2 ** (curve.order.bit_length() - 1), 2 ** (degree // 2 - 1)
+    generated = {
+        ("g", key, none): (1, key % top, group.mul_base(key % top))
+        for key in (shortest, 2**100, *keys[1:])
+    }
+    generated |= {("g", key, none): (0, key, none) for key in (0, shortest - 1)}
+    generated["g", top, none] = (0, 0, none)
+
+    for flags, factor in [((), 1), (("-DECDH_COFACTOR_VARIANT=1",), curve.cofactor)]:
+        expected = dict(generated)
+        for key in keys:
+            secret = (1, key, group.mul(key * factor % curve.order, peer))
+            expected["s", key, peer] = expected["i", key, peer] = secret
+            expected["s", key, mixed] = secret if flags else (0, key, none)
+        expected |= {("s", 3, point): (0, 3, none) for point in invalid}
+        expected |= {("s", key, peer): (0, key, none) for key in (0, curve.order)}
+        build(folder, *flags)
+        sizes, results = call(folder, size, expected)
+        assert sizes == [number, degree, size, 2 * size]
+        assert dict(zip(expected, results, strict=True)) == expected
+
+    if name == "K-163":  # What tiny-ECDH-c itself gives.
+        _, [(_, _, (x, _))] = call(folder, size, [("g", 2**100, none)])
+        assert x.to_bytes(24, "little").hex() == "02c635dce7c60e4e945ce312ff13499876b4217701000000"
+
+
+def test_ecc_curve_selects_among_the_specs():
+    specs = [read_spec("K-283"), replace(read_spec("B-163"), name="mine", aliases=())]
+    variants = [Variant.of(spec) for spec in (*specs, read_spec("sect113r1"))]
+    header = kind_named("tiny-ecdh").files([(variant, {}) for variant in variants])["ecdh.h"]
+
+    def selected(*flags):
+        return run("cc", "-E", "-P", *flags, "-", input=header + "CURVE_DEGREE ECC_PRV_KEY_SIZE")
+
+    assert selected().stdout.split()[-2:] == ["163", "24"]
+    assert selected("-DECC_CURVE=NIST_K283").stdout.split()[-2:] == ["283", "36"]
+    assert selected("-DECC_CURVE=ECC_CURVE_SECT113R1").stdout.split()[-2:] == ["113", "16"]
+    for absent in ("NIST_K163", "MISSPELT"):
+        refused = selected(f"-DECC_CURVE={absent}")
+        assert refused.returncode and "was not exported" in refused.stderr
+
+
+def test_what_tiny_ecdh_cannot_use_is_refused():
+    kind, k163 = kind_named("tiny-ecdh"), read_spec("K-163")
+    with pytest.raises(InputError, match="needs a curve"):
+        kind.check([Variant.of(read_spec("aes"))])
+    with pytest.raises(InputError, match="two specs are the curve NIST_K163"):
+        kind.check([Variant.of(k163), Variant.of(k163, prefix="again")])
