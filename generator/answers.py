@@ -27,4 +27,11 @@ def known_answers(field: BinaryField, curve: Curve | None) -> dict[str, bytes]:
         kg = affine.multiply(k, g)
         answers |= {"k": k.to_bytes(curve.scalar_bytes), "g": encode(g), "kg": encode(kg)}
         answers["twice_kg"] = encode(affine.add(kg, kg))
+        n, size = curve.order, curve.scalar_bytes
+        d = k % (n - 1) + 1  # the key, the nonce and the digest at once
+        dg, e = encode(affine.multiply(d, g)), d >> -n.bit_length() % 8
+        r = int.from_bytes(dg[1 : 1 + field.byte_length]) % n
+        s = r and (e + r * d) * pow(d, -1, n) % n
+        answers |= {"d": d.to_bytes(size), "dg": dg}
+        answers["signature"] = (r if s else 0).to_bytes(size) + s.to_bytes(size)
     return answers

@@ -20,6 +20,7 @@ from .fields.layout import Layout
 from .formulas import Formula
 from .ir import linearity
 from .ir.nodes import Buffer, Function, reachable
+from .protocols.keys import Keys
 from .targets.emit import Emitter
 
 CHOICES = {
@@ -107,6 +108,8 @@ class Backend:
             family = Koblitz if curve.is_koblitz else General
             self._points = family(decisions, narrow.basis.curve(curve), elements, batches)
             self.entries |= self._points.entries()
+            x_of = self._points.encoding.x_to_bytes
+            self.entries |= Keys(self._points.context, dict(self.entries), x_of).entries()
             self._parts |= self._points.parts()
         self.functions = reachable(list(self.entries.values()))
 

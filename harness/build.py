@@ -15,7 +15,7 @@ from fieldsmith.harness.sources import Sources, generate
 from fieldsmith.harness.suites import suites_for
 from fieldsmith.harness.toolchain import Toolchain, find_toolchain
 from fieldsmith.harness.validate import Verdict, validate
-from fieldsmith.harness.vectors import VectorFile, read_vectors
+from fieldsmith.harness.vector_file import VectorFile, read_vectors
 
 Folder = tuple[dict[str, bytes], Manifest]
 

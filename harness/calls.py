@@ -11,7 +11,7 @@ from fieldsmith.harness.processes import complaint, run
 
 @dataclass(frozen=True)
 class Signature:
-    """Kinds are f (field elements), p (points) and b (bytes)."""
+    """Kinds are f (field elements), p (points), b (bytes) and s (bytes, then their length)."""
 
     output: str
     inputs: str
@@ -44,6 +44,11 @@ SIGNATURES = {
     "point_mul_base": Signature("p", "b"),
     "point_mul_add_vartime": Signature("p", "bbp"),
     "point_mul_batch": Signature("p", "bp", takes_number=True),
+    "public_key": Signature("b", "b", takes_number=True, returns=True),
+    "ecdh": Signature("b", "bs", returns=True),
+    "ecdh_cofactor": Signature("b", "bs", returns=True),
+    "ecdsa_sign": Signature("b", "bbs", returns=True),
+    "ecdsa_verify_vartime": Signature("", "bss", returns=True),
 }
 _NUMBERS = {name: number for number, name in enumerate(SIGNATURES)}
 _HEADER = struct.Struct("=BBBBII")  # struct header in the driver

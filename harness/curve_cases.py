@@ -155,7 +155,7 @@ def _encodings(g: Group) -> Suite:
         data = g.padded(*random.choices(points, k=size))
         options = {"n": size, "alias": i % 2}
         suite.expect("point_to_bytes_batch", data, gives=data, projective=i % 3 > 0, **options)
-    for data in _invalid_encodings(g, random):
+    for data in invalid_encodings(g, random):
         expect_decoding(suite, g, data, None)
         expect_clearing(data, 0)
     return suite
@@ -172,7 +172,7 @@ def _clearing(suite: Suite, g: Group) -> Callable[[bytes, int], None]:
     return expect
 
 
-def _invalid_encodings(g: Group, random: Random) -> Iterator[bytes]:
+def invalid_encodings(g: Group, random: Random) -> Iterator[bytes]:
     f, x, y = g.field, g.curve.gx, g.curve.gy
     short, full, hybrid = (g.encode(g.generator, form) for form in (2, 4, 6))
     yield from (b"", bytes(len(full)), bytes([hybrid[0] ^ 1]) + hybrid[1:])

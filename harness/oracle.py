@@ -173,6 +173,10 @@ class Group:
         """Uncompressed, with the identity as all zeros."""
         return b"".join(self.encode(p).ljust(self.point_bytes, b"\0") for p in points)
 
+    def x_number(self, p: Point) -> int:
+        """What ECDSA reduces modulo the order."""
+        return int.from_bytes(self.field.encode(p[0])) if p else 0
+
     def scalars(self, *values: int) -> bytes:
         return b"".join(k.to_bytes(self.curve.scalar_bytes) for k in values)
 

@@ -1,5 +1,6 @@
 """A variant's C, and what the harness needs to know of it, as plain data."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -19,6 +20,12 @@ class Sources:
     decisions: dict[str, dict[str, str]]  # by target
     kernels: dict[str, tuple[Kernel, ...]]  # by target
     proofs: tuple[Check, ...]
+
+    @property
+    def functions(self) -> list[str]:
+        """What the header declares, without the prefix."""
+        p = self.variant.prefix
+        return re.findall(rf"^\w[^(\n]*?\b{p}_(\w+)\(", self.files[f"{p}.h"], re.MULTILINE)
 
 
 def generate(variant: Variant, prove: bool = True) -> Sources:

@@ -29,6 +29,12 @@ class Toolchain:
     version: str
     flags: tuple[str, ...] = FLAGS
 
+    @property
+    def obstacle(self) -> str:
+        """Why checks of the machine code itself would say nothing of a normal build, if so."""
+        sanitized = any(word.startswith("-fsanitize") for word in (*self.command, *self.flags))
+        return "a sanitizer adds branches and frames of its own" * sanitized
+
     def compile(self, name: str, files: Mapping[str, str], *flags: str) -> Path:
         """The object for `files[name]`, which may include the headers among `files`."""
         needed = {file: text for file, text in files.items() if file == name or file.endswith(".h")}

@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from fieldsmith.generator.targets.target import Target
-from fieldsmith.harness import emulation
+from fieldsmith.harness import emulation, residue
 from fieldsmith.harness.basis import check_basis
 from fieldsmith.harness.calls import SIGNATURES, Suite
 from fieldsmith.harness.checks import Check
@@ -76,6 +76,9 @@ def _run_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -> 
     jobs: list[Callable[[], Check]] = [partial(check_basis, basis, kernels, modulus)]
     jobs += [partial(suite.run, driver) for suite in suites]
     jobs += [partial(s.run, _driver(compiled, objects, via)) for via, s in threaded.items()]
+    if sources.variant.spec.curve:
+        obstacle = "emulation has frames of its own" if emulated else compiled.toolchain.obstacle
+        jobs.append(partial(residue.check_residue, driver, obstacle))
     return [
         replace(
             check,
@@ -103,6 +106,7 @@ def _driver(compiled: Compiled, objects: Sequence[Path], via: str = "") -> Path:
         points = {
             "generator": g.padded(g.generator),
             "minus_generator": g.padded(g.neg(g.generator)),
+            "secrets": residue.two_secrets(g),
         }
     values = {"signatures": SIGNATURES, "curve": spec.curve, "via": via, **points}
-    return compiled.program("driver", objects, **values)
+    return compiled.program("driver", objects, offered=compiled.sources.functions, **values)

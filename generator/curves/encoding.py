@@ -68,6 +68,15 @@ class Encoding(Routines):
                 self.elements.to_bytes(place + 1, x)
                 self.elements.to_bytes(place + (1 + self.length), y)
 
+    @routine
+    def x_to_bytes(self, b: Builder) -> None:
+        """Writes the x of p, or 0 for the identity."""
+        out, p = b.output("out", self.length, 8), b.input("p", self.group.size)
+        x = self.field.new(b, "x")
+        self.field.inverse()(x, self.group.parts(p)[-1])
+        self.group.law("complete_to_affine", "X3")(x, p, x)
+        self.elements.to_bytes(out, x)
+
     def _affine(self, b: Builder, p: Ref, inverse: Ref) -> list[Ref]:
         values = self.field.new(b, "affine", 3)
         self.group.law("complete_to_affine", "X3_Y3_slope")(values, p, inverse)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 from ..ir.nodes import DOUBLE, WORD, Value
 
@@ -16,15 +18,29 @@ class Integer:
     radix: int
 
     @staticmethod
-    def from_words(words: Sequence[Value], bits: int, radix: int) -> Integer:
+    def from_words(words: Sequence[Value], bits: int, radix: int, first: int = 0) -> Integer:
         limbs = []
-        for start in range(0, bits, radix):
+        for start in range(first, bits, radix):
             i, shift = divmod(start, 64)
             limb = words[i] >> shift
             if shift + radix > 64 and i + 1 < len(words):
                 limb |= words[i + 1] << 64 - shift
             limbs.append(limb & (1 << radix) - 1)
         return Integer(tuple(limbs), radix)
+
+    def words(self) -> list[Value]:
+        """Of an integer that is not negative."""
+        words = [self.limbs[0].builder.const(0)] * (len(self.limbs) * self.radix // 64 + 1)
+        for k, limb in enumerate(self.limbs):
+            i, shift = divmod(k * self.radix, 64)
+            words[i] |= limb << shift
+            if shift + self.radix > 64:
+                words[i + 1] |= limb >> 64 - shift
+        return words
+
+    def is_zero(self) -> Value:
+        """A mask."""
+        return reduce(or_, self.limbs).equals(0)
 
     def above(self, count: int) -> Integer:
         """The floor of the quotient by so many limbs."""
@@ -43,10 +59,7 @@ def combine(terms: Sequence[tuple[Integer, int]], bound: int, offset: int = 0) -
         column += b.const(constant, DOUBLE)
         for (x, _), factor in zip(terms, digits, strict=True):
             for i, limb in enumerate(x.limbs[: k + 1]):
-                if factor[k - i] == 1:
-                    column += limb.convert("widen", DOUBLE)
-                elif factor[k - i]:
-                    column += b.op("mul_signed", DOUBLE, limb, b.const(factor[k - i]))
+                column += limb.times(factor[k - i])
         low = column.convert("narrow", WORD)
         limbs.append(
             low & (1 << radix) - 1 if k < count - 1 else (low << 64 - radix).sar(64 - radix)

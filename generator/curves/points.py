@@ -80,6 +80,7 @@ class Points(Routines, ABC, Generic[G]):
         self.horner, self.fold = Horner(self.context, self.wide), Fold(self.context)
         self.fixed = FixedScalars(self.narrow, curve)
         self.fixed_base = FixedBase(self.context, self.horner, self.fold)
+        self.encoding = Encoding(self.context, elements, batches, self.fixed, self.subgroup_test)
 
     def once(self, make: Callable[..., T], *args: Any) -> T:
         """One object for these arguments, so that its routines are built and emitted once."""
@@ -116,9 +117,7 @@ class Points(Routines, ABC, Generic[G]):
         return {}
 
     def entries(self) -> dict[str, Function]:
-        encoding = Encoding(
-            self.context, self.elements, self.batches, self.fixed, self.subgroup_test
-        )
+        encoding = self.encoding
         entries = {
             "point_from_bytes": encoding.from_bytes(""),
             "point_from_bytes_cleared": encoding.from_bytes("cleared"),

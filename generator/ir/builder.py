@@ -92,7 +92,7 @@ class Builder:
 
     def store(self, ref: Ref, value: Value, op: str = "store", stride: int = 0) -> None:
         self._address(ref)
-        assert ref.buffer.role in ("output", "local"), f"{ref.buffer.name} is read-only"
+        assert ref.buffer.role not in ("input", "table"), f"{ref.buffer.name} is read-only"
         self.effect(f"{op}_byte" if ref.buffer.bits == 8 else op, ref, value, attr=stride)
 
     # Control

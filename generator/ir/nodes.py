@@ -88,6 +88,13 @@ class Value:
             self.apply("shr", attr=count) if isinstance(count, int) else self.apply("shr_by", count)
         )
 
+    def times(self, other: Value | int) -> Value:
+        """The whole product of two signed limbs."""
+        factor = self.builder.const(other) if isinstance(other, int) else other
+        if factor.op == "const" and factor.attr[0] < 2:
+            return (self * factor).convert("widen", DOUBLE)
+        return self.builder.op("mul_signed", DOUBLE, self, factor)
+
     def sar(self, count: int) -> Value:
         """Shift right, copying the sign."""
         return self.apply("sar", attr=count)
@@ -115,7 +122,7 @@ class Buffer:
 
     name: str
     size: int
-    role: Literal["input", "output", "local", "table"]
+    role: Literal["input", "output", "local", "wiped", "table"]
     secret: bool = True
     bits: int = 64
     builder: Builder | None = None
@@ -166,7 +173,7 @@ class Variable:
 
 @dataclass(eq=False)
 class Effect:
-    """A statement with no result: store, set, call, loop, when, return or comment."""
+    """A statement with no result: store, set, call, keep, loop, when, return or comment."""
 
     op: str
     args: tuple[Operand, ...]

@@ -62,7 +62,7 @@ class Emitter:
             else f"uint64_t {p.attr}"
             for p in function.params
         )
-        return f"{result} {self.symbol(function)}({', '.join(params)})"
+        return f"{result} {self.symbol(function)}({', '.join(params) or 'void'})"
 
     def forward(self, function: Function, declared: list[str]) -> str:
         """A call that passes on a public function's parameters, given as C declares them."""
@@ -79,7 +79,9 @@ class Emitter:
         if all(node.op not in ("call", "loop", "when") for node in nodes):
             counts = sorted(count_operations(function.body).items())
             notes.append(f"Cost: {', '.join(f'{n} {kind}' for kind, n in counts)}.")
-        large = len(nodes) > INLINE_BUDGET or any(node.op in ("call", "loop") for node in nodes)
+        large = len(nodes) > INLINE_BUDGET or any(
+            node.op in ("call", "loop", "keep") for node in nodes
+        )
         # Compilers slow integer code down by vectorising it, if they are offered the means.
         integer = all(isinstance(n, Effect) or n.shape.words == 1 for n in nodes)
         features = (
@@ -118,8 +120,9 @@ class _Body:
         nodes = list(walk(self.function.body))
         buffers = dict.fromkeys(a.buffer for n in nodes for a in n.args if isinstance(a, Ref))
         for buffer in buffers:
-            if buffer.role == "local":
-                yield f"{INDENT}ALIGNED uint{buffer.bits}_t {buffer.name}[{buffer.size}];"
+            if buffer.role in ("local", "wiped"):  # padding would be left out of a wipe
+                aligned = "ALIGNED " * (buffer.role == "local")
+                yield f"{INDENT}{aligned}uint{buffer.bits}_t {buffer.name}[{buffer.size}];"
         for variable in dict.fromkeys(node.attr for node in nodes if node.op == "set"):
             yield f"{INDENT}{self.type(variable.shape)} {variable.name};"
         for param in self.function.params:
@@ -162,6 +165,8 @@ class _Body:
         match node.op:
             case "call":
                 return f"{self.emitter.symbol(node.attr)}({', '.join(args)})"
+            case "keep":
+                return f"KEEP({args[0]})"
             case "get":
                 return str(node.attr.name)
             case "set":

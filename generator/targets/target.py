@@ -27,6 +27,7 @@ class Target:
     name: str = ""
     summary: str = ""
     lanes: int = 1  # words in its widest register
+    multiplier_bits: int = 64  # of the integers that it multiplies in full
     guard: str = ""  # the preprocessor condition under which its code compiles
     headers: list[str] = field(default_factory=list)
     features: str = ""  # for the `target` attribute

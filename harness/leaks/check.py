@@ -1,7 +1,6 @@
 """Which calls are traced, what they may give away, and the verdict."""
 
 import platform
-import re
 from collections.abc import Iterator
 
 from fieldsmith.harness.calls import SIGNATURES
@@ -12,7 +11,7 @@ from fieldsmith.harness.leaks.tracer import Call, Status, Trace, Tracer, TracerE
 from fieldsmith.harness.sources import Sources
 
 PLANTED = [Call("planted_branch", 1), Call("planted_index", 1)]
-_NO_SECRETS = ("_vartime", "_backend", "_selftest")
+_NO_SECRETS = ("_vartime", "_backend", "_selftest", "_wipe_stack")
 _LONG_BATCH = 300  # more than shares one inversion
 
 
@@ -31,11 +30,17 @@ def calls_for(sources: Sources, target: str) -> Iterator[Call]:
         "point_to_bytes": [{"number": n, "reveal": way} for n in (0, 1) for way in (0, 1)],
         "point_to_bytes_batch": counts,
         "point_mul_batch": [{"number": n} for n in (lanes - 1, lanes + 1)],
+        # Their parts are traced above on every form, so one form is enough for the whole.
+        "public_key": [{"reveal": way} for way in (0, 1)],
+        "ecdh": [{"number": lengths[-1], "prefix": 4}],
+        "ecdh_cofactor": [{"number": lengths[1], "prefix": 2}],
+        "ecdsa_sign": [{"number": n} for n in (0, size + 1)],
     }
-    for name in re.findall(rf"^\w[^(\n]*\b{p}_(\w+)\(", sources.files[f"{p}.h"], re.MULTILINE):
+    for name in sources.functions:
         if not f"_{name}".endswith(_NO_SECRETS):
             signature = SIGNATURES[name]
-            for values in public[name] if signature.takes_number else [{}]:
+            sized = signature.takes_number or "s" in signature.inputs
+            for values in public[name] if sized else [{}]:
                 yield Call(f"{p}_{name}", len(signature.output + signature.inputs), **values)
 
 
@@ -49,8 +54,8 @@ def _verdict(compiled: Compiled, target: str) -> tuple[Outcome, str]:
     toolchain = compiled.toolchain
     if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
         return "skipped", "the tracer needs Linux on x86-64"
-    if any(word.startswith("-fsanitize") for word in (*toolchain.command, *toolchain.flags)):
-        return "skipped", "a sanitizer adds branches of its own"
+    if toolchain.obstacle:
+        return "skipped", toolchain.obstacle
     calls = list(calls_for(compiled.sources, target))
     tracer = Tracer(compiled, target, PLANTED + calls)
     if not any(function.name == "main" for function in tracer.functions):
@@ -83,8 +88,8 @@ def _leak(call: Call, traces: dict[Call, Trace], tracer: Tracer) -> str | None:
         returned = {way.returned for way in ways} - {-1}
         if len(returned) < 2 and all(way.status == Status.CLEAN for way in ways):
             return f"a secret steers {tracer.instruction(trace.revealed_at)}"
-    if call.prefix >= 0:  # its low bit is secret, and has only two values to try
-        other = traces[call._replace(prefix=call.prefix ^ 1)]
-        if trace.path != other.path and trace.status == other.status:
-            return f"prefixes {call.prefix} and {call.prefix ^ 1} differ in a branch or an address"
+    # A prefix's low bit is secret, and has only two values to try.
+    other = traces.get(call._replace(prefix=call.prefix ^ 1))
+    if other and trace.path != other.path and trace.status == other.status:
+        return f"prefixes {call.prefix} and {call.prefix ^ 1} differ in a branch or an address"
     return None

@@ -17,6 +17,8 @@
 #define ALIGNED __attribute__((aligned(64)))
 /* Keeps a loop from being vectorised, which would bring gathers and masked loads. */
 #define AS_WRITTEN __asm__ volatile("")
+/* Makes the compiler finish its stores to some memory, though nothing reads them. */
+#define KEEP(p) __asm__ volatile("" : : "r"(p) : "memory")
 
 extern INTERNAL const uint64_t sample_frobenius_15_rows[64];
 extern INTERNAL const uint64_t sample_frobenius_30_rows[64];

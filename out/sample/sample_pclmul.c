@@ -18,7 +18,9 @@
 #define TARGET __attribute__((target("pclmul,sse4.2")))
 #define SCALAR __attribute__((target("sse2")))
 #endif
-#define HELPER static inline __attribute__((unused)) TARGET
+/* A helper is inlined only where all of its CPU features are on. */
+#define PLAIN_HELPER static inline __attribute__((unused))
+#define HELPER PLAIN_HELPER TARGET
 
 int sample_pclmul_supported(void)
 {
@@ -32,13 +34,13 @@ __extension__ typedef unsigned __int128 u128;
 __extension__ typedef __int128 i128;
 
 /* Hides a mask from the optimiser, which could otherwise turn its uses into branches. */
-HELPER uint64_t opaque(uint64_t mask)
+PLAIN_HELPER uint64_t opaque(uint64_t mask)
 {
     __asm__("" : "+r"(mask));
     return mask;
 }
 
-HELPER uint64_t zero_mask(uint64_t a)
+PLAIN_HELPER uint64_t zero_mask(uint64_t a)
 {
     return opaque((opaque(a | (0 - a)) >> 63) - 1);
 }

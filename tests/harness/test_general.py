@@ -10,7 +10,8 @@ from fieldsmith.generator.spec import named_specs, read_spec
 from fieldsmith.generator.variant import Variant, options_for
 from fieldsmith.harness.build import build
 from fieldsmith.harness.sources import generate
-from fieldsmith.harness.vectors import read_vectors
+from fieldsmith.harness.vector_cases import vector_suite
+from fieldsmith.harness.vector_file import read_vectors
 
 SWEEP = pytest.mark.sweep
 QUICK = {"c2pnb176v1", "sect163r2"}
@@ -85,10 +86,11 @@ def test_named_curves_agree_with_openssl(name, tmp_path, assert_valid):
 @pytest.mark.parametrize("targets", [["portable"], pytest.param([], marks=SWEEP)], ids=str)
 @pytest.mark.parametrize("name", ["B-163", "B-233", "B-283", "B-409", "B-571"])
 def test_nist_vectors(name, targets, vectors_folder, sources_of, assert_valid):
-    sources, files = sources_of(name, *targets), ("KeyPair.rsp", "PKV.rsp")
-    suites = [read_vectors(vectors_folder / file).suite(sources.variant.spec) for file in files]
-    assert [suite.count for suite in suites] == [10 * 4, 12]
-    assert assert_valid(sources, suites) >= set(files)
+    sources = sources_of(name, *targets)
+    files = [path for path in vectors_folder.iterdir() if path.name.startswith(("K", "P", "Sig"))]
+    suites = [vector_suite(read_vectors(path), sources.variant.spec) for path in files]
+    assert sum(int(suite.note.split()[0]) for suite in suites) == 247
+    assert assert_valid(sources, suites) >= {path.name for path in files}
 
 
 @pytest.mark.parametrize(("shape", "target", "settings"), SETTINGS, ids=str)

@@ -1,5 +1,7 @@
 """Kinds of fault that other libraries have shipped, each with the right answer."""
 
+from hashlib import sha256
+
 import pytest
 
 from fieldsmith.generator.spec import read_spec
@@ -22,6 +24,7 @@ ORDER_2N = (
     0x063F514F39F4587684F96C8DD6558E69339A1EFED9,
     0x06E880DA4F20E0AC54EF4A4C71F176345D744BEBED,
 )
+SIGNATURE_S = 0x65EAD7E9E2A52EC8DBEDDD4207F3D937AC296394
 
 
 @pytest.fixture
@@ -68,6 +71,17 @@ def test_k163(suite, sources_of, assert_valid):
     for function in ("fe_inv", "fe_inv_vartime"):
         suite.expect(function, f.encode(2), gives=f.encode(1 << 162 | 0x64))
         suite.expect(function, f.encode(0), gives=f.encode(0))
+
+    one, two, base, twice = g.scalars(1), g.scalars(2), g.encode(g.generator), f.encode(DOUBLE[0])
+    suite.expect("ecdh", one, base, gives=f.encode(g.curve.gx), returns=1)
+    suite.expect("ecdh", two, base, gives=twice, returns=1)
+    suite.expect("ecdh", one, g.encode(ORDER_2N), gives=f.encode(0))
+    for peer in (base, g.encode(ORDER_2N)):
+        suite.expect("ecdh_cofactor", one, peer, gives=twice, returns=1)
+    # A digest is cut by bits, whatever its value: this one starts with zeros.
+    digest, signature = sha256(b"886").digest(), g.scalars(DOUBLE[0], SIGNATURE_S)
+    suite.expect("ecdsa_sign", one, two, digest, gives=signature, returns=1)
+    suite.expect("ecdsa_verify_vartime", signature, base, digest, returns=1)
     assert "known" in assert_valid(sources_of("K-163"), [suite])
 
 

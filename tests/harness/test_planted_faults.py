@@ -98,6 +98,20 @@ def test_misbehaviour_names_the_input(fault, message, tiny, failures):
     assert re.search(message, detail)
 
 
+def test_a_wipe_that_is_left_out(tiny, failures):
+    sources = edited(tiny, "tiny_portable.c", r"(wipe_after_key_sign\(void\)\n\{)", r"\1 return;")
+    assert re.match(
+        r"ecdsa_sign leaves \d+ bytes that", failures(sources, "self")["stack is wiped"]
+    )
+
+
+def test_a_signature_check_that_forgets_the_range(tiny, failures):
+    sources = edited(
+        tiny, "tiny_portable.c", r"(mod_in_range\(const uint8_t \*a\)\n\{)", r"\1 return -1;"
+    )
+    assert {"ECDSA", "public keys and ECDH"} <= failures(sources, "EC").keys()
+
+
 def test_a_warning(tiny, failures):
     sources = edited(tiny, "tiny.c", r"\Z", "static int unused;\n")
     assert "unused" in failures(sources)["compiles"]

@@ -4,7 +4,8 @@ import pytest
 
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.harness.vectors import Case, read_vectors
+from fieldsmith.harness.vector_cases import vector_suite
+from fieldsmith.harness.vector_file import Case, read_vectors
 
 X, Y = 0xCB5CA2738FE300AACFB00B42A77B828D8A5C41EB, 0x229C79E9AB85F90ACD3D5FA3A696664515EFEFA6B
 KEY_PAIR = (
@@ -25,7 +26,9 @@ def read(tmp_path):
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", " \n\n"])
 def test_files_as_people_save_them(read, encoding, newline):
     for text in (KEY_PAIR, KEY_PAIR.upper().strip()):
-        assert read(text.replace("\n", newline), encoding).cases == (Case("k-163", X, Y, True, 2),)
+        assert read(text.replace("\n", newline), encoding).cases == (
+            Case("k-163", "", {"d": 2, "qx": X, "qy": Y}),
+        )
 
 
 @pytest.mark.parametrize(
@@ -54,15 +57,25 @@ def test_missing_file(tmp_path):
     [
         (KEY_PAIR, "K-233", "no case for k233"),
         (KEY_PAIR, "z^163 + z^7 + z^6 + z^3 + 1", "no case"),
-        (KEY_PAIR + "Msg = 00\nR = 1\nS = 1\n", "K-163", "not a kind of file that is supported"),
+        (KEY_PAIR + "Nonce = 00\n", "K-163", "not a kind of file that is supported"),
     ],
 )
 def test_a_file_that_checks_nothing_is_skipped(read, text, spec, reason):
-    check = read(text).suite(read_spec(spec)).run(driver=None)
+    check = vector_suite(read(text), read_spec(spec)).run(driver=None)
     assert check.status == "skipped"
     assert reason in check.detail
 
 
 def test_a_curve_is_found_by_its_parameters(read):
     renamed = replace(read_spec("K-163"), name="mine", aliases=())
-    assert read(KEY_PAIR).suite(renamed).count == 4
+    assert vector_suite(read(KEY_PAIR), renamed).count == 4
+
+
+@pytest.mark.parametrize(
+    ("heading", "r", "message"),
+    [("K-163,MD9", "1", "no known hash"), ("K-163,SHA-1", "f" * 50, "too wide for k-163")],
+)
+def test_signature_cases_that_cannot_be_run(read, heading, r, message):
+    file = read(f"[{heading}]\nMsg = 00\nQx = 1\nQy = 1\nR = {r}\nS = 1\nResult = P")
+    with pytest.raises(InputError, match=message):
+        vector_suite(file, read_spec("K-163"))

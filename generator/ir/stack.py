@@ -1,0 +1,60 @@
+"""How deep a function's stack can reach, and the code that clears it afterwards."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from .builder import Builder
+from .nodes import Buffer, Function, Ref, Shape, Value, inputs, walk
+
+ALIGNMENT = 64
+FRAME = 160  # a return address, saved registers and padding
+# Compilers reorder, and so spill more than is alive at once in our order. The harness checks this.
+SPILL_FACTOR = 3
+STORES_AT_ONCE = 8
+
+
+@lru_cache(1024)
+def depth(function: Function) -> int:
+    """An upper estimate in bytes, for an optimising compiler."""
+    nodes = list(walk(function.body))
+    buffers = {a.buffer for n in nodes for a in n.args if isinstance(a, Ref)}
+    sizes = (buffer.size * buffer.bits // 8 for buffer in buffers if buffer.role == "local")
+    alive, now, most = set[Value](), 0, 0
+    for node in reversed(nodes):
+        if isinstance(node, Value) and node in alive:
+            now -= _bytes(node)
+        for value in set(inputs(node)) - alive:
+            alive.add(value)
+            now += _bytes(value)
+        most = max(most, now)
+    deepest = max((depth(node.attr) for node in nodes if node.op == "call"), default=0)
+    return FRAME + sum(size + -size % ALIGNMENT for size in sizes) + SPILL_FACTOR * most + deepest
+
+
+def wiper(name: str, functions: Sequence[Function], lanes: int) -> Function:
+    b, step = Builder(name), STORES_AT_ONCE * lanes
+    words = -(-max(map(depth, functions)) // (8 * step)) * step
+    area = Ref(Buffer("area", words, "wiped", builder=b))
+    with b.loop(words, step=step) as i:
+        for at in range(0, step, lanes):
+            b.store(area + i + at, b.const(0, Shape(lanes)))
+        b.effect("keep", area)
+    return b.finish(f"Clears the {8 * words} bytes of stack below its caller.")
+
+
+def then_wipe(function: Function, lanes: int) -> Function:
+    b = Builder(f"{function.name}_and_wipe")
+    args = [
+        (b.input if p.role == "input" else b.output)(p.name, p.size, p.bits)
+        if isinstance(p, Buffer)
+        else b.argument(p.attr, secret=p.secret)
+        for p in function.params
+    ]
+    result = function(*args)
+    b.call(wiper(f"wipe_after_{function.name}", [function], lanes))
+    b.returns(result)
+    return b.finish("The same, leaving no secret on the stack.")
+
+
+def _bytes(value: Value) -> int:
+    return value.shape.words * value.shape.bits // 8

@@ -1,0 +1,104 @@
+"""Integers modulo the order of a curve, as limbs in memory."""
+
+from collections.abc import Sequence
+
+from ..curves.integers import Integer, combine
+from ..ir.builder import Builder
+from ..ir.bytes import read_big_endian, write_big_endian
+from ..ir.nodes import DOUBLE, WORD, Ref, Value, table
+from ..ir.routine import Routines, family, routine
+from ..targets.target import Target
+
+
+def divsteps_needed(bits: int) -> int:
+    """Enough for any two numbers of so many bits, when delta starts at 1/2 (Wuille's bound)."""
+    return (45907 * bits + 30179) // 19929
+
+
+class Modular(Routines):
+    """R is 2^(radix limbs). A number lies in [0, R), and is reduced where a routine says so."""
+
+    def __init__(self, target: Target, order: int, longest_bytes: int) -> None:
+        super().__init__("mod_{}")
+        self.order, self.radix = order, target.multiplier_bits - 4
+        self.ones, self.length = (1 << self.radix) - 1, (order.bit_length() + 7) // 8
+        self.rounds = -(-divsteps_needed(order.bit_length()) // self.radix)
+        # An inverse is left unreduced: each round can make it larger by the order.
+        self.drift = (self.rounds + 1) * order
+        self.limbs = -(-max(8 * longest_bytes, (2 * self.drift).bit_length()) // self.radix)
+        self.r = 1 << self.radix * self.limbs
+        self.minus_inverse = -pow(order, -1, 1 << self.radix) & self.ones
+        assert 2 * self.limbs + 2 << 2 * self.radix < 1 << 2 * target.multiplier_bits - 1
+
+    def new(self, b: Builder, name: str) -> Ref:
+        return b.local(name, self.limbs)
+
+    def fixed(self, name: str, value: int) -> Ref:
+        doc = f"{value:#x}, in limbs of {self.radix} bits."
+        return table(f"mod_{name}_radix{self.radix}", tuple(self.split(value)), doc)
+
+    def split(self, value: int) -> list[int]:
+        return [value >> self.radix * i & self.ones for i in range(self.limbs)]
+
+    def load(self, b: Builder, a: Ref) -> list[Value]:
+        return [b.load(a + i) for i in range(self.limbs)]
+
+    def store(self, b: Builder, r: Ref, limbs: Sequence[Value]) -> None:
+        for i in range(self.limbs):
+            b.store(r + i, limbs[i] if i < len(limbs) else b.const(0))
+
+    def is_nonzero(self, b: Builder, a: Ref) -> Value:
+        """A mask."""
+        return Integer(tuple(self.load(b, a)), self.radix).is_zero() ^ -1
+
+    @routine
+    def in_range(self, b: Builder) -> None:
+        """Returns a mask: whether a big-endian scalar lies in [1, order)."""
+        a, order = b.input("a", self.length, 8), self.order.to_bytes(self.length)
+        limit = table("order_bytes", tuple(order), "The order of the generator.", 8)
+        borrow, seen = (b.variable(name, b.const(0)) for name in ("borrow", "seen"))
+        with b.loop(self.length) as i:
+            octet = b.load(a + (self.length - 1 - i))
+            borrow.set((octet - b.load(limit + (self.length - 1 - i)) + borrow.get()).sar(63))
+            seen.set(seen.get() | octet)
+        b.returns(borrow.get().apply("sign") & (seen.get().equals(0) ^ -1))
+
+    @family
+    def from_bytes(self, b: Builder, length: int, shift: int = 0) -> None:
+        """Reads {0} big-endian bytes, without the last {1} bits."""
+        r, data = b.output("r", self.limbs), b.input("in", length, 8)
+        words = read_big_endian(b, data, length)
+        self.store(b, r, Integer.from_words(words, 8 * length, self.radix, shift).limbs)
+
+    @routine
+    def to_bytes(self, b: Builder) -> None:
+        """Writes a reduced number, big-endian."""
+        out, a = b.output("out", self.length, 8), b.input("a", self.limbs)
+        write_big_endian(b, out, self.length, Integer(tuple(self.load(b, a)), self.radix).words())
+
+    @routine
+    def mul_add(self, b: Builder) -> None:
+        """r = (a*b + c)/R, reduced, by Montgomery's method. b must be reduced."""
+        r, count, modulus = b.output("r", self.limbs), self.limbs, self.split(self.order)
+        x, y, z = (self.load(b, b.input(name, count)) for name in "abc")
+        column, multiples, limbs = b.const(0, DOUBLE), list[Value](), list[Value]()
+        for k in range(2 * count):
+            for i in range(max(0, k - count + 1), min(k + 1, count)):
+                column += x[i].times(y[k - i])
+                if i < k:
+                    column += multiples[i].times(modulus[k - i])
+            if k < count:
+                column += z[k].convert("widen", DOUBLE)
+                multiples.append(self.cancelling(column))
+                column += multiples[k].times(modulus[0])
+            else:
+                limbs.append(column.convert("narrow", WORD) & self.ones)
+            column = column.sar(self.radix)
+        b.step("That is below twice the order.")
+        less = combine([(Integer(tuple(limbs), self.radix), 1)], self.r, -self.order).limbs
+        negative = less[-1].apply("sign")
+        self.store(b, r, [negative.choose(*pair) for pair in zip(limbs, less, strict=False)])
+
+    def cancelling(self, column: Value) -> Value:
+        """The multiple of the order that clears a column's low limb."""
+        return column.convert("narrow", WORD) * self.minus_inverse & self.ones

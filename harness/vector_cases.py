@@ -1,0 +1,105 @@
+"""The calls that a known-answer file asks of a curve."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+from fieldsmith.generator.errors import InputError
+from fieldsmith.generator.spec import read_spec
+from fieldsmith.generator.spec.model import Spec
+from fieldsmith.harness.calls import Suite
+from fieldsmith.harness.curve_cases import expect_decoding
+from fieldsmith.harness.oracle import Group
+from fieldsmith.harness.vector_file import KINDS, Case, VectorFile
+
+_NIST_NAME = re.compile(r"[kb]-\d+|sect\d+[kr]\d")
+
+
+def vector_suite(file: VectorFile, spec: Spec) -> Suite:
+    suite = Suite("outsiders", file.name)
+    if not file.kind:
+        suite.note = f"not a kind of file that is supported; these are: {', '.join(KINDS)}"
+        return suite
+    names = {name for name in {case.curve for case in file.cases} if _names(name, spec)}
+    cases = [case for case in file.cases if case.curve in names]
+    # A component test gives digests. Nothing else in its file tells it from one of messages.
+    hashed = "msg" in KINDS[file.kind].lower() and all(
+        len(case.message) == len(_digest(case)) for case in cases
+    )
+    for case in cases:
+        digest = case.message if hashed or not case.hash else _digest(case)
+        try:
+            _CALLS[file.kind](suite, Group(spec), case.numbers, digest)
+        except OverflowError:
+            raise InputError(f"{file.name}: a number is too wide for {case.curve}") from None
+    suite.note = f"{len(cases)} cases" if cases else f"the file has no case for {spec.name}"
+    return suite
+
+
+def _digest(case: Case) -> bytes:
+    name = re.sub("^sha2?[-_]?(?=1$|224|256|384|512)", "sha", case.hash)
+    try:
+        return hashlib.new(re.sub("[-/]", "_", name), case.message).digest()
+    except (ValueError, TypeError):
+        heading = f"[{case.curve},{case.hash}]"
+        raise InputError(f"{heading!r} names no known hash, as [K-283,SHA-256] does") from None
+
+
+def _names(heading: str, spec: Spec) -> bool:
+    """A standard name goes by the parameters, so it also finds a curve read from a file."""
+    if _NIST_NAME.fullmatch(heading) and str(spec.field.degree) in heading:
+        with suppress(InputError):
+            named = read_spec(heading)
+            return (named.field, named.curve) == (spec.field, spec.curve)
+    return spec.curve is not None and heading in map(str.lower, (spec.name, *spec.aliases))
+
+
+def _key(g: Group, x: int, y: int, valid: int = 1) -> bytes:
+    """A coordinate that is too wide makes an encoding that is too long: it is never cut."""
+    size = g.field.size if valid else max(g.field.size, (max(x, y).bit_length() + 7) // 8)
+    return (b"\4" + x.to_bytes(size) + y.to_bytes(size))[: 2 * g.point_bytes]
+
+
+def _validation(suite: Suite, g: Group, v: dict[str, int], digest: bytes) -> None:
+    point = v["qx"], v["qy"]
+    expect_decoding(suite, g, _key(g, *point, v["result"]), point if v["result"] else None)
+
+
+def _key_pair(suite: Suite, g: Group, v: dict[str, int], digest: bytes) -> None:
+    _validation(suite, g, v | {"result": 1}, digest)
+    d, key = g.scalars(v["d"] % g.curve.order), _key(g, v["qx"], v["qy"])
+    suite.expect("public_key", d, gives=key, returns=len(key))
+    suite.expect("point_mul", d, g.padded(g.generator), gives=key)
+    suite.expect("point_mul_vartime", d, g.padded(g.generator), gives=key)
+
+
+def _verification(suite: Suite, g: Group, v: dict[str, int], digest: bytes) -> None:
+    limit, valid = 256**g.curve.scalar_bytes - 1, v["result"]
+    signature = g.scalars(*(v[part] if valid else min(v[part], limit) for part in "rs"))
+    key = _key(g, v["qx"], v["qy"], valid)
+    suite.expect("ecdsa_verify_vartime", signature, key, digest, returns=valid)
+
+
+def _signing(suite: Suite, g: Group, v: dict[str, int], digest: bytes) -> None:
+    d, key = g.scalars(v["d"]), _key(g, v["qx"], v["qy"])
+    suite.expect("public_key", d, gives=key, returns=len(key))
+    signature = g.scalars(v["r"], v["s"])
+    suite.expect("ecdsa_sign", d, g.scalars(v["k"]), digest, gives=signature, returns=1)
+    _verification(suite, g, v | {"result": 1}, digest)
+
+
+def _agreement(suite: Suite, g: Group, v: dict[str, int], digest: bytes) -> None:
+    d, key = g.scalars(v["diut"]), _key(g, v["qiutx"], v["qiuty"])
+    suite.expect("public_key", d, gives=key, returns=len(key))
+    peer, secret = _key(g, v["qcavsx"], v["qcavsy"]), v["ziut"].to_bytes(g.field.size)
+    suite.expect("ecdh_cofactor", d, peer, gives=secret, returns=1)
+
+
+_CALLS: dict[str, Callable[[Suite, Group, dict[str, int], bytes], None]] = {
+    "KeyPair": _key_pair,
+    "PKV": _validation,
+    "SigGen": _signing,
+    "SigVer": _verification,
+    "CDH": _agreement,
+}
