@@ -10,6 +10,7 @@ from fieldsmith.harness import output
 from fieldsmith.harness.build import examine
 from fieldsmith.harness.checks import Progress
 from fieldsmith.harness.manifest import FORMAT, Manifest, describe, digest, evidence
+from fieldsmith.harness.provider import ProviderBuilder
 from fieldsmith.harness.toolchain import find_toolchain
 
 
@@ -21,17 +22,21 @@ def export(
     kind.check(variants)
     output.check_writable(folder, {})
     toolchain = find_toolchain()
+    builder = ProviderBuilder(toolchain) if kind.name == "openssl" else None
     found = {v.sources.variant.prefix: v for v in examine(variants, [], toolchain, (), progress)}
     verdicts = [found[variant.prefix] for variant in variants]
     texts = kind.files([(v.sources.variant, v.sources.files) for v in verdicts])
     files = {name: text.encode() for name, text in texts.items()}
+    checked = evidence(verdicts, toolchain)
+    if builder and checked["passed"]:
+        files |= builder.files(texts, [v.sources.files for v in verdicts], folder)
     manifest = {
         "format": FORMAT,
         "fieldsmith": VERSION,
         "export": kind.name,
         "libraries": [describe(v.sources, {}) for v in verdicts],
         "files": {name: digest(data) for name, data in sorted(files.items())},
-        **evidence(verdicts, toolchain),
+        **checked,
     }
     if manifest["passed"]:
         output.write(folder, files, manifest)

@@ -1,0 +1,84 @@
+"""Builds the OpenSSL provider of an export, and the configuration that switches it on."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from fieldsmith.generator.errors import InputError
+from fieldsmith.harness.processes import complaint, run, side_by_side
+from fieldsmith.harness.toolchain import CompileError, Toolchain
+
+MODULE = "fieldsmith.so"
+_PROBE = """\
+#include <stdio.h>
+#include <openssl/core_dispatch.h>
+#include <openssl/crypto.h>
+#ifdef OPENSSL_NO_EC2M
+#error "this OpenSSL was built without binary curves"
+#endif
+int main(void) { return fputs(OPENSSL_info(OPENSSL_INFO_CONFIG_DIR), stdout) < 0; }
+"""
+_NEEDED = "the provider needs OpenSSL 3 with its headers (libssl-dev on Debian)"
+
+
+class ProviderBuilder:
+    """Raises InputError at once if OpenSSL is not there to build against."""
+
+    def __init__(self, toolchain: Toolchain) -> None:
+        self._toolchain = toolchain
+        self._cflags, self._libs = _pkg_config("--cflags"), _pkg_config("--libs") or ["-lcrypto"]
+        try:
+            probe = toolchain.compile("libcrypto.c", {"libcrypto.c": _PROBE}, *self._cflags)
+            outcome = run([toolchain.link("libcrypto-probe", [probe], *self._libs)])
+        except CompileError as error:
+            raise InputError(f"{_NEEDED}: {error}") from None
+        if outcome.returncode:
+            raise InputError(f"{_NEEDED}: a trial program {complaint(outcome)}")
+        self._system_configuration = Path(os.fsdecode(outcome.stdout), "openssl.cnf")
+
+    def files(
+        self, project: Mapping[str, str], libraries: Sequence[Mapping[str, str]], folder: Path
+    ) -> dict[str, bytes]:
+        """The module and its configuration, for a project that will stand in `folder`."""
+        system = self._system_configuration
+        lines = [b".include %s\n\n" % _quoted(system)] if system.is_file() else []
+        lines += [project["provider.cnf"].encode()]
+        lines += [b"module = %s\n" % _quoted(folder.resolve() / MODULE)]
+        try:
+            module = self._module(project, libraries)
+        except CompileError as error:
+            raise InputError(f"cannot build the provider: {error}") from None
+        return {MODULE: module.read_bytes(), "openssl.cnf": b"".join(lines)}
+
+    def _module(self, project: Mapping[str, str], libraries: Sequence[Mapping[str, str]]) -> Path:
+        own = {name: text for name, text in project.items() if name.startswith("provider-")}
+        headers = {n: text for files in libraries for n, text in files.items() if n.endswith(".h")}
+        # Kernels are compiled just as validation compiled them, so they come from the cache.
+        jobs: list[tuple[str, Mapping[str, str], list[str]]]
+        jobs = [(name, files, []) for files in libraries for name in sorted(files)]
+        flags = ["-fvisibility=hidden", *self._cflags]
+        jobs += [(name, own | headers, flags) for name in sorted(own)]
+        objects = side_by_side(
+            lambda job: self._toolchain.compile(job[0], job[1], *job[2]),
+            [job for job in jobs if job[0].endswith(".c")],
+        )
+        # A program's own functions of the same names must not replace the kernels.
+        binding = [] if sys.platform == "darwin" else ["-Wl,-Bsymbolic"]
+        return self._toolchain.link(MODULE, objects, "-shared", "-pthread", *binding, *self._libs)
+
+
+def _pkg_config(option: str) -> list[str]:
+    if not shutil.which("pkg-config"):
+        return []
+    outcome = run(["pkg-config", option, "libcrypto"])
+    return [] if outcome.returncode else shlex.split(os.fsdecode(outcome.stdout))
+
+
+def _quoted(path: Path) -> bytes:
+    """As config(5) reads a value: line breaks have escapes only outside quotes."""
+    escaped = re.sub(rb'["\\]', rb"\\\g<0>", os.fsencode(path))
+    return b'"%s"' % escaped.replace(b"\n", rb'"\n"').replace(b"\r", rb'"\r"')
