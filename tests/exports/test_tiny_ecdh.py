@@ -22,6 +22,14 @@ CURVES = {
     "sect113r1": (16, 11),
     "c2pnb176v1": (24, 11),
 }
+# The x of the public key that tiny-ECDH-c itself gives for a private key.
+FROM_UPSTREAM = {
+    "K-163": (2**100, "02c635dce7c60e4e945ce312ff13499876b4217701000000"),
+    "K-233": (
+        2**201 + 2**100 + 7,
+        "5c4491af3f5b2757dca8f7132041544207cefd1e3ae6e0d116a156ea4e010000",
+    ),
+}
 
 
 def run(*command, **options):
@@ -54,13 +62,24 @@ def call(folder, size, cases):
 
 @pytest.mark.skipif(not shutil.which("make"), reason="make is not installed")
 @pytest.mark.parametrize(
-    "name", ["K-163", *(pytest.param(name, marks=pytest.mark.sweep) for name in [*CURVES][1:])]
+    "name",
+    [
+        pytest.param(name, marks=() if name in FROM_UPSTREAM else pytest.mark.sweep)
+        for name in CURVES
+    ],
 )
 def test_keys_and_secrets_match_the_model(exported, name):
     spec, (size, number) = read_spec(name), CURVES[name]
     curve, degree, group = spec.curve, spec.field.degree, Group(spec)
     folder, rng, none = exported("tiny-ecdh", name), random.Random(1), (0, 0)
+    base = -2 if curve.a == 0 else 2
+
+    def scalar(key):
+        return sum(base**i for i in range(8 * size) if key >> i & 1) % curve.order
+
     keys = [1, 256**size - 1, curve.order + 1, *(rng.getrandbits(8 * size) for _ in range(4))]
+    odd_bits = 256**size // 3 * 2 if base < 0 else 0
+    zero = (curve.order + odd_bits) ^ odd_bits
     peer = group.mul_base(rng.randrange(1, curve.order))
     order_two = (0, field_of(spec.field.modulus).sqrt(curve.b))
     mixed = group.add(peer, order_two)
@@ -69,8 +88,8 @@ def test_keys_and_secrets_match_the_model(exported, name):
 
     top, shortest = 2 ** (curve.order.bit_length() - 1), 2 ** (degree // 2 - 1)
     generated = {
-        ("g", key, none): (1, key % top, group.mul_base(key % top))
-        for key in (shortest, 2**100, *keys[1:])
+        ("g", key, none): (1, key % top, group.mul_base(scalar(key % top)))
+        for key in (shortest, *keys[1:])
     }
     generated |= {("g", key, none): (0, key, none) for key in (0, shortest - 1)}
     generated["g", top, none] = (0, 0, none)
@@ -78,19 +97,20 @@ def test_keys_and_secrets_match_the_model(exported, name):
     for flags, factor in [((), 1), (("-DECDH_COFACTOR_VARIANT=1",), curve.cofactor)]:
         expected = dict(generated)
         for key in keys:
-            secret = (1, key, group.mul(key * factor % curve.order, peer))
+            secret = (1, key, group.mul(scalar(key) * factor, peer))
             expected["s", key, peer] = expected["i", key, peer] = secret
             expected["s", key, mixed] = secret if flags else (0, key, none)
         expected |= {("s", 3, point): (0, 3, none) for point in invalid}
-        expected |= {("s", key, peer): (0, key, none) for key in (0, curve.order)}
+        expected |= {("s", key, peer): (0, key, none) for key in (0, zero)}
         build(folder, *flags)
         sizes, results = call(folder, size, expected)
         assert sizes == [number, degree, size, 2 * size]
         assert dict(zip(expected, results, strict=True)) == expected
 
-    if name == "K-163":  # What tiny-ECDH-c itself gives.
-        _, [(_, _, (x, _))] = call(folder, size, [("g", 2**100, none)])
-        assert x.to_bytes(24, "little").hex() == "02c635dce7c60e4e945ce312ff13499876b4217701000000"
+    if name in FROM_UPSTREAM:
+        key, known = FROM_UPSTREAM[name]
+        _, [(_, _, (x, _))] = call(folder, size, [("g", key, none)])
+        assert x.to_bytes(size, "little").hex() == known
 
 
 def test_ecc_curve_selects_among_the_specs():
