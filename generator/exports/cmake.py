@@ -1,0 +1,11 @@
+"""An installable C library for each spec, with an imported target and a pkg-config file."""
+
+from .bindings import project_name
+from .project import Kind
+
+KIND = Kind(
+    name="cmake",
+    vendor="{p}",
+    usage="In it, run: cmake -B build && cmake --build build && cmake --install build",
+    values=lambda variants: {"project": project_name(variants)},
+)

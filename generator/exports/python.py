@@ -1,0 +1,61 @@
+"""A pip-installable project with a cffi package for each spec."""
+
+import re
+
+from asn1crypto.core import Integer, ObjectIdentifier, OctetString
+from asn1crypto.parser import emit
+
+from ..algebra import gf2
+from ..spec.model import BinaryField, Spec
+from ..variant import Variant
+from .bindings import Binding, project_name
+from .project import Values
+
+CHARACTERISTIC_TWO = "1.2.840.10045.1.2"
+BASES = {1: f"{CHARACTERISTIC_TWO}.3.2", 3: f"{CHARACTERISTIC_TWO}.3.3"}  # by middle terms
+
+
+def _spec_values(variant: Variant) -> Values:
+    spec = variant.spec
+    return {
+        "package": f"fieldsmith_{variant.prefix}",
+        "oids": [name for name in spec.aliases if re.fullmatch(r"\d+(\.\d+)+", name)],
+        "explicit": _explicit_parameters(spec).hex(),
+    }
+
+
+def _explicit_parameters(spec: Spec) -> bytes:
+    """SEC 1's SpecifiedECDomain in DER, or nothing where it cannot describe the field."""
+    field, curve = spec.field, spec.curve
+    if not curve or not isinstance(field, BinaryField):
+        return b""
+    terms = [Integer(k).dump() for k in sorted(gf2.exponents(field.modulus))[1:-1]]
+    if len(terms) not in BASES:
+        return b""
+    basis = _sequence(
+        Integer(field.degree).dump(),
+        ObjectIdentifier(BASES[len(terms)]).dump(),
+        terms[0] if len(terms) == 1 else _sequence(*terms),
+    )
+    a, b, x, y = (n.to_bytes(field.byte_length) for n in (curve.a, curve.b, curve.gx, curve.gy))
+    return _sequence(
+        Integer(1).dump(),
+        _sequence(ObjectIdentifier(CHARACTERISTIC_TWO).dump(), basis),
+        _sequence(OctetString(a).dump(), OctetString(b).dump()),
+        OctetString(b"\x04" + x + y).dump(),
+        Integer(curve.order).dump(),
+        Integer(curve.cofactor).dump(),
+    )
+
+
+def _sequence(*members: bytes) -> bytes:
+    return bytes(emit(class_=0, method=1, tag=16, contents=b"".join(members)))
+
+
+KIND = Binding(
+    name="python",
+    vendor="c/{p}",
+    usage="In it, run: pip install .",
+    values=lambda variants: {"project": project_name(variants).replace("_", "-")},
+    spec_values=_spec_values,
+)

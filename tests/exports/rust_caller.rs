@@ -1,0 +1,132 @@
+use std::panic::catch_unwind;
+
+use fieldsmith_k163_type::k163::{self, Point, PrivateKey, PublicKey, Scalar, Signature};
+use fieldsmith_k163_type::r#type::{self, FieldElement};
+use fieldsmith_k163_type::Error;
+use sha2::{Digest, Sha256};
+
+const G2_X: &str = "00cb5ca2738fe300aacfb00b42a77b828d8a5c41eb";
+const OUTSIDE_SUBGROUP: &str =
+    "04063f514f39f4587684f96c8dd6558e69339a1efed906e880da4f20e0ac54ef4a4c71f176345d744bebed";
+
+fn hex(text: &str) -> Vec<u8> {
+    let byte = |i| u8::from_str_radix(&text[i..i + 2], 16).unwrap();
+    (0..text.len()).step_by(2).map(byte).collect()
+}
+
+fn element(byte: u8) -> FieldElement {
+    FieldElement::from_bytes(&[byte]).unwrap()
+}
+
+fn scalar(value: u8) -> Scalar {
+    std::array::from_fn(|i| if i == 20 { value } else { 0 })
+}
+
+#[test]
+fn field_of_aes() {
+    assert_eq!(r#type::backend(), "pclmul");
+    let (a, b) = (element(0x57), element(0x83));
+    assert_eq!(
+        [a * b, a + b, a - b, -a],
+        [0xc1, 0xd4, 0xd4, 0x57].map(element)
+    );
+    assert_eq!(
+        [a * b / b, a.sqrt().square(), a.pow_vartime(&[1, 0])],
+        [a; 3]
+    );
+    assert_eq!(a.mul_add(&b, &a), element(0xc1 ^ 0x57));
+    assert_eq!(element(0x53).inverse(), element(0xca));
+    assert_ne!(a, b);
+
+    let every: Vec<_> = (0..=255).map(element).collect();
+    let (mut inverses, mut products) = (every.clone(), every.clone());
+    FieldElement::inverse_batch(&mut inverses, &every);
+    FieldElement::mul_batch(&mut products, &every, &inverses);
+    assert_eq!(products[0], FieldElement::zero());
+    assert_eq!(products[1..], [element(1); 255]);
+    for c in every {
+        let image = c.solve_quadratic().map(|r| r * r + r);
+        assert_eq!(image, (c.trace() == 0).then_some(c));
+    }
+    FieldElement::inverse_batch(&mut [], &[]);
+    assert!(catch_unwind(|| FieldElement::mul_batch(&mut [a; 2], &[a; 2], &[b])).is_err());
+    assert_eq!(
+        k163::FieldElement::from_bytes(&[8; 21]),
+        Err(Error::InvalidElement)
+    );
+    assert_eq!(
+        FieldElement::try_from(&[1, 2][..]),
+        Err(Error::InvalidElement)
+    );
+}
+
+#[test]
+fn points() {
+    let (g, zero) = (Point::generator(), Point::identity());
+    assert_eq!((g + g).coordinates().unwrap().0.to_bytes()[..], hex(G2_X));
+    assert_eq!(
+        g * scalar(5) - g,
+        Point::mul_add_vartime(&scalar(1), &scalar(3), &g)
+    );
+    assert_eq!([g + -g, g * k163::ORDER], [zero; 2]);
+    assert_ne!(g, -g);
+    assert_eq!(zero.coordinates(), None);
+    assert_eq!(Point::from_bytes(&g.to_compressed()), Ok(g));
+    assert_eq!(Point::from_bytes_cleared(&hex(OUTSIDE_SUBGROUP)), Ok(g + g));
+    assert_eq!(PublicKey::try_from(zero), Err(Error::InvalidPoint));
+
+    let scalars: [Scalar; 9] = std::array::from_fn(|i| scalar(i as u8));
+    let (mut products, mut encoded) = ([g; 9], [[1; k163::POINT_BYTES]; 9]);
+    Point::mul_batch(&mut products, &scalars, &[g; 9]);
+    Point::to_bytes_batch(&mut encoded, &products);
+    assert_eq!(encoded, scalars.map(|k| g.mul_vartime(&k).to_bytes()));
+}
+
+#[test]
+fn keys() {
+    let [one, two] = [1, 2].map(|d| PrivateKey::from_bytes(&scalar(d)).unwrap());
+    let (g, outside) = (one.public_key(), hex(OUTSIDE_SUBGROUP));
+    let secret = two.ecdh(g);
+    assert_eq!(secret.as_bytes()[..], hex(G2_X));
+    assert_eq!(one.ecdh_cofactor(g).unwrap(), secret);
+    assert_eq!(one.ecdh_cofactor(&outside).unwrap(), secret);
+    assert_ne!(one.ecdh(g), secret);
+    assert_eq!(one.ecdh_cofactor([]), Err(Error::InvalidPoint));
+    assert_eq!(PublicKey::from_bytes(&outside), Err(Error::InvalidPoint));
+    for d in [scalar(0), k163::ORDER] {
+        assert_eq!(PrivateKey::from_bytes(&d), Err(Error::InvalidPrivateKey));
+    }
+    assert_ne!(PrivateKey::generate(), PrivateKey::generate());
+    assert_eq!(
+        format!("{two:?} {secret:?}"),
+        "PrivateKey(..) SharedSecret(..)"
+    );
+}
+
+#[test]
+fn signatures() {
+    let key = PrivateKey::from_bytes(&scalar(7)).unwrap();
+    let (public, digest) = (key.public_key(), Sha256::digest(b"text"));
+    let signature = key.sign::<Sha256>(b"text").unwrap();
+    assert_eq!(key.sign_digest::<Sha256>(&digest), Ok(signature));
+    assert_eq!(
+        key.sign_digest::<Sha256>(b"text"),
+        Err(Error::InvalidDigest)
+    );
+    assert_eq!(
+        public.verify::<Sha256>(&signature, b"next"),
+        Err(Error::InvalidSignature)
+    );
+
+    let check = |der: &[u8]| public.verify_digest(&Signature::from_der(der)?, &digest);
+    let der = signature.to_der();
+    assert_eq!(check(&der), Ok(()));
+    assert!(check(&[&der[..], &[0]].concat()).is_err());
+    assert!(check(&[&[0x30, 0x81], &der[1..]].concat()).is_err());
+    assert!(check(&[&[0x30, der[1] + 1, 2, der[3] + 1, 0], &der[4..]].concat()).is_err());
+    for i in 0..der.len() {
+        let mut flipped = der.clone();
+        flipped[i] ^= 1 << (i % 8);
+        assert!(check(&flipped).is_err() && check(&der[..i]).is_err());
+    }
+}

@@ -1,0 +1,117 @@
+import os
+import re
+import shutil
+import subprocess
+from base64 import b64decode
+from pathlib import Path
+
+import pytest
+from asn1crypto.keys import PrivateKeyInfo
+
+from fieldsmith.generator.errors import InputError
+from fieldsmith.generator.exports import kind_named
+from fieldsmith.generator.spec import read_spec
+from fieldsmith.generator.variant import Variant
+
+CALLER = Path(__file__).with_name("rust_caller.rs")
+KNOWN_ANSWER = """
+#[test]
+fn rfc6979_{p}_{hash}_{message}() {{
+    use {crate}::{p}::{{PrivateKey, Signature}};
+    let key = PrivateKey::from_bytes(&{d}).unwrap();
+    let (der, signature) = ({der}, key.sign::<{type}>(b"{message}").unwrap());
+    assert_eq!((signature.to_der(), Signature::from_der(&der)), (der.to_vec(), Ok(signature)));
+    key.public_key().verify::<{type}>(&signature, b"{message}").unwrap();
+}}
+"""
+
+
+@pytest.fixture(scope="module")
+def cargo(tmp_path_factory):
+    if not shutil.which("cargo"):
+        pytest.skip("needs cargo")
+    version = subprocess.run(["cargo", "-V"], capture_output=True, text=True).stdout
+    if [int(part) for part in re.findall(r"\d+", version)[:2]] < [1, 85]:
+        pytest.skip("needs Rust 1.85")
+    target = str(tmp_path_factory.mktemp("target"))
+    settings = {"CARGO_TARGET_DIR": target, "CARGO_PROFILE_DEV_DEBUG": "0"}
+    environment = os.environ | settings | {"CARGO_INCREMENTAL": "0", "CARGO_BUILD_JOBS": "1"}
+
+    def run(project, line):
+        command = ["cargo", *line.split()]
+        done = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        assert "warning" not in done.stderr, done.stderr
+        return done.stdout
+
+    return run
+
+
+def known_answers(project, folder, names, hashes):
+    """Rust tests of the RFC 6979 signatures of some curves."""
+    text = (folder / "evppkey_ecdsa_rfc6979.txt").read_text()
+    crate = re.search('name = "(.*)"', (project / "Cargo.toml").read_text())[1]
+    tests = []
+    for name in names:
+        spec = read_spec(name)
+        pem = re.search(rf"PrivateKey={name}_PRIV\n.*\n([^-]*)", text)[1]
+        d = PrivateKeyInfo.load(b64decode(pem))["private_key"].parsed["private_key"].native
+        own = {"crate": crate, "p": spec.name, "d": list(d.to_bytes(spec.curve.scalar_bytes))}
+        case = rf'DigestSign = SHA({hashes})\nKey = {name}_PRIV\n.*\nInput = "(.*)"\nOutput = (\w+)'
+        for bits, message, der in re.findall(case, text):
+            hash = {"hash": f"sha{bits}", "type": f"sha{1 if bits == '1' else 2}::Sha{bits}"}
+            signed = {"message": message, "der": list(bytes.fromhex(der))}
+            tests.append(KNOWN_ANSWER.format(**own, **hash, **signed))
+    return "".join(tests)
+
+
+def passed(output, name):
+    return len(re.findall(rf"(?m)^test {name}.* ok$", output))
+
+
+@pytest.fixture
+def project(exported, tmp_path):
+    """K-163, and the field of AES under a keyword."""
+    (tmp_path / "type.toml").write_text('name = "type"\nfield.polynomial = "0x11b"')
+    return exported("rust", "K-163", tmp_path / "type.toml")
+
+
+def test_a_crate_of_a_curve_and_a_field(cargo, project, request, subtests):
+    answers = ""
+    with subtests.test("RFC 6979"):
+        folder = request.getfixturevalue("vectors_folder")
+        answers = known_answers(project, folder, ["K-163"], "224|256|384|512")
+    (project / "tests/caller.rs").write_text(CALLER.read_text() + answers)
+    output = cargo(project, "test")
+    assert passed(output, "(field_of_aes|points|keys|signatures) ") == 4
+    assert passed(output, "known_answers") == passed(output, "src/") == 2
+    assert passed(output, "rfc6979") == (8 if answers else 0)
+
+
+@pytest.mark.sweep
+def test_clippy_finds_nothing(cargo, project, exported):
+    for crate in (project, exported("rust", "AES"), exported("rust", "wtls1", threads="on")):
+        cargo(crate, "clippy --all-targets -- -D warnings")
+        cargo(crate, "doc --no-deps")
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("prefix", ["std", "core", "lib", "zeroize", "Error", "async"])
+def test_a_field_alone_under_an_awkward_prefix(cargo, exported, prefix):
+    assert passed(cargo(exported("rust", "AES", prefix=prefix), "test"), "known_answers") == 1
+
+
+@pytest.mark.sweep
+def test_rfc6979_with_short_scalars_and_long_signatures(cargo, exported, vectors_folder):
+    names = ["K-233", "B-163", "K-571"]
+    project = exported("rust", *names)
+    cargo(project, "add --dev sha1@0.11")
+    answers = known_answers(project, vectors_folder, names, r"\d+")
+    (project / "tests/rfc6979.rs").write_text(answers)
+    assert passed(cargo(project, "test"), "rfc6979") == 30
+
+
+@pytest.mark.parametrize("prefix", ["self", "Self", "super", "crate", "shared"])
+def test_a_prefix_that_cannot_name_a_module_is_refused(prefix):
+    with pytest.raises(InputError, match="--prefix"):
+        kind_named("rust").check([Variant.of(read_spec("AES"), prefix=prefix)])
