@@ -138,6 +138,18 @@ static void secrets(EVP_PKEY *ours, EVP_PKEY *theirs)
     }
     EVP_PKEY_free(peer);
     EVP_PKEY_free(plain_peer);
+
+    /* A key keeps the mode that it was generated with. */
+    int flag = 1;
+    OSSL_PARAM params[] = {OSSL_PARAM_int(OSSL_PKEY_PARAM_USE_COFACTOR_ECDH, &flag), OSSL_PARAM_END};
+    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(fast, ours, NULL);
+    EVP_PKEY *key = NULL;
+    CHECK(EVP_PKEY_keygen_init(context) == 1 && EVP_PKEY_CTX_set_params(context, params) == 1);
+    CHECK(EVP_PKEY_keygen(context, &key) == 1);
+    flag = 0;
+    CHECK(EVP_PKEY_get_params(key, params) == 1 && flag == 1);
+    EVP_PKEY_free(key);
+    EVP_PKEY_CTX_free(context);
 }
 
 /* G plus the point of order 2 is on the curve, but outside the subgroup. */
@@ -259,6 +271,16 @@ static void unknown(EVP_PKEY *ours, EVP_PKEY *theirs)
     CHECK(EVP_DigestSignFinal(signer, signature.data, &signature.len) == 1);
     CHECK(EVP_Q_digest(plain, "SHA256", NULL, "message", 7, digest.data, NULL));
     CHECK(verify(plain, theirs, signature, digest) == 1);
+#if OPENSSL_VERSION_PREREQ(3, 2)
+    OSSL_PARAM both[] = {params[0], OSSL_PARAM_utf8_string("digest", "SHA256", 6), OSSL_PARAM_END};
+    signature.result = 1;
+    CHECK(same(signature, sign(plain, theirs, both, digest, 999)));
+#endif
+    CHECK(EVP_MD_CTX_reset(signer));
+    CHECK(EVP_DigestVerifyInit_ex(signer, &context, "SHA256", fast, NULL, ours, NULL) == 1);
+    CHECK(EVP_DigestVerifyUpdate(signer, "message", 7) == 1);
+    CHECK(EVP_PKEY_CTX_set_params(context, params) == 1);
+    CHECK(EVP_DigestVerifyFinal(signer, signature.data, signature.len) == 1);
     EVP_MD_CTX_free(signer);
 }
 

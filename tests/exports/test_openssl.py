@@ -113,6 +113,7 @@ def exercise(ours, stock, source, served):
         ("group:sect283k1", True),
         ("group:K-283 -pkeyopt ec_param_enc:explicit", True),
         ("group:sect283k1 -pkeyopt point-format:compressed", True),
+        ("group:K-283 -pkeyopt ec_param_enc:explicit -pkeyopt point-format:compressed", True),
         ("group:sect283r1", False),  # the same field
         ("group:P-256", False),
     ],
