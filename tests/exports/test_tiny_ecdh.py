@@ -13,6 +13,7 @@ from fieldsmith.generator.variant import Variant
 from fieldsmith.harness.oracle import Group, field_of
 
 CALLER = Path(__file__).with_name("tiny_ecdh_caller.c")
+RESIDUE = CALLER.with_name("tiny_ecdh_residue.c")
 # Key bytes, and the number that ECC_CURVE has.
 CURVES = {
     "K-163": (24, 2),
@@ -106,6 +107,9 @@ def test_keys_and_secrets_match_the_model(exported, name):
         sizes, results = call(folder, size, expected)
         assert sizes == [number, degree, size, 2 * size]
         assert dict(zip(expected, results, strict=True)) == expected
+
+    run("cc", "-O2", "-I.", RESIDUE, "libecdh.a", "-o", "residue", cwd=folder, check=True)
+    assert run(folder / "residue").returncode == 0
 
     if name in FROM_UPSTREAM:
         key, known = FROM_UPSTREAM[name]
