@@ -78,6 +78,7 @@ fn points() {
     let scalars: [Scalar; 9] = std::array::from_fn(|i| scalar(i as u8));
     let (mut products, mut encoded) = ([g; 9], [[1; k163::POINT_BYTES]; 9]);
     Point::mul_batch(&mut products, &scalars, &[g; 9]);
+    k163::wipe_stack();
     Point::to_bytes_batch(&mut encoded, &products);
     assert_eq!(encoded, scalars.map(|k| g.mul_vartime(&k).to_bytes()));
 }
