@@ -39,7 +39,7 @@ def run(*command, **options):
 
 def build(folder, *flags):
     for command in (
-        ("make", f"CPPFLAGS=-Wall -Wextra -Werror {' '.join(flags)}"),
+        ("make", "CFLAGS=-O1", f"CPPFLAGS=-Wall -Wextra -Werror {' '.join(flags)}"),
         ("cc", *flags, "-I.", CALLER, "libecdh.a", "-o", "caller"),
     ):
         done = run(*command, cwd=folder)
