@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from .choices import Decisions, Site
+from .choices import OPTIMISE, Decisions, Site
+from .curves.general.compact import Compact
 from .curves.general.points import GENERAL_CHOICES, General
 from .curves.koblitz.points import KOBLITZ_CHOICES, Koblitz
 from .curves.points import CURVE_CHOICES, Points
 from .fields.batch import Batches
+from .fields.binary.compact import CompactField, CompactWordField
 from .fields.binary.elements import Elements
 from .fields.binary.field import MULTISQUARE, BinaryField
 from .fields.binary.matrices import WINDOW as TABLE_WINDOW
@@ -26,6 +28,7 @@ from .targets.emit import Emitter
 CHOICES = {
     choice.name: choice
     for choice in (
+        OPTIMISE,
         MULTIPLY,
         REDUCE,
         SQUARE,
@@ -35,6 +38,9 @@ CHOICES = {
         *GENERAL_CHOICES,
     )
 }
+
+# The choices that still steer something under `optimise=size`.
+SMALL_CHOICES = {OPTIMISE.name, REDUCE.name}
 
 # What a field routine of each name computes.
 MEANINGS = {
@@ -80,11 +86,15 @@ class Backend:
         self.target, self.emitter = site.target, Emitter(site.target, prefix)
         self._decisions = decisions = Decisions(site, choices)
         lanes = Layout.wide(site.target)
-        narrow = wide = BinaryField(decisions, lanes, lanes)
-        if lanes.lanes > 1:
+        compact = decisions[OPTIMISE] == "size"
+        if compact:
+            small = CompactField if lanes.lanes > 1 else CompactWordField
+            narrow: BinaryField = small(decisions, Layout.narrow(site.target), lanes)
+        else:
             narrow = BinaryField(decisions, Layout.narrow(site.target), lanes)
+        wide = narrow if compact or lanes.lanes == 1 else BinaryField(decisions, lanes, lanes)
         self._fields = list(dict.fromkeys((narrow, wide)))
-        elements, batches = Elements(narrow), Batches(narrow, wide)
+        elements, batches = Elements(narrow), Batches(narrow, wide, compact)
         self.entries = {
             "fe_from_bytes": elements.from_bytes,
             "fe_to_bytes": elements.to_bytes,
@@ -105,7 +115,7 @@ class Backend:
             self._parts[f"product of {wide.lanes}"] = wide.mul
         self._points: Points[Any] | None = None
         if curve := site.spec.curve:
-            family = Koblitz if curve.is_koblitz else General
+            family = Compact if compact else Koblitz if curve.is_koblitz else General
             self._points = family(decisions, narrow.basis.curve(curve), elements, batches)
             self.entries |= self._points.entries()
             x_of = self._points.encoding.x_to_bytes

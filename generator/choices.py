@@ -53,6 +53,15 @@ class Choice:
         return [option for option, applies in self.options.items() if applies(site)]
 
 
+OPTIMISE = Choice(
+    "optimise",
+    "`size` gives loops, one ladder for every scalar, and no large table",
+    {"speed": always, "size": always},
+    lambda site: "speed",
+    tunable=False,
+)
+
+
 class Decisions:
     """Settles choices for one target. A request that does not apply there gives the default."""
 

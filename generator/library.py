@@ -42,6 +42,8 @@ class Library:
             "point_words": len(coordinates("complete").names) * words,
             "point_bytes": 1 + 2 * spec.field.byte_length,
             "backends": list(self.backends.values()),
+            "conditions": self._conditions(),
+            "spare": self.variant.spare_targets,
             "entries": self._entries(),
             "tables": self.tables,
             "answers": known_answers(spec.field, spec.curve),
@@ -78,6 +80,13 @@ class Library:
                     first = found.setdefault(ref.buffer.name, ref.buffer)
                     assert first.data == ref.buffer.data, f"two tables are named {first.name}"
         return [found[name] for name in sorted(found)]
+
+    def _conditions(self) -> dict[str, str]:
+        """When each target is compiled."""
+        conditions = {target.name: target.guard for target in self.variant.targets}
+        for name, better in self.variant.spare_targets.items():
+            conditions[name] = f"!HAS_{better.upper()} || defined(FIELDSMITH_BACKEND_{name})"
+        return conditions
 
     def _entries(self) -> list[dict[str, Any]]:
         p, offered = self.variant.prefix, next(iter(self.backends.values())).entries

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from .algebra import gf2
-from .backend import CHOICES
-from .choices import Site
+from .backend import CHOICES, SMALL_CHOICES
+from .choices import OPTIMISE, Site
 from .errors import InputError, unknown
 from .profile import Profile
 from .spec import check_prefix
@@ -57,6 +57,8 @@ class Variant:
                 hint = f"these do: {', '.join(usable)}" if usable else "no option of it does"
                 where = f"{spec.name} on {', '.join(names)}"
                 raise InputError(f"{name}={option} does not apply to {where}; {hint}")
+        if idle := _idle(requested):
+            raise InputError(f"{idle[0]} does not apply with optimise=size, which has one method")
         prefix = check_prefix(spec.name if prefix is None else prefix)
         if profile:
             profile.check(spec)
@@ -66,12 +68,19 @@ class Variant:
         """For one target alone: the profile's choices, under those settings that apply there."""
         site = Site(self.spec, TARGETS[target])
         tuned = self.profile.choices(target) if self.profile else {}
+        tuned = {} if self.choices.get(OPTIMISE.name) == "size" else tuned
         given = {n: o for n, o in self.choices.items() if o in CHOICES[n].options_at(site)}
         return Variant(self.spec, (target,), dict(sorted((tuned | given).items())), self.prefix)
 
     @property
     def targets(self) -> tuple[Target, ...]:
         return tuple(TARGETS[name] for name in self.target_names)
+
+    @property
+    def spare_targets(self) -> dict[str, str]:
+        """Each target in plain C that is of no use where an earlier one compiles, with that one."""
+        plain = [target.name for target in self.targets if not target.machine]
+        return dict.fromkeys(plain[1:], plain[0]) if plain else {}
 
     @property
     def settings(self) -> dict[str, str]:
@@ -108,7 +117,12 @@ def all_variants(variant: Variant) -> list[Variant]:
                     changed = alone.choices | dict(choice.needs) | {name: option}
                     other = replace(alone, choices=dict(sorted(changed.items())))
                     found[other.label] = other
-    return list(found.values())
+    return [other for other in found.values() if not _idle(other.choices)]
+
+
+def _idle(choices: Mapping[str, str]) -> list[str]:
+    small = choices.get(OPTIMISE.name) == "size"
+    return [name for name in choices if small and name not in SMALL_CHOICES]
 
 
 def _target_names(requested: Iterable[str]) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """Runs a compiled kernel on a basis: with the proof that it is linear, that covers every input."""
 
-from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, reduce
@@ -36,7 +35,7 @@ class Kernel:
 def check_basis(program: Path, kernels: tuple[Kernel, ...], modulus: int) -> Check:
     for number, kernel in enumerate(kernels):
         table = _table(modulus, kernel.meaning, kernel.power, kernel.window or 1, kernel.words)
-        outcome = run([program], array("Q", [number]).tobytes() + table)
+        outcome = run([program], number.to_bytes(8, "little") + table)
         if outcome.returncode:
             detail = f"{kernel.symbol}\n{complaint(outcome)}"
             return Check("proof", "kernels on a basis", "failed", detail)
@@ -49,8 +48,7 @@ def _table(modulus: int, meaning: str, power: int, window: int, words: int) -> b
         elements = field_of(modulus).powers
     else:
         elements = [a for row in _linear_rows(modulus, meaning, power, window) for a in row]
-    table = array("Q", b"".join(a.to_bytes(8 * words, "little") for a in elements))
-    return table.tobytes()
+    return b"".join(a.to_bytes(8 * words, "little") for a in elements)
 
 
 def _linear_rows(modulus: int, meaning: str, power: int, window: int) -> Iterator[tuple[int, int]]:

@@ -12,7 +12,7 @@ from fieldsmith.harness.sizes import sizes
 from fieldsmith.harness.sources import generate
 from fieldsmith.harness.suites import suites_for
 from fieldsmith.harness.timer import Timer, Timing
-from fieldsmith.harness.toolchain import find_toolchain
+from fieldsmith.harness.toolchain import native_toolchain
 from fieldsmith.harness.validate import validate
 
 FORMAT = 1
@@ -23,7 +23,7 @@ Record = dict[str, Any]
 
 def bench(variant: Variant, *, progress: Progress | None = None) -> dict[str, Any]:
     report, steps = progress or (lambda *_: None), 2 + len(variant.targets)
-    toolchain = find_toolchain()
+    toolchain = native_toolchain("emulation is never timed")
     report(0, steps, f"generating {variant.label}")
     sources = generate(variant)
     report(1, steps, f"validating {variant.label}")
@@ -68,7 +68,7 @@ def _measure(compiled: Compiled, target: str, peer: str) -> tuple[Record, Record
         limit = clmuls * clmul_ns[widths[0 if name == "product" else -1]]
         return {"ns": found[name].ns, "clmuls": clmuls, "limit_ns": round(limit, 2)}
 
-    own = compiled.toolchain.compile(f"{compiled.prefix}_{target}.c", compiled.sources.files)
+    own = compiled.object_of(target)
     return {name: _row(timing) for name, timing in found.items() if timing.kind == "operation"}, {
         "parts": {part.name: part_row(part.name, part.clmuls) for part in parts},
         "clmul_ns": clmul_ns,

@@ -51,8 +51,8 @@ SIGNATURES = {
     "ecdsa_verify_vartime": Signature("", "bss", returns=True),
 }
 _NUMBERS = {name: number for number, name in enumerate(SIGNATURES)}
-_HEADER = struct.Struct("=BBBBII")  # struct header in the driver
-_WORD = struct.Struct("=I")
+_HEADER = struct.Struct("<BBBBII")  # struct header in the driver
+_WORD = struct.Struct("<I")
 
 
 @dataclass

@@ -33,12 +33,20 @@ class Compiled:
         objects = [self.toolchain.compile(dispatch, files, f"-DFIELDSMITH_BACKEND_{target}")]
         if emulated:
             objects += emulation.emulated_objects(self.toolchain, own, files)
-        replaced = (dispatch, own) if emulated else (dispatch,)
-        return objects + [path for name, path in self._objects.items() if name not in replaced]
+        else:
+            objects.append(self.object_of(target))
+        return objects + [p for name, p in self._objects.items() if name not in (dispatch, own)]
+
+    def object_of(self, target: str) -> Path:
+        """A spare target is left out of the shipped objects, so it is compiled apart."""
+        name = f"{self.prefix}_{target}.c"
+        if target not in self.sources.variant.spare_targets:
+            return self._objects[name]
+        return self.toolchain.compile(name, self.sources.files, f"-DFIELDSMITH_BACKEND_{target}")
 
     def program(self, name: str, objects: Sequence[Path], *flags: str, **values: object) -> Path:
         """One of the harness's C templates, filled in with `values` and linked with `objects`."""
-        return self.toolchain.link(name, [self.main_object(name, **values), *objects], *flags)
+        return self.toolchain.program(name, [self.main_object(name, **values), *objects], *flags)
 
     def main_object(self, name: str, /, *flags: str, **values: object) -> Path:
         # No prefix has a hyphen, so these names never clash with generated ones.

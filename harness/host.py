@@ -12,6 +12,12 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
+def machine() -> str:
+    """As QEMU names it."""
+    name = platform.machine().lower()
+    return {"amd64": "x86_64", "arm64": "aarch64", "i686": "i386", "armv7l": "arm"}.get(name, name)
+
+
 def cpu_name() -> str:
     info = _cpuinfo()
     if "model name" not in info:
@@ -21,7 +27,7 @@ def cpu_name() -> str:
 
 
 def cpu_flags() -> set[str]:
-    return set(_cpuinfo().get("flags", "").split())
+    return set(_cpuinfo().get("flags", _cpuinfo().get("Features", "")).split())
 
 
 @cache

@@ -12,7 +12,7 @@ from fieldsmith.generator.spec.model import Spec
 from fieldsmith.generator.variant import Variant
 from fieldsmith.harness.compiled import Compiled
 from fieldsmith.harness.sources import generate
-from fieldsmith.harness.toolchain import find_toolchain
+from fieldsmith.harness.toolchain import native_toolchain
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,9 @@ class Loaded:
 
 
 def load(variant: Variant) -> Loaded:
-    compiled = Compiled(generate(variant, prove=False), find_toolchain())
+    compiled = Compiled(
+        generate(variant, prove=False), native_toolchain("Python cannot load that code")
+    )
     if not compiled.supported:
         raise InputError(f"this CPU supports none of the targets of {variant.label}")
     c = _Functions(ctypes.CDLL(str(compiled.shared_library())), variant.prefix, variant.spec)

@@ -20,13 +20,21 @@ def evidence_table(manifest: Record) -> RenderableType:
     """A row for each check and a column for each target, then the reason for each skip."""
     checks, targets = manifest["checks"], manifest["targets"]
     cells: dict[tuple[str, str], dict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
+    whole: dict[str, list[Record]] = defaultdict(list)
     for check in sorted(checks, key=lambda check: _EVIDENCE.index(check["evidence"])):
-        cells[check["evidence"], check["name"]][check["target"]].append(check)
-    emulated = {check["target"] for check in checks if check["execution"] == "emulated"}
-    columns = (target + "\n(emulated)" * (target in emulated) for target in targets)
-    table = _table("evidence", "check", "library", *columns)
+        row = cells[check["evidence"], check["name"]] if check["target"] else whole
+        row[check["target"] or check["name"]].append(check)
+    emulated = [
+        t for t in targets if any((c["target"], c["execution"]) == (t, "emulated") for c in checks)
+    ]
+    table, heading = _table(""), ""
+    table.columns[0].overflow = "fold"
+    for target in targets:
+        table.add_column(target, min_width=max(len(target), len("skipped")))
     for (evidence, name), row in cells.items():
-        table.add_row(evidence, Text(name), *(_tally(row[t]) for t in ("", *targets)))
+        if evidence != heading:
+            table.add_row(Text(heading := evidence, "bold"))
+        table.add_row(Text(f" {name}"), *(_tally(row[target]) for target in targets))
     variants = len({check["variant"] for check in checks})
     title = manifest["variant"] + f" and {variants - 1} more variants" * (variants > 1)
     skips: dict[str, dict[str, None]] = defaultdict(dict)
@@ -37,8 +45,10 @@ def evidence_table(manifest: Record) -> RenderableType:
         f"Skipped{'' if len(names) > 3 else ' ' + ', '.join(names)}: {reason}."
         for reason, names in skips.items()
     ]
+    notes += [f"Run under emulation: {', '.join(emulated)}."] * bool(emulated)
+    library = Text("; ").join(Text(f"{name}: ") + _tally(found) for name, found in whole.items())
     machine = f"{manifest['compiler']['version']}; {manifest['cpu']}"
-    return Group(Text(title, "bold"), Text(machine, "dim"), table, *map(Text, notes))
+    return Group(Text(title, "bold"), Text(machine, "dim"), library, table, *map(Text, notes))
 
 
 def failure_text(manifest: Record) -> RenderableType:

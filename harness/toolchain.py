@@ -6,16 +6,34 @@ import shlex
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Literal
 
 from fieldsmith.generator.errors import InputError
+from fieldsmith.harness import host
 from fieldsmith.harness.cache import cached
 from fieldsmith.harness.processes import complaint, run
 
 FLAGS = ("-O2", "-fPIC", "-Wall", "-Wextra", "-Werror")
 _ZIG = (sys.executable, "-m", "ziglang")
+ZIG_CC = (*_ZIG, "cc", "-mcpu=baseline", "-g0")
+# QEMU's name for each ELF machine, word size and byte order.
+_MACHINES = {
+    (3, 32, "little"): "i386",
+    (8, 32, "big"): "mips",
+    (8, 32, "little"): "mipsel",
+    (20, 32, "big"): "ppc",
+    (21, 64, "big"): "ppc64",
+    (21, 64, "little"): "ppc64le",
+    (22, 64, "big"): "s390x",
+    (40, 32, "little"): "arm",
+    (62, 64, "little"): "x86_64",
+    (183, 64, "little"): "aarch64",
+    (243, 32, "little"): "riscv32",
+    (243, 64, "little"): "riscv64",
+}
 _BANNER = re.compile(r"\A/\*.*?\*/", re.DOTALL)
 
 
@@ -28,6 +46,12 @@ class Toolchain:
     command: tuple[str, ...]
     version: str
     flags: tuple[str, ...] = FLAGS
+    machine: str = host.machine()  # that it compiles for
+
+    @property
+    def foreign(self) -> bool:
+        """Whether its programs run under QEMU."""
+        return self.machine != host.machine()
 
     @property
     def obstacle(self) -> str:
@@ -53,6 +77,20 @@ class Toolchain:
         command: tuple[str | Path, ...] = (*self.command, *self.flags, *objects, *flags, "-o", name)
         return cached(name, (self, command), lambda path: _call(path, *command))
 
+    def program(self, name: str, objects: Sequence[Path], *flags: str) -> Path:
+        """A file that this machine can run."""
+        if not self.foreign:
+            return self.link(name, objects, *flags)
+        command = shlex.join(
+            [f"qemu-{self.machine}", str(self.link(name, objects, *flags, "-static"))]
+        )
+
+        def make(path: Path) -> None:
+            path.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+            path.chmod(0o755)
+
+        return cached(f"{name}.sh", command, make)
+
     def shared_library(self, name: str, objects: Sequence[Path]) -> Path:
         option = "-install_name" if sys.platform == "darwin" else "-soname"
         return self.link(name, objects, "-shared", f"-Wl,{option},{name}")
@@ -68,7 +106,10 @@ class Toolchain:
 
 def find_toolchain() -> Toolchain:
     """$CC, else the newest Clang, else the Clang in PyPI's ziglang, else GCC."""
-    command = _compiler()
+    return working_toolchain(_compiler())
+
+
+def working_toolchain(command: tuple[str, ...]) -> Toolchain:
     try:
         answer = run([*command, "--version"])
     except OSError as error:
@@ -78,10 +119,31 @@ def find_toolchain() -> Toolchain:
     toolchain = Toolchain(command, answer.stdout.decode(errors="replace").splitlines()[0])
     trial = {"trial.c": "#include <string.h>\nint main(void) { return 0; }\n"}
     try:
-        toolchain.link("trial", [toolchain.compile("trial.c", trial)])
+        program = toolchain.link("trial", [toolchain.compile("trial.c", trial)])
     except CompileError as error:
         raise InputError(f"{shlex.join(command)} cannot build a C program: {error}") from None
+    toolchain = replace(toolchain, machine=_machine_of(program.read_bytes()))
+    if toolchain.foreign and not shutil.which(f"qemu-{toolchain.machine}"):
+        raise InputError(
+            f"{shlex.join(command)} compiles for another machine; install qemu-{toolchain.machine} "
+            "to validate its code, or use `generate`"
+        )
     return toolchain
+
+
+def native_toolchain(purpose: str) -> Toolchain:
+    if (toolchain := find_toolchain()).foreign:
+        raise InputError(f"$CC compiles for {toolchain.machine}, and {purpose}")
+    return toolchain
+
+
+def _machine_of(program: bytes) -> str:
+    if not program.startswith(b"\x7fELF"):
+        return host.machine()
+    order: Literal["little", "big"] = "little" if program[5] == 1 else "big"
+    return _MACHINES.get(
+        (int.from_bytes(program[18:20], order), 32 * program[4], order), host.machine()
+    )
 
 
 def _compiler() -> tuple[str, ...]:
@@ -91,24 +153,24 @@ def _compiler() -> tuple[str, ...]:
         except ValueError as error:
             raise InputError(f"cannot read $CC: {error}") from None
         return (os.path.abspath(program) if os.sep in program else program, *options)
-    if clang := _newest("clang"):
+    if clang := newest("clang"):
         return (clang,)
     if find_spec("ziglang"):
-        return (*_ZIG, "cc", "-mcpu=baseline", "-g0")
-    if other := _newest("gcc") or _newest("cc"):
+        return ZIG_CC
+    if other := newest("gcc") or newest("cc"):
         return (other,)
     raise InputError("no C compiler found; install Clang or GCC, or run `pip install ziglang`")
 
 
 def _archiver() -> tuple[str, ...]:
-    if found := _newest("ar") or _newest("llvm-ar"):
+    if found := newest("ar") or newest("llvm-ar"):
         return (found,)
     if find_spec("ziglang"):
         return (*_ZIG, "ar")
     raise InputError("`ar` not found; install binutils, or run `pip install ziglang`")
 
 
-def _newest(program: str) -> str | None:
+def newest(program: str) -> str | None:
     """`program` if it is on the path, else its highest `program-NN`."""
     found = (path for folder in os.get_exec_path() for path in Path(folder).glob(f"{program}-*"))
     suffixes = (path.name.removeprefix(f"{program}-") for path in found)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import Literal
 
 from fieldsmith.generator.targets.target import Target
 from fieldsmith.harness import emulation, residue
@@ -12,6 +13,7 @@ from fieldsmith.harness.basis import check_basis
 from fieldsmith.harness.calls import SIGNATURES, Suite
 from fieldsmith.harness.checks import Check
 from fieldsmith.harness.compiled import Compiled
+from fieldsmith.harness.foreign import bare_toolchain, cross_toolchain
 from fieldsmith.harness.leaks.check import check_leaks
 from fieldsmith.harness.oracle import Group
 from fieldsmith.harness.processes import side_by_side
@@ -38,9 +40,8 @@ def validate(
         compiled = Compiled(sources, toolchain)
         checks += [Check("build", "compiles", "passed", "no warnings"), _dispatch(compiled)]
         targets = [t for t in sources.variant.targets if emulate or t.name in compiled.supported]
-        for found in side_by_side(partial(_run_target, compiled, suites), targets):
+        for found in side_by_side(partial(_check_target, compiled, suites), targets):
             checks += found
-        checks += side_by_side(partial(check_leaks, compiled), [t.name for t in targets])
     except CompileError as error:
         checks = [*sources.proofs, Check("build", "compiles", "failed", str(error))]
         return Verdict(sources, checks, None)
@@ -51,9 +52,45 @@ def _dispatch(compiled: Compiled) -> Check:
     if not compiled.supported:
         return Check("build", "dispatch", "skipped", "this CPU supports none of the targets")
     best, chosen = compiled.supported[0], compiled.chosen
-    if chosen != best:
-        return Check("build", "dispatch", "failed", f"picks {chosen}, not {best}", "", "native")
-    return Check("build", "dispatch", "passed", f"picks {best}", "", "native")
+    check = Check("build", "dispatch", "passed", f"picks {best}", "", _execution(compiled))
+    return (
+        check
+        if chosen == best
+        else replace(check, status="failed", detail=f"picks {chosen}, not {best}")
+    )
+
+
+def _execution(compiled: Compiled, emulated: bool = False) -> Literal["native", "emulated"]:
+    return "emulated" if emulated or compiled.toolchain.foreign else "native"
+
+
+def _check_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -> list[Check]:
+    sources, native, machine = compiled.sources, compiled.toolchain, target.machine
+    if machine in ("", native.machine):
+        return [*_run_target(compiled, suites, target), check_leaks(compiled, target.name)]
+    if not native.foreign and (cross := cross_toolchain(native, machine)):
+        abroad = Compiled(sources, cross)
+        return [
+            replace(_dispatch(abroad), target=target.name),
+            *_check_target(abroad, suites, target),
+        ]
+    reason = f"not run: that needs qemu-{machine}, and a compiler and C library for {machine}"
+    built = Check("build", "compiles", "skipped", f"no compiler for {machine}", target.name)
+    if native.foreign:
+        reason = f"not run: $CC compiles for {native.machine}"
+        built = replace(built, detail=reason)
+    elif bare := bare_toolchain(native, machine):
+        bare.compile(f"{compiled.prefix}_{target.name}.c", sources.files)
+        built = replace(built, status="passed", detail="no warnings")
+    leaks = Check("timing", "constant time", "skipped", reason, target.name)
+    return [built, *_not_run(sources, suites, target, reason), leaks]
+
+
+def _not_run(sources: Sources, suites: Sequence[Suite], target: Target, reason: str) -> list[Check]:
+    names = [("proof", "kernels on a basis")] * bool(sources.kernels[target.name])
+    names += [(s.evidence, s.name) for s in (*suites, *_threaded(sources, suites).values())]
+    names += [("timing", residue.NAME)] * bool(sources.variant.spec.curve)
+    return [Check(evidence, name, "skipped", reason, target.name) for evidence, name in names]
 
 
 def _run_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -> list[Check]:
@@ -63,9 +100,7 @@ def _run_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -> 
     emulated = wanted and emulation.available(compiled.toolchain)
     if not (supported or emulated):
         reason = f"this CPU lacks {target.name}" + ", and SIMDe is not installed" * target.emulated
-        names = [("proof", "kernels on a basis"), *((s.evidence, s.name) for s in suites)]
-        names += [(suite.evidence, suite.name) for suite in threaded.values()]
-        return [Check(evidence, name, "skipped", reason, target.name) for evidence, name in names]
+        return _not_run(sources, suites, target, reason)
 
     objects = compiled.objects_for(target.name, emulated)
     modulus, kernels = sources.variant.spec.working_modulus, sources.kernels[target.name]
@@ -83,7 +118,7 @@ def _run_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -> 
         replace(
             check,
             target=target.name,
-            execution=None if check.status == "skipped" else "emulated" if emulated else "native",
+            execution=None if check.status == "skipped" else _execution(compiled, emulated),
         )
         for check in side_by_side(lambda job: job(), jobs)
     ]

@@ -54,7 +54,7 @@ class BasePoint:
         system, constants = coordinates(name), self.affine.constants
         if point is None:
             return tuple(c if isinstance(c, int) else constants[str(c)] for c in system.identity)
-        inputs = {"x": point[0], "y": point[1], **constants}
+        inputs = {"x": point[0], "y": point[1], "z": 1, **constants}
         return tuple(evaluate(system.of, inputs, self.field.combine).values())
 
     def _shifted(self, power: int) -> Point:

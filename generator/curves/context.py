@@ -6,10 +6,16 @@ from typing import Protocol
 
 from ..choices import Decisions
 from ..ir.builder import Builder
-from ..ir.nodes import Function, Ref
+from ..ir.nodes import Function, Ref, table
 from ..spec.model import Curve
 from .base import BasePoint
 from .group import Group
+
+
+def order_table(order: int) -> Ref:
+    """As a scalar."""
+    data = order.to_bytes((order.bit_length() + 7) // 8)
+    return table("order_bytes", tuple(data), "The order of the generator.", 8)
 
 
 class Recoding(Protocol):

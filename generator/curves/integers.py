@@ -52,7 +52,9 @@ def combine(terms: Sequence[tuple[Integer, int]], bound: int, offset: int = 0) -
     radix, b = terms[0][0].radix, terms[0][0].limbs[0].builder
     count = bound.bit_length() // radix + 1
     # No limb is above 2^radix in size, and no digit of a constant above half of that.
-    assert sum(len(x.limbs) for x, _ in terms) + 2 << 2 * radix - 1 < 1 << 127
+    # Short limbs are for a 32-bit multiplier, whose double word has 64 bits.
+    room = 127 if radix > 31 else 63
+    assert sum(len(x.limbs) for x, _ in terms) + 2 << 2 * radix - 1 < 1 << room
     digits = [_signed_digits(factor, radix, count) for _, factor in terms]
     limbs, column = [], b.const(0, DOUBLE)
     for k, constant in enumerate(_signed_digits(offset, radix, count)):

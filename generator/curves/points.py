@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Generic, TypeVar
 
 from ..choices import Choice, Decisions, Site, on_curves, on_general
@@ -77,10 +77,20 @@ class Points(Routines, ABC, Generic[G]):
         self._made: dict[tuple[Any, ...], Any] = {}
         recoder = partial(self.once, self.recoder)
         self.context = Context(decisions, curve, base, self.narrow, self.wide, recoder)
-        self.horner, self.fold = Horner(self.context, self.wide), Fold(self.context)
-        self.fixed = FixedScalars(self.narrow, curve)
-        self.fixed_base = FixedBase(self.context, self.horner, self.fold)
+        self.fold, self.fixed = Fold(self.context), FixedScalars(self.narrow, curve)
         self.encoding = Encoding(self.context, elements, batches, self.fixed, self.subgroup_test)
+
+    @cached_property
+    def horner(self) -> Horner:
+        return Horner(self.context, self.wide)
+
+    @cached_property
+    def mul_base(self) -> Function:
+        return FixedBase(self.context, self.horner, self.fold).mul_base
+
+    @property
+    def public_loop(self) -> str:
+        return self.decisions[VARTIME]
 
     def once(self, make: Callable[..., T], *args: Any) -> T:
         """One object for these arguments, so that its routines are built and emitted once."""
@@ -125,9 +135,9 @@ class Points(Routines, ABC, Generic[G]):
             "point_to_bytes_batch": encoding.to_bytes_batch,
             "point_add": self.narrow.add,
             "point_mul": self.mul(),
-            "point_mul_vartime": self.mul(self.decisions[VARTIME]),
-            "point_mul_base": self.fixed_base.mul_base,
-            "point_mul_add_vartime": self.mul_add(self.decisions[VARTIME]),
+            "point_mul_vartime": self.mul(self.public_loop),
+            "point_mul_base": self.mul_base,
+            "point_mul_add_vartime": self.mul_add(self.public_loop),
             "point_mul_batch": self.mul_batch,
         }
         if self.decisions[THREADS] == "on":

@@ -10,10 +10,10 @@ STACK_WORDS = 1280
 
 
 class Batches(Routines):
-    def __init__(self, narrow: Field, wide: Field) -> None:
+    def __init__(self, narrow: Field, wide: Field, compact: bool = False) -> None:
         super().__init__("gf_{}_batch")
         self.narrow, self.wide = narrow, wide
-        self.length = max(2, STACK_WORDS // wide.size) * wide.lanes
+        self.length = max(2, 0 if compact else STACK_WORDS // wide.size) * wide.lanes
 
     @routine
     def mul(self, b: Builder) -> None:
@@ -44,7 +44,7 @@ class Batches(Routines):
 
         def load_nonzero(at: Value) -> Value:
             wide.layout.gather_some(words)(x, a + at * words, n - at)
-            was_zero = wide.is_zero(b, x)
+            was_zero = wide.where_zero(b, x)
             wide.select(b, x, was_zero, one, x)
             return was_zero
 

@@ -77,7 +77,8 @@ def _by_word(value: Value, a: Form, b: Form | None = None) -> Form:
         if op == "and":
             support = a.support & b.support
             return Form(_products(a, b), support, (a.spoilt | b.spoilt) & support)
-        if op == "mul_wide" and not a.spoilt | b.spoilt:
+        fits = op == "mul_wide" or (op == "mul32" and not (a.support | b.support) >> 32)
+        if fits and not a.spoilt | b.spoilt:
             return Form(_products(a, b), shape.ones, _carries(a.support, b.support) & shape.ones)
         if op == "funnel":
             return _mix([a, b])

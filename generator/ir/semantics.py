@@ -52,6 +52,7 @@ BY_WORD: dict[str, Callable[..., int]] = {
     "add": lambda n, bits, a, b: a + b,
     "sub": lambda n, bits, a, b: a - b,
     "mul": lambda n, bits, a, b: a * b,
+    "mul32": lambda n, bits, a, b: a % 2**32 * (b % 2**32),
     "mul_wide": lambda n, bits, a, b: a * b,
     "mul_signed": lambda n, bits, a, b: signed(a) * signed(b),
     "shl": lambda n, bits, a: a << n,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..curves.context import order_table
 from ..curves.integers import Integer, combine
 from ..ir.builder import Builder
 from ..ir.bytes import read_big_endian, write_big_endian
@@ -20,15 +21,18 @@ class Modular(Routines):
 
     def __init__(self, target: Target, order: int, longest_bytes: int) -> None:
         super().__init__("mod_{}")
-        self.order, self.radix = order, target.multiplier_bits - 4
-        self.ones, self.length = (1 << self.radix) - 1, (order.bit_length() + 7) // 8
-        self.rounds = -(-divsteps_needed(order.bit_length()) // self.radix)
-        # An inverse is left unreduced: each round can make it larger by the order.
-        self.drift = (self.rounds + 1) * order
-        self.limbs = -(-max(8 * longest_bytes, (2 * self.drift).bit_length()) // self.radix)
-        self.r = 1 << self.radix * self.limbs
+        self.order, self.length = order, (order.bit_length() + 7) // 8
+        # A column of a product must fit a signed double word.
+        for radix in range(target.limb_bits, 0, -1):
+            self.radix = radix
+            self.rounds = -(-divsteps_needed(order.bit_length()) // self.radix)
+            # An inverse is left unreduced: each round can make it larger by the order.
+            self.drift = (self.rounds + 1) * order
+            self.limbs = -(-max(8 * longest_bytes, (2 * self.drift).bit_length()) // self.radix)
+            if 2 * self.limbs + 2 << 2 * self.radix < 1 << 2 * target.multiplier_bits - 1:
+                break
+        self.ones, self.r = (1 << self.radix) - 1, 1 << self.radix * self.limbs
         self.minus_inverse = -pow(order, -1, 1 << self.radix) & self.ones
-        assert 2 * self.limbs + 2 << 2 * self.radix < 1 << 2 * target.multiplier_bits - 1
 
     def new(self, b: Builder, name: str) -> Ref:
         return b.local(name, self.limbs)
@@ -54,8 +58,7 @@ class Modular(Routines):
     @routine
     def in_range(self, b: Builder) -> None:
         """Returns a mask: whether a big-endian scalar lies in [1, order)."""
-        a, order = b.input("a", self.length, 8), self.order.to_bytes(self.length)
-        limit = table("order_bytes", tuple(order), "The order of the generator.", 8)
+        a, limit = b.input("a", self.length, 8), order_table(self.order)
         borrow, seen = (b.variable(name, b.const(0)) for name in ("borrow", "seen"))
         with b.loop(self.length) as i:
             octet = b.load(a + (self.length - 1 - i))

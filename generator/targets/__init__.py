@@ -3,4 +3,5 @@
 from .target import Target
 
 # Best first: run-time dispatch takes the first that the CPU supports.
-TARGETS = {name: Target.read(name) for name in ("avx512", "pclmul", "portable")}
+_NAMES = "avx512", "avx2", "pclmul", "pmull", "portable", "portable32"
+TARGETS = {name: Target.read(name) for name in _NAMES}

@@ -121,7 +121,7 @@ class _Body:
         buffers = dict.fromkeys(a.buffer for n in nodes for a in n.args if isinstance(a, Ref))
         for buffer in buffers:
             if buffer.role in ("local", "wiped"):  # padding would be left out of a wipe
-                aligned = "ALIGNED " * (buffer.role == "local")
+                aligned = "ALIGNED " * (buffer.role == "local" and self.emitter.target.lanes > 1)
                 yield f"{INDENT}{aligned}uint{buffer.bits}_t {buffer.name}[{buffer.size}];"
         for variable in dict.fromkeys(node.attr for node in nodes if node.op == "set"):
             yield f"{INDENT}{self.type(variable.shape)} {variable.name};"
@@ -185,8 +185,9 @@ class _Body:
         if len(words) > 1 and len(set(words)) == 1:
             return spellings["splat"].format(literal(words[0]))
         listed = ", ".join("(long long)" * (signed(w) < 0) + literal(w) for w in reversed(words))
+        each = list(map(literal, words))
         high, low = map(literal, divmod(words[0], 1 << 64))
-        return spellings["const"].format(words=listed, high=high, low=low)
+        return spellings["const"].format(words=listed, each=each, high=high, low=low)
 
     def operand(self, arg: Operand, bare: bool = False) -> str:
         if isinstance(arg, Ref):

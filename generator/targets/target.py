@@ -15,7 +15,7 @@ KINDS = {
     "shuffle": "unpack_low unpack_high align interleave_low interleave_high shuffle_bytes "
     "permute_bytes pick",
     "clmul": "clmul",
-    "multiply": "mul mul_wide mul_signed",
+    "multiply": "mul mul32 mul_wide mul_signed",
     "memory": "load load_word load_blocks store store_word store_blocks store_byte",
     "call": "call",
 }
@@ -28,6 +28,7 @@ class Target:
     summary: str = ""
     lanes: int = 1  # words in its widest register
     multiplier_bits: int = 64  # of the integers that it multiplies in full
+    machine: str = ""  # as QEMU names it; empty for plain C
     guard: str = ""  # the preprocessor condition under which its code compiles
     headers: list[str] = field(default_factory=list)
     features: str = ""  # for the `target` attribute
@@ -45,7 +46,13 @@ class Target:
         own = data.pop("spell")
         spell = {key: base.spell.get(key, {}) | own.get(key, {}) for key in base.spell | own}
         helpers = "\n".join(filter(None, (base.helpers, data.pop("helpers", ""))))
+        helpers = data.pop("own_helpers", helpers)  # in place of the inherited ones
         return replace(base, name=name, spell=spell, helpers=helpers, **data)
+
+    @property
+    def limb_bits(self) -> int:
+        """The most for the limbs of a long integer, which leaves room to add up their products."""
+        return self.multiplier_bits - 4
 
     def spellings(self, shape: Shape) -> dict[str, str]:
         return self.spell.get(f"{shape.words}x{shape.bits}", {})

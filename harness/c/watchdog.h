@@ -56,3 +56,16 @@ static inline void receive(void *into, size_t size)
 {
     if (fread(into, 1, size, stdin) != size) die("the request was cut short");
 }
+
+/* Numbers travel low byte first. Turns them into this machine's order, or back. */
+static inline void little_endian(void *numbers, size_t size, size_t count)
+{
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    for (uint8_t *at = numbers; count--; at += size)
+        for (size_t i = 0, j = size - 1; i < j; i++, j--) {
+            const uint8_t first = at[i];
+            at[i] = at[j], at[j] = first;
+        }
+#endif
+    (void)numbers, (void)size, (void)count;
+}

@@ -13,7 +13,7 @@ from fieldsmith.harness.manifest import evidence
 from fieldsmith.harness.sources import generate
 from fieldsmith.harness.suites import suites_for
 from fieldsmith.harness.timer import Timer
-from fieldsmith.harness.toolchain import find_toolchain
+from fieldsmith.harness.toolchain import find_toolchain, native_toolchain
 from fieldsmith.harness.tune.objective import noise
 from fieldsmith.harness.validate import Verdict, validate
 
@@ -23,7 +23,7 @@ WHOLE_MIX = {"point_from_bytes": 1, "kP, encoding included": 1}
 
 
 def check_measurable(q: Question) -> None:
-    find_toolchain()
+    native_toolchain("emulation is never timed")
     if not is_native(q.targets[0]):
         raise InputError(f"this CPU lacks {q.targets[0]}, and emulation is never timed")
 

@@ -11,7 +11,7 @@ from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.spec.modulus import check_degree
 from fieldsmith.generator.spec.text import plain, quoted
 from fieldsmith.generator.targets import TARGETS
-from fieldsmith.harness.host import cpu_flags
+from fieldsmith.harness.host import cpu_flags, machine
 
 SWEEP_TOP = 3
 MOST_TOP = 1000
@@ -55,7 +55,11 @@ def read_questions(
 def is_native(target: str) -> bool:
     """By the CPU's flags, so that no compiler is needed. The kernel spells them its own way."""
     flags = [flag.replace("_", "") for flag in cpu_flags()]
-    needed = re.findall(r"\w+", TARGETS[target].features.replace(".", ""))
+    needed = re.findall(
+        r"\w+", TARGETS[target].features.replace(".", "").replace("+crypto", "pmull")
+    )
+    if TARGETS[target].machine not in ("", machine()):
+        return False
     return all(any(flag.startswith(feature) for flag in flags) for feature in needed)
 
 

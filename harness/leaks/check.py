@@ -52,8 +52,8 @@ def check_leaks(compiled: Compiled, target: str) -> Check:
 
 def _verdict(compiled: Compiled, target: str) -> tuple[Outcome, str]:
     toolchain = compiled.toolchain
-    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
-        return "skipped", "the tracer needs Linux on x86-64"
+    if (platform.system(), toolchain.machine) != ("Linux", "x86_64") or toolchain.foreign:
+        return "skipped", "the tracer reads only x86-64 code, on Linux"
     if toolchain.obstacle:
         return "skipped", toolchain.obstacle
     calls = list(calls_for(compiled.sources, target))

@@ -25,7 +25,7 @@ from fieldsmith.harness.host import cores, cpu_name
 from fieldsmith.harness.processes import PythonWorkers
 from fieldsmith.harness.sources import generate
 from fieldsmith.harness.suites import suites_for
-from fieldsmith.harness.toolchain import Toolchain, find_toolchain
+from fieldsmith.harness.toolchain import Toolchain, native_toolchain
 from fieldsmith.harness.tune.lab import NativeLab
 from fieldsmith.harness.tune.search import InvalidDefaults, Search, State
 
@@ -54,7 +54,7 @@ def tune(
     if not (isfinite(budget) and budget > 0):
         raise InputError(f"--budget takes a positive number of seconds, not {budget:g}")
     end = monotonic() + budget
-    toolchain = find_toolchain()
+    toolchain = native_toolchain("emulation is never timed")
     native = _native_targets(toolchain)
     if every_target and (lacking := [t for t in variant.target_names if t not in native]):
         raise InputError(f"this CPU lacks {' and '.join(lacking)}, and emulation is never timed")

@@ -34,7 +34,7 @@ class General(Points[Group]):
     group_type = Group
 
     def recoder(self, width: int) -> OddDigits:
-        return OddDigits(self.context.curve, width)
+        return OddDigits(self.context.curve, width, self.decisions.site.target.limb_bits)
 
     def mul(self, loop: str = "regular") -> Function:
         if loop == "regular":
@@ -74,7 +74,7 @@ class General(Points[Group]):
         """r = kG + lP. The tables of G make kG cheaper apart than interleaved."""
         r, k, l = b.output("r", self.narrow.size), *(self.context.scalar(b, name) for name in "kl")
         fixed = self.narrow.new(b, "fixed")
-        self.fixed_base.mul_base(fixed, k)
+        self.mul_base(fixed, k)
         self.mul(loop.replace("_", "-"))(r, l, b.input("p", self.narrow.size))
         self.narrow.add(r, r, fixed)
 

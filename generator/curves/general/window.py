@@ -9,15 +9,14 @@ from ..group import COMPLETE
 from ..horner import Horner, Stream
 from ..integers import Integer, combine
 
-LARGEST_RADIX = 56
-
 
 class OddDigits(Routines):
     """A digit u is stored as u + 2^(w - 1), as `Group.lookup` takes it."""
 
-    def __init__(self, curve: Curve, width: int) -> None:
+    def __init__(self, curve: Curve, width: int, limb_bits: int) -> None:
         super().__init__(f"{{}}_w{width}")
         self.curve, self.width = curve, width
+        self.radix = limb_bits - limb_bits % (width - 1)
         self.bound = (1 << 8 * curve.scalar_bytes) + curve.order
         self.length = -(-self.bound.bit_length() // (width - 1))
 
@@ -29,7 +28,7 @@ class OddDigits(Routines):
         """Writes {0} odd digits of width {self.width}, lowest first, for k or k + order."""
         length, stride = self.curve.scalar_bytes, self.width - 1
         digits, scalar = b.output("digits", count), b.input("k", length, 8)
-        radix = LARGEST_RADIX - LARGEST_RADIX % stride
+        radix = self.radix
         k = Integer.from_words(read_big_endian(b, scalar, length), 8 * length, radix)
         is_even = Integer((k.limbs[0] & 1 ^ 1,), radix)
         odd = combine([(k, 1), (is_even, self.curve.order)], self.bound)

@@ -22,7 +22,8 @@ class Koblitz(Points[FrobeniusGroup]):
     group_type = FrobeniusGroup
 
     def recoder(self, width: int, regular: bool = True) -> Recoder:
-        return Recoder(self.context.curve, self.context.degree, width, regular)
+        limb_bits = self.decisions.site.target.limb_bits
+        return Recoder(self.context.curve, self.context.degree, width, regular, limb_bits)
 
     def mul(self, loop: str = "regular") -> Function:
         return self._loop(loop).mul("")

@@ -19,7 +19,9 @@ LARGEST_RADIX = 57
 class Recoder(Routines):
     """A digit is stored as its residue modulo 2^w; `Expansion.digit` gives the u that it means."""
 
-    def __init__(self, curve: Curve, degree: int, width: int, regular: bool) -> None:
+    def __init__(
+        self, curve: Curve, degree: int, width: int, regular: bool, limb_bits: int
+    ) -> None:
         super().__init__(f"{{}}_w{width}{'' if regular else '_vartime'}")
         mu = tau.trace_of(curve.a)
         self.curve, self.width = curve, width
@@ -29,7 +31,7 @@ class Recoder(Routines):
         self.norm = curve.order * 203 // 100 + 1
         self.length = expansion.length(self.norm)
         # So many digits depend on the lowest limb alone.
-        self.run = (LARGEST_RADIX - width) // expansion.stride + 1
+        self.run = (min(LARGEST_RADIX, limb_bits) - width) // expansion.stride + 1
         self.radix = (self.run - 1) * expansion.stride + width
 
     def digits(self, count: int = 0) -> Function:

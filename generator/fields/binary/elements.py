@@ -1,15 +1,13 @@
 """One element at a time: bytes, traces and quadratic equations."""
 
-from functools import reduce
-from operator import xor
 
 from ...algebra import linear
 from ...ir.builder import Builder
 from ...ir.bytes import read_big_endian, write_big_endian
-from ...ir.nodes import WORD, Ref
+from ...ir.nodes import Ref
 from ...ir.routine import Routines, routine
 from .field import BinaryField
-from .poly import ones
+from .poly import ones, parity
 
 
 class Elements(Routines):
@@ -60,12 +58,7 @@ class Elements(Routines):
         b.returns(solvable & 1)
 
     def _parity(self, b: Builder, mask: int) -> None:
-        a = b.input("a", self.field.size)
-        terms = (b.load(a + i) & (mask >> 64 * i & WORD.ones) for i in range(self.field.size))
-        parity = reduce(xor, terms)
-        for distance in (32, 16, 8, 4, 2, 1) if mask > 1 else ():
-            parity ^= parity >> distance
-        b.returns(parity & 1)
+        b.returns(parity(b, b.input("a", self.field.size), mask))
 
     def _convert(self, r: Ref, a: Ref, name: str, matrix: linear.Matrix) -> None:
         matrices = self.field.matrices

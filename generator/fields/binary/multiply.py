@@ -54,11 +54,32 @@ def dot(left: list[Poly], right: list[Poly], method: str) -> Poly:
 
 def multiply_words(layout: Layout, a: Word, b: Word) -> Pair:
     terms = list(zip(a.values, b.values, strict=True))
+    if layout.shape == WORD and layout.target.multiplier_bits < 64:
+        return reduce(xor, (_by_halves(x, y) for x, y in terms))
     if layout.shape == WORD:
         both = _sum(integer_clmul()(x, y) for x, y in terms)
         return Pair((both.convert("narrow", WORD), (both >> 64).convert("narrow", WORD)))
     selectors = (0x00, 0x11) if layout.limb_words == 1 else (a.half | b.half << 4,)
     return Pair(tuple(_sum(x.apply("clmul", y, attr=s) for x, y in terms) for s in selectors))
+
+
+def _by_halves(x: Value, y: Value) -> Pair:
+    """Karatsuba's method once more."""
+    low, high = half_clmul()(x, y), half_clmul()(x >> 32, y >> 32)
+    middle = half_clmul()(x ^ x >> 32, y ^ y >> 32) ^ low ^ high
+    return Pair((low ^ middle << 32, high ^ middle >> 32))
+
+
+@cache
+def half_clmul() -> Function:
+    b = Builder("clmul32")
+    x, y = b.argument("a", secret=True), b.argument("b", secret=True)
+    combs = [0x1111111111111111 << i for i in range(4)]
+    b.step("Every fourth bit, so that carries have room.", "comb")
+    xs, ys = ([word & (comb & ones(32)) for comb in combs] for word in (x, y))
+    columns = (_sum(xs[i].apply("mul32", ys[(k - i) % 4]) for i in range(4)) for k in range(4))
+    b.returns(_sum(column & comb for column, comb in zip(columns, combs, strict=True)))
+    return b.finish("The carry-less product of the low halves of two words.")
 
 
 @cache

@@ -18,6 +18,15 @@ def ones(count: int) -> int:
     return (1 << max(count, 0)) - 1
 
 
+def parity(b: Builder, a: Ref, mask: int) -> Value:
+    """Of the coefficients of one element that `mask` selects."""
+    starts = range(0, mask.bit_length(), 64)
+    total = reduce(xor, (b.load(a + start // 64) & (mask >> start & WORD.ones) for start in starts))
+    for distance in (32, 16, 8, 4, 2, 1) if mask > 1 else ():
+        total ^= total >> distance
+    return total & 1
+
+
 class Word(NamedTuple):
     """64 coefficients of one factor in each term of a sum of products."""
 

@@ -71,6 +71,9 @@ simde__m512i harness_shuffle_bytes(simde__m512i a, simde__m512i index);
 simde__m512i harness_interleave_low(simde__m512i a, simde__m512i b);
 simde__m512i harness_interleave_high(simde__m512i a, simde__m512i b);
 simde__m512i harness_permute_words(simde__mmask8 keep, simde__m512i index, simde__m512i a);
+simde__m256i harness_clmul256(simde__m256i a, simde__m256i b, int which);
+#undef _mm256_clmulepi64_epi128
+#define _mm256_clmulepi64_epi128 harness_clmul256
 #undef _mm512_clmulepi64_epi128
 #undef _mm512_gf2p8affine_epi64_epi8
 #undef _mm_gf2p8affine_epi64_epi8

@@ -33,6 +33,12 @@ simde__m512i harness_clmul(simde__m512i a, simde__m512i b, int which)
     return which & 1 ? BY_HALVES(clmul_0x01, a, b) : BY_HALVES(clmul_0x00, a, b);
 }
 
+half harness_clmul256(half a, half b, int which)
+{
+    if (which & 0x10) return which & 1 ? clmul_0x11(a, b) : clmul_0x10(a, b);
+    return which & 1 ? clmul_0x01(a, b) : clmul_0x00(a, b);
+}
+
 static inline words swap_bits(words a, uint64_t mask, int distance)
 {
     const words t = (a ^ a >> distance) & mask;

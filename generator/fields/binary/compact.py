@@ -1,0 +1,89 @@
+"""GF(2^m) in little code: loops in place of unrolled kernels and of matrices."""
+
+from functools import cached_property
+
+from ...algebra import gf2, linear
+from ...ir.builder import Builder
+from ...ir.nodes import WORD, Function
+from ...ir.routine import routine
+from .field import BinaryField
+from .multiply import multiply_words
+from .poly import Poly, Word, parity
+from .square import square
+
+
+class CompactField(BinaryField):
+    """Vector targets keep their products and squares, which are short as they are."""
+
+    @cached_property
+    def sqrt(self) -> Function:
+        return self.frobenius(self.degree - 1)
+
+    @cached_property
+    def solve(self) -> Function:
+        return self.solve_by_loop
+
+    def scale(self, factor: int) -> None:
+        return None
+
+    def frobenius(self, power: int, public: bool = False) -> Function:
+        return self.squares(power) if power > 1 else super().frobenius(power)
+
+    def frobenius_cycles(self, power: int) -> float:
+        return power
+
+    @routine
+    def mul2(self, b: Builder) -> None:
+        """r = a*b + c*d."""
+        (r, *factors), product = self.operands(b, "abcd"), self.new(b, "product")
+        self.mul(product, *factors[:2])
+        self.mul_add(r, *factors[2:], product)
+
+    @routine
+    def solve_by_loop(self, b: Builder) -> None:
+        """r^2 + r = a, and r has no constant term, provided that a has trace 0 (IEEE 1363)."""
+        (r, a), (root, w, term) = self.operands(b, "a"), (self.new(b, name) for name in "zwx")
+        of_trace_one = 1 << gf2.exponents(linear.trace_mask(self.residues.modulus))[-1]
+        self.constant(0)(root)
+        self.copy(w, a)
+        with b.loop(self.degree - 1):
+            self.sqr(root, root)
+            self.sqr(w, w)
+            if of_trace_one > 1:
+                self.mul(term, w, self.fixed(of_trace_one))
+            self.add(root, root, term if of_trace_one > 1 else w)
+            self.add(w, w, a)
+        b.store(root, b.load(root) ^ parity(b, root, self.basis.constant_term))
+        self.copy(r, root)
+
+
+class CompactWordField(CompactField):
+    """For targets without vectors."""
+
+    @routine
+    def mul(self, b: Builder) -> None:
+        """r = a*b."""
+        (r, x, y), product = self.operands(b, "ab"), self.new(b, "product", 2)
+        with b.loop(2 * self.words) as i:
+            b.store(product + i, b.const(0))
+        with b.loop(self.words) as i, b.loop(self.words) as j:
+            pair = multiply_words(self.layout, Word((b.load(x + i),)), Word((b.load(y + j),)))
+            for at, part in enumerate(pair.parts):
+                b.store(product + i + j + at, b.load(product + i + j + at) ^ part)
+        self.reduce(r, product)
+
+    @routine
+    def sqr(self, b: Builder) -> None:
+        """r = a^2."""
+        (r, a), product = self.operands(b, "a"), self.new(b, "product", 2)
+        with b.loop(self.words) as i:
+            word = Poly(b, self.layout).with_limbs(WORD.ones, [b.load(a + i)])
+            square(word, "masks").store(product + i * 2, 2)
+        self.reduce(r, product)
+
+    @routine
+    def reduce(self, b: Builder) -> None:
+        """r = a product modulo the field's polynomial."""
+        r, product = b.output("r", self.size), b.input("product", 2 * self.size)
+        whole = Poly.load(b, self.layout, product, 2 * self.degree - 1)
+        self._reduced(whole, self.product_reducer).store(r, self.words)
