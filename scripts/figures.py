@@ -20,12 +20,16 @@ HERE = Path(__file__).parent
 DOCS = HERE.parent / "docs"
 START, END = "<!-- figures -->", "<!-- /figures -->"
 CURVES = ("K-163", "K-233", str(HERE / "k277.toml"), "K-283", "K-409", "K-571", "B-283", "B-571")
+TARGETS = "avx512", "avx2", "pclmul", "portable"
 IN_DETAIL = "K-283"
 COLUMNS = {
     "kP": "kP, encoding included",
     "kG": "kG, encoding included",
     "kG + lQ": "kG + lQ, encoding included",
     "kP in a batch": "point_mul_batch, each of 256",
+    "ECDH": "ecdh",
+    "sign": "ecdsa_sign",
+    "verify": "ecdsa_verify_vartime",
     "`fe_mul`": "fe_mul",
 }
 TEXT_COLUMNS = "curve", "target", "choices", "function"
@@ -52,7 +56,13 @@ LOOPS = {
         ("threads=on", THREADS),
     ],
 }
-COLOURS = {"avx512": "#0072b2", "pclmul": "#56b4e9", "portable": "#e69f00", "OpenSSL": "#888888"}
+COLOURS = {
+    "avx512": "#0072b2",
+    "avx2": "#009e73",
+    "pclmul": "#56b4e9",
+    "portable": "#e69f00",
+    "OpenSSL": "#888888",
+}
 
 
 def main(specs: Sequence[str]) -> None:
@@ -61,7 +71,7 @@ def main(specs: Sequence[str]) -> None:
     _, end, after = rest.partition(END)
     if not end:
         sys.exit(f"{page} lacks {START} and {END}")
-    results = dict(map(measure, specs))
+    results = dict(measure(spec, *TARGETS) for spec in specs)
     plot(results, DOCS / "performance.svg")
     body = [*sections(results), *loops(results)]
     page.write_text("\n\n".join([before + START, *body, END + after]), "utf-8")
@@ -175,7 +185,7 @@ def plot(results: Results, path: Path) -> None:
     axes.xaxis.set_minor_formatter("")
     axes.grid(color="#e4e4e4")
     axes.spines[["top", "right"]].set_visible(False)
-    chart.legend(legend.values(), legend, loc="outside lower center", ncols=4, frameon=False)
+    chart.legend(legend.values(), legend, loc="outside lower center", ncols=5, frameon=False)
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "fieldsmith"}):
         chart.savefig(path, metadata={"Date": None})
 

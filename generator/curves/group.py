@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..choices import Choice, Decisions, on_curves
+from ..choices import OPTIMISE, Choice, Decisions, on_curves
 from ..fields.field import Field
 from ..formulas import Formula, coordinates, formula
 from ..ir.builder import Builder
@@ -53,7 +53,7 @@ class Group(Routines):
 
     def terms(self, name: str, lazy: bool = True) -> dict[str, Term]:
         self.formulas[formula(name)] = None
-        lazy = lazy and self.decisions[LAZY] == "on"
+        lazy = lazy and self.decisions[OPTIMISE] == "speed" and self.decisions[LAZY] == "on"
         return specialise(formula(name), self.field, self.constants, lazy)
 
     @family

@@ -39,8 +39,8 @@ VARTIME = Choice(
         "halving": can_halve,
         **dict.fromkeys(("greedy", "ternary", "mbnaf", "tree"), on_general),
     },
-    # A NAF cannot use lanes. It outruns two of them, but not eight.
-    lambda site: "regular" if site.target.lanes >= 8 else "naf",
+    # A NAF cannot use lanes. It outruns two of them, but not four.
+    lambda site: "regular" if site.target.lanes >= 4 else "naf",
 )
 NAF_WINDOW = Choice(
     "naf-window",

@@ -6,15 +6,16 @@ from functools import lru_cache
 from .builder import Builder
 from .nodes import Buffer, Function, Ref, Shape, Value, inputs, walk
 
-ALIGNMENT = 64
-FRAME = 160  # a return address, saved registers and padding
+FRAME = 80  # a return address and saved registers
+ALIGNMENT = 64  # of the buffers of a vector target, and so of its frames
 # Compilers reorder, and so spill more than is alive at once in our order. The harness checks this.
 SPILL_FACTOR = 3
+UNSPILLED = 40  # bytes that stay in registers even on a small machine
 STORES_AT_ONCE = 8
 
 
 @lru_cache(1024)
-def depth(function: Function) -> int:
+def depth(function: Function, vectors: bool) -> int:
     """An upper estimate in bytes, for an optimising compiler."""
     nodes = list(walk(function.body))
     buffers = {a.buffer for n in nodes for a in n.args if isinstance(a, Ref)}
@@ -27,13 +28,15 @@ def depth(function: Function) -> int:
             alive.add(value)
             now += _bytes(value)
         most = max(most, now)
-    deepest = max((depth(node.attr) for node in nodes if node.op == "call"), default=0)
-    return FRAME + sum(size + -size % ALIGNMENT for size in sizes) + SPILL_FACTOR * most + deepest
+    deepest = max((depth(node.attr, vectors) for node in nodes if node.op == "call"), default=0)
+    unit = ALIGNMENT if vectors else 8
+    buffered = sum(size + -size % unit for size in sizes) + ALIGNMENT * vectors
+    return FRAME + buffered + most + (SPILL_FACTOR - 1) * max(0, most - UNSPILLED) + deepest
 
 
 def wiper(name: str, functions: Sequence[Function], lanes: int) -> Function:
     b, step = Builder(name), STORES_AT_ONCE * lanes
-    words = -(-max(map(depth, functions)) // (8 * step)) * step
+    words = -(-max(depth(f, lanes > 1) for f in functions) // (8 * step)) * step
     area = Ref(Buffer("area", words, "wiped", builder=b))
     with b.loop(words, step=step) as i:
         for at in range(0, step, lanes):

@@ -41,6 +41,7 @@ def test_no_text_leaves_a_comment(text):
         (["portable"], {"square": "gfni"}, "does not apply"),
         ([], {"reduce": "factored"}, "does not apply"),
         ([], {"window": "5"}, "does not apply"),
+        ([], {"optimise": "size", "multiply": "karatsuba"}, "does not apply with optimise=size"),
     ],
 )
 def test_bad_settings_are_refused(targets, choices, message):

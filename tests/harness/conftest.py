@@ -34,8 +34,8 @@ def koblitz(tmp_path_factory):
 @pytest.fixture(scope="session")
 def sources_of():
     @cache
-    def make(spec, *targets, prefix=None):
-        return generate(Variant.of(read_spec(spec), targets, {}, prefix))
+    def make(spec, *targets, prefix=None, **choices):
+        return generate(Variant.of(read_spec(spec), targets, choices, prefix))
 
     return make
 

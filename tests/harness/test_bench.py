@@ -23,8 +23,9 @@ def briefly(monkeypatch):
 
 
 def test_every_target_is_timed_or_excused(capsys):
-    result = json.loads(json.dumps(bench.bench(Variant.of(read_spec("K-163")))))
-    assert sorted([*result["timings"], *result["not_measured"]]) == ["avx512", "pclmul", "portable"]
+    targets = ["pclmul", "pmull", "portable"]
+    result = json.loads(json.dumps(bench.bench(Variant.of(read_spec("K-163"), targets))))
+    assert sorted([*result["timings"], *result["not_measured"]]) == targets
     assert all(check["execution"] != "emulated" for check in result["checks"])
     Console(width=200).print(bench_table(result))
     assert result["cpu"] in capsys.readouterr().out

@@ -24,6 +24,7 @@ CAVP_CASES = {
     "SigVer.rsp": 75,
     "KAS_ECC_CDH_PrimitiveTest.txt": 25,
 }
+SWEEP = pytest.mark.sweep
 NIST = ["K-163", "K-233", "K-283", "K-409", "K-571"]
 SANITIZERS = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 
@@ -34,56 +35,59 @@ def nist_suites(name):
     spec, vectors = read_spec(name), []
     if folder := os.environ.get("FIELDSMITH_VECTORS"):
         vectors = [read_vectors(Path(folder, file)) for file in CAVP_CASES]
-    return suites_for(spec, vectors)
+    facts = os.environ.get("FIELDSMITH_FACTS")
+    return suites_for(spec, vectors) + ([exceptional_scalars(spec, Path(facts))] if facts else [])
+
+
+def exceptional_scalars(spec, folder):
+    facts = json.loads((folder / "koblitz-facts.json").read_text())
+    g, suite = Group(spec), Suite("outsiders", "exceptional")
+    for case in facts["exceptional_scalars_w5_4way"][f"sect{spec.field.degree}k1"]:
+        k, base = g.scalars(int(case["k"], 16)), g.padded(g.generator)
+        kg = g.padded(case["kG"] and tuple(int(c, 16) for c in case["kG"]))
+        suite.expect("point_mul_base", k, gives=kg)
+        suite.expect("point_mul", k, base, gives=kg)
+        suite.expect("point_mul_vartime", k, base, gives=kg)
+        suite.expect("point_mul_batch", k, base, gives=kg, n=1)
+    return suite
 
 
 def expected_names(name):
     return {"kernels on a basis", *(suite.name for suite in nist_suites(name) if suite.count)}
 
 
-def curves(*quick):
-    """All five, of which `make test` takes those named, if any are."""
-    slow = [pytest.mark.sweep]
-    cases = (pytest.param(n, marks=slow if quick and n not in quick else []) for n in NIST)
-    return pytest.mark.parametrize("name", list(cases))
+def curves(**quick):
+    """`make test` takes these targets of these curves, and the sweep all targets of all five."""
+    cases = [(name.replace("k", "K-"), targets.split()) for name, targets in quick.items()]
+    cases += [pytest.param(name, [], marks=SWEEP) for name in NIST]
+    return pytest.mark.parametrize(("name", "targets"), cases, ids=str)
 
 
 class TestNistCurves:
-    @curves()
-    def test_default_compiler(self, name, sources_of, assert_valid):
-        assert assert_valid(sources_of(name), nist_suites(name)) >= expected_names(name)
+    @curves(k163="", k233="portable32", k283="avx512 avx2", k409="pclmul", k571="avx2")
+    def test_default_compiler(self, name, targets, sources_of, assert_valid):
+        passed = assert_valid(sources_of(name, *targets), nist_suites(name))
+        assert passed >= expected_names(name)
 
-    @curves()
-    def test_gcc(self, name, sources_of, assert_valid, monkeypatch):
+    @curves(k163="avx512 avx2 pclmul portable portable32")
+    def test_gcc(self, name, targets, sources_of, assert_valid, monkeypatch):
         if not shutil.which("gcc"):
             pytest.skip("GCC is not installed")
         monkeypatch.setenv("CC", "gcc")
-        passed = assert_valid(sources_of(name), nist_suites(name), using=find_toolchain())
+        sources = sources_of(name, *targets)
+        assert assert_valid(sources, nist_suites(name), using=find_toolchain()) >= expected_names(
+            name
+        )
+
+    @curves(k163="avx2 portable32")
+    def test_sanitizers(self, name, targets, sources_of, assert_valid, sanitizers):
+        passed = assert_valid(sources_of(name, *targets), nist_suites(name), SANITIZERS)
         assert passed >= expected_names(name)
 
-    @curves("K-163", "K-283")
-    def test_sanitizers(self, name, sources_of, assert_valid, sanitizers):
-        passed = assert_valid(sources_of(name), nist_suites(name), SANITIZERS)
-        assert passed >= expected_names(name)
-
-    @curves()
-    def test_every_published_case_is_read(self, name, vectors_folder):
-        notes = {suite.name: suite.note for suite in nist_suites(name)}
-        assert notes.items() >= {file: f"{n} cases" for file, n in CAVP_CASES.items()}.items()
-
-    @curves()
-    def test_published_exceptional_scalars(self, name, sources_of, assert_valid, facts_folder):
-        spec = read_spec(name)
-        facts = json.loads((facts_folder / "koblitz-facts.json").read_text())
-        g, suite = Group(spec), Suite("outsiders", "exceptional")
-        for case in facts["exceptional_scalars_w5_4way"][f"sect{spec.field.degree}k1"]:
-            k, base = g.scalars(int(case["k"], 16)), g.padded(g.generator)
-            kg = g.padded(case["kG"] and tuple(int(c, 16) for c in case["kG"]))
-            suite.expect("point_mul_base", k, gives=kg)
-            suite.expect("point_mul", k, base, gives=kg)
-            suite.expect("point_mul_vartime", k, base, gives=kg)
-            suite.expect("point_mul_batch", k, base, gives=kg, n=1)
-        assert "exceptional" in assert_valid(sources_of(name), [suite])
+    def test_every_published_case_is_read(self, vectors_folder, facts_folder):
+        suites = {suite.name: suite for suite in nist_suites("K-163")}
+        assert all(suites[file].note == f"{n} cases" for file, n in CAVP_CASES.items())
+        assert suites["exceptional"].count
 
 
 @pytest.fixture(scope="session")
@@ -105,19 +109,20 @@ def test_the_model_calls_every_public_function(tiny):
 
 
 @pytest.mark.parametrize(
-    ("polynomial", "a", "checks"),
+    ("polynomial", "a", "targets", "checks"),
     [
-        ("z^7 + z + 1", 1, {"every scalar", "every encoding"}),
-        ("z^6 + z + 1", 0, {"every scalar", "every encoding"}),
-        ("z^17 + z^3 + 1", 1, {"every scalar", "every element"}),
+        ("z^7 + z + 1", 1, [], {"every scalar", "every encoding"}),
+        ("z^6 + z + 1", 0, ["avx2"], {"every scalar", "every encoding"}),
+        pytest.param("z^17 + z^3 + 1", 1, [], {"every scalar", "every element"}, marks=SWEEP),
     ],
 )
-def test_tiny_curves_in_full(polynomial, a, checks, koblitz, sources_of, assert_valid):
-    assert assert_valid(sources_of(koblitz(polynomial, a))) >= checks
+def test_tiny_curves_in_full(polynomial, a, targets, checks, koblitz, sources_of, assert_valid):
+    assert assert_valid(sources_of(koblitz(polynomial, a), *targets)) >= checks
 
 
-def test_large_cofactor(koblitz, sources_of, assert_valid):
-    sources = sources_of(koblitz("z^71 + z^6 + 1", 0))
+@pytest.mark.parametrize("optimise", ["speed", "size"])
+def test_large_cofactor(optimise, koblitz, sources_of, assert_valid):
+    sources = sources_of(koblitz("z^71 + z^6 + 1", 0), "portable32", optimise=optimise)
     assert sources.variant.spec.curve.cofactor > 1000
     assert {"encodings", "scalar multiplication"} <= assert_valid(sources)
 
@@ -125,9 +130,8 @@ def test_large_cofactor(koblitz, sources_of, assert_valid):
 @pytest.mark.parametrize(
     ("name", "targets"),
     [
-        ("tiny", ["pclmul"]),
-        pytest.param("tiny", [], marks=pytest.mark.sweep),
-        pytest.param("K-283", [], marks=pytest.mark.sweep),
+        pytest.param("tiny", [], marks=SWEEP),
+        pytest.param("K-283", [], marks=SWEEP),
     ],
 )
 def test_all_variants(name, targets, koblitz, tmp_path):
@@ -138,3 +142,25 @@ def test_all_variants(name, targets, koblitz, tmp_path):
     labels = {check["variant"] for check in manifest["checks"]}
     assert labels == {v.label for v in [variant, *all_variants(variant)]}
     assert len(labels) > 10
+
+
+def test_all_variants_of_a_field(tmp_path):
+    variant = Variant.of(read_spec("z^67 + z^5 + z^2 + z + 1"), ["portable"])
+    [manifest] = build([variant], tmp_path, all_variants=True)
+    assert manifest["passed"]
+    assert {c["variant"] for c in manifest["checks"]} == {v.label for v in all_variants(variant)}
+
+
+@pytest.mark.parametrize(
+    ("target", "settings"),
+    [
+        ("avx2", "window=3 interleave=2 alpha=additions base-table=8 multisquare=matrix"),
+        ("pclmul", "window=7 interleave=3 lazy=off multisquare=table square=shuffle"),
+        ("portable32", "window=8 interleave=4 vartime=regular base-table=256 reduce=barrett"),
+    ],
+)
+def test_options_together(target, settings, koblitz, sources_of, assert_valid):
+    choices = dict(setting.split("=") for setting in settings.split())
+    assert "every scalar" in assert_valid(
+        sources_of(koblitz("z^11 + z^2 + 1", 1), target, **choices)
+    )

@@ -29,11 +29,11 @@ def test_the_shim_agrees_with_simde(borrowing, toolchain):
 
 def test_forced_emulation_is_recorded(borrowing, sources_of, toolchain, monkeypatch):
     monkeypatch.setenv("FIELDSMITH_EMULATE", "1")
-    sources = sources_of(FIELD)
+    sources = sources_of(FIELD, "avx512", "avx2", "portable")
     verdict = validate(sources, suites_for(sources.variant.spec), toolchain)
     assert verdict.passed
     ran = {c.target: c.execution for c in verdict.checks if c.name == "field operations"}
-    assert (ran["avx512"], ran["portable"]) == ("emulated", "native")
+    assert ran == {"avx512": "emulated", "avx2": "emulated", "portable": "native"}
 
 
 def test_a_target_that_cannot_run_is_skipped(sources_of, toolchain, monkeypatch):
@@ -52,8 +52,10 @@ def test_a_target_that_cannot_run_is_skipped(sources_of, toolchain, monkeypatch)
 def test_the_cpu_check_agrees_with_the_operating_system(sources_of, toolchain):
     needs = {
         "avx512": {"avx512vl", "avx512vbmi", "avx512_vbmi2", "vpclmulqdq", "gfni"},
+        "avx2": {"avx2", "bmi2", "vpclmulqdq"},
         "pclmul": {"pclmulqdq"},
         "portable": set(),
+        "portable32": set(),
     }
     expected = [target for target, flags in needs.items() if flags <= cpu_flags()]
     assert Compiled(sources_of(FIELD), toolchain).supported == expected

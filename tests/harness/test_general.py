@@ -14,7 +14,7 @@ from fieldsmith.harness.vector_cases import vector_suite
 from fieldsmith.harness.vector_file import read_vectors
 
 SWEEP = pytest.mark.sweep
-QUICK = {"c2pnb176v1", "sect163r2"}
+QUICK = {"c2pnb176v1": ["pclmul"], "sect163r2": ["avx2"]}
 OPENSSL_NAMES = [
     next(name for name in spec.aliases if name.startswith(("sect", "c2", "wap")))
     for spec in named_specs()
@@ -50,6 +50,9 @@ SETTINGS = [
     ((11, 4), "portable", "vartime=tree bases=2-3-5"),
     ((11, 16), "portable", "vartime=naf"),
     ((8, 4), "portable", "vartime=regular"),
+    ((6, 12), "avx2", "optimise=size"),
+    ((7, 6), "portable32", "optimise=size"),
+    ((11, 4), "portable32", "method=window vartime=greedy"),
 ]
 
 
@@ -73,18 +76,24 @@ def tiny_curve(tmp_path_factory):
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs the openssl command")
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[SWEEP] * (name not in QUICK)) for name in OPENSSL_NAMES]
+    ("name", "targets"),
+    [*QUICK.items(), *(pytest.param(name, [], marks=SWEEP) for name in OPENSSL_NAMES)],
 )
-def test_named_curves_agree_with_openssl(name, tmp_path, assert_valid):
+def test_named_curves_agree_with_openssl(name, targets, tmp_path, assert_valid):
     command = ["openssl", "ecparam", "-name", name, "-param_enc", "explicit"]
     subprocess.run([*command, "-out", tmp_path / "curve.pem"], check=True)
-    variant = Variant.of(read_spec(tmp_path / "curve.pem"))
-    assert variant == Variant.of(read_spec(name))
+    variant = Variant.of(read_spec(tmp_path / "curve.pem"), targets)
+    assert variant == Variant.of(read_spec(name), targets)
     assert {"OpenSSL curve", "scalar multiplication"} <= assert_valid(generate(variant))
 
 
-@pytest.mark.parametrize("targets", [["portable"], pytest.param([], marks=SWEEP)], ids=str)
-@pytest.mark.parametrize("name", ["B-163", "B-233", "B-283", "B-409", "B-571"])
+@pytest.mark.parametrize(
+    ("name", "targets"),
+    [
+        ("B-233", ["pclmul"]),
+        *(pytest.param(f"B-{m}", [], marks=SWEEP) for m in (163, 233, 283, 409, 571)),
+    ],
+)
 def test_nist_vectors(name, targets, vectors_folder, sources_of, assert_valid):
     sources = sources_of(name, *targets)
     files = [path for path in vectors_folder.iterdir() if path.name.startswith(("K", "P", "Sig"))]

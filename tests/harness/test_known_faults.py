@@ -45,7 +45,7 @@ def suite():
 def test_reduction(spec, function, a, answer, suite, sources_of, assert_valid):
     f = field_of(read_spec(spec).field.modulus)
     suite.expect(function, f.encode(a), gives=f.encode(answer))
-    assert "known" in assert_valid(sources_of(spec), [suite])
+    assert "known" in assert_valid(sources_of(spec, "pclmul", "portable32"), [suite])
 
 
 def test_k163(suite, sources_of, assert_valid):
@@ -82,24 +82,28 @@ def test_k163(suite, sources_of, assert_valid):
     digest, signature = sha256(b"886").digest(), g.scalars(DOUBLE[0], SIGNATURE_S)
     suite.expect("ecdsa_sign", one, two, digest, gives=signature, returns=1)
     suite.expect("ecdsa_verify_vartime", signature, base, digest, returns=1)
-    assert "known" in assert_valid(sources_of("K-163"), [suite])
+    assert "known" in assert_valid(sources_of("K-163", "pclmul"), [suite])
 
 
 def test_k233_refuses_a_point_of_order_4(suite, sources_of, assert_valid):
     g = Group(read_spec("K-233"))
     expect_decoding(suite, g, g.encode((1, 0)), None)
-    assert "known" in assert_valid(sources_of("K-233"), [suite])
+    assert "known" in assert_valid(sources_of("K-233", "portable32"), [suite])
 
 
 @pytest.mark.parametrize(("name", "field", "scalar"), [("K-233", 30, 29), ("K-409", 52, 51)])
 def test_a_scalar_is_as_wide_as_the_order(name, field, scalar, sources_of, toolchain):
-    p = sources_of(name).variant.prefix
+    sources = sources_of(name, "portable32" if name == "K-233" else "pclmul")
+    p = sources.variant.prefix
     sizes = f"{p.upper()}_FE_BYTES == {field} && {p.upper()}_SCALAR_BYTES == {scalar}"
-    files = {**sources_of(name).files, "t.c": f'#include "{p}.h"\n_Static_assert({sizes}, "");'}
+    files = {**sources.files, "t.c": f'#include "{p}.h"\n_Static_assert({sizes}, "");'}
     assert toolchain.compile("t.c", files).exists()
 
 
-def test_three_g_at_every_width(suite, assert_valid):
+@pytest.mark.parametrize(
+    "width", ["8", *(pytest.param(w, marks=pytest.mark.sweep) for w in "234567")]
+)
+def test_three_g_at_every_width(width, suite, assert_valid):
     spec = read_spec("K-163")
     g, options = Group(spec), options_for(spec, ("portable",))
     widths = {name: info.options for name, info in options.items() if "window" in name}
@@ -107,7 +111,6 @@ def test_three_g_at_every_width(suite, assert_valid):
     for function in ("point_mul", "point_mul_vartime"):
         suite.expect(function, g.scalars(3), g.padded(g.generator), gives=g.padded(TRIPLE))
     suite.expect("point_mul_base", g.scalars(3), gives=g.padded(TRIPLE))
-    for width in sorted({width for offered in widths.values() for width in offered} - {"auto"}):
-        choices = {name: width for name, offered in widths.items() if width in offered}
-        sources = generate(Variant.of(spec, ("portable",), choices), prove=False)
-        assert "known" in assert_valid(sources, [suite], ["-O0"])
+    choices = {name: width for name, offered in widths.items() if width in offered}
+    sources = generate(Variant.of(spec, ("portable",), choices), prove=False)
+    assert "known" in assert_valid(sources, [suite], ["-O1"])

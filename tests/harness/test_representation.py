@@ -25,9 +25,9 @@ def test_the_map_is_the_published_one(facts_folder):
 @pytest.mark.parametrize(
     ("spec", "polynomial", "targets"),
     [
-        ("K-283", "z^283 + z^97 + z^89 + z^87 + 1", ["pclmul"]),
-        ("z^8 + z^4 + z^3 + z + 1", "0x11d", []),
-        ("GHASH", "x^128 + x^127 + x^126 + x^121 + 1", []),
+        ("K-163", "z^163 + z^57 + z^49 + z^29 + 1", ["pclmul"]),
+        ("z^8 + z^4 + z^3 + z + 1", "0x11d", ["avx512", "portable32"]),
+        ("GHASH", "x^128 + x^127 + x^126 + x^121 + 1", ["avx2"]),
         pytest.param("K-283", "[283, 97, 89, 87, 0]", [], marks=pytest.mark.sweep),
         pytest.param("K-571", "z^571 + z^193 + z^185 + z^5 + 1", [], marks=pytest.mark.sweep),
     ],

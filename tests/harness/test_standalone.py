@@ -25,7 +25,9 @@ def run(*command, cwd):
 @pytest.fixture(scope="module")
 def out(koblitz, tmp_path_factory):
     folder, spec = tmp_path_factory.mktemp("out"), read_spec(koblitz("z^11 + z^2 + 1", 1))
-    manifests = build([Variant.of(spec, prefix=prefix) for prefix in ("one", "two")], folder)
+    manifests = build(
+        [Variant.of(spec, prefix="one"), Variant.of(spec, ["pclmul"], prefix="two")], folder
+    )
     assert all(manifest["passed"] for manifest in manifests)
     return folder
 
@@ -79,8 +81,11 @@ def test_symbols(out):
 
 
 @pytest.mark.skipif(not shutil.which("qemu-x86_64"), reason="QEMU is not installed")
-@pytest.mark.parametrize(("cpu", "backend"), [("qemu64", "portable"), ("Westmere", "pclmul")])
+@pytest.mark.parametrize(
+    ("cpu", "backend"), [("qemu64", "portable"), ("Westmere", "pclmul"), ("max", "pclmul")]
+)
 def test_dispatch_on_older_cpus(cpu, backend, out, toolchain, tmp_path):
+    """QEMU's best CPU has AVX2, but no VPCLMULQDQ."""
     main = "int main(void) { puts(one_backend()); return !one_selftest(); }"
     (tmp_path / "main.c").write_text(f'#include <stdio.h>\n#include "one/one.h"\n{main}\n')
     run(*toolchain.command, f"-I{out}", "main.c", out / "one/libone.a", "-o", "main", cwd=tmp_path)

@@ -29,9 +29,11 @@ class Ladder(Routines):
         """r = kP in each lane."""
         group, field, layout = self.group, self.field, self.group.layout
         r, ks = b.output("r", group.size), b.input("k", 0, 8)
-        p, other = group.new(b, "point"), group.new(b, "other")
+        p, other, total = b.input("p", group.size), group.new(b, "other"), r
         affine, state = group.new(b, "affine", 1, "affine"), field.new(b, "state", len(STATE))
-        layout.gather(group.words)(p, b.input("p", group.size))
+        if field.lanes > 1:
+            layout.gather(group.words)(total := group.new(b, "total"), p)
+            p = total
         field.inverse()(other, group.parts(p)[-1])
         group.law("complete_to_affine")(affine, p, other)
         x1, z1, x2, z2 = (state + i * field.size for i in range(len(STATE)))
@@ -44,15 +46,15 @@ class Ladder(Routines):
             field.copy(place, value)
         (self.steps_packed if self.packed else self.steps)(state, ks, affine)
         b.step("Recover y, which fails where P, kP or (k + 1)P is the identity.")
-        total = group.new(b, "total")
         group.law("kummer_recover")(other, x1, x2, affine)
-        group.law("lopez_dahab_to_complete")(total, other)
-        group.law("complete_negate")(other, p)
-        group.select(b, total, field.where_zero(b, z2), other, total)
+        group.law("lopez_dahab_to_complete")(other, other)
+        group.law("complete_negate")(total, p)
+        group.select(b, total, field.where_zero(b, z2), total, other)
         group.identity(other)
         vanishes = field.where_zero(b, z1) | field.where_zero(b, affine)
         group.select(b, total, vanishes, other, total)
-        layout.scatter(group.words)(r, total)
+        if field.lanes > 1:
+            layout.scatter(group.words)(r, total)
 
     @routine
     def steps(self, b: Builder) -> None:

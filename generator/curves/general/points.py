@@ -25,7 +25,7 @@ METHOD = Choice(
         "ladder-lanes": lambda site: on_general(site) and site.target.lanes > 1,
         "window": on_general,
     },
-    lambda site: "ladder-lanes" if site.target.lanes >= 8 else "ladder",
+    lambda site: "ladder-lanes" if site.target.lanes >= 4 else "ladder",
 )
 GENERAL_CHOICES = METHOD, SPLIT, BASES
 
@@ -84,8 +84,8 @@ class General(Points[Group]):
         if method == "window":
             return Window(Horner(self.context, self.narrow)).window
         packed = self.wide.field if method == "ladder-lanes" else None
-        if packed and target.lanes >= 8:
-            # A step has four products at once, and narrow elements halve the work of each.
+        if packed and target.lanes >= 4:
+            # A step has few products at once, and narrow elements halve the work of each.
             packed = BinaryField(
                 self.decisions, Layout(target, target.lanes // 2, 2), packed.layout
             )

@@ -33,13 +33,6 @@ class CompactField(BinaryField):
         return power
 
     @routine
-    def mul2(self, b: Builder) -> None:
-        """r = a*b + c*d."""
-        (r, *factors), product = self.operands(b, "abcd"), self.new(b, "product")
-        self.mul(product, *factors[:2])
-        self.mul_add(r, *factors[2:], product)
-
-    @routine
     def solve_by_loop(self, b: Builder) -> None:
         """r^2 + r = a, and r has no constant term, provided that a has trace 0 (IEEE 1363)."""
         (r, a), (root, w, term) = self.operands(b, "a"), (self.new(b, name) for name in "zwx")
@@ -80,6 +73,14 @@ class CompactWordField(CompactField):
             word = Poly(b, self.layout).with_limbs(WORD.ones, [b.load(a + i)])
             square(word, "masks").store(product + i * 2, 2)
         self.reduce(r, product)
+
+    @routine
+    def sqr_times(self, b: Builder) -> None:
+        """r = a^(2^n)."""
+        (r, a), n = self.operands(b, "a"), b.argument("n", secret=False)
+        self.copy(r, a)
+        with b.loop(n):
+            self.sqr(r, r)
 
     @routine
     def reduce(self, b: Builder) -> None:

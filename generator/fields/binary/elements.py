@@ -1,6 +1,5 @@
 """One element at a time: bytes, traces and quadratic equations."""
 
-
 from ...algebra import linear
 from ...ir.builder import Builder
 from ...ir.bytes import read_big_endian, write_big_endian

@@ -17,8 +17,8 @@ from fieldsmith.generator.spec import model
 from fieldsmith.generator.targets import TARGETS
 
 LAYOUTS = [
-    ("portable", True),
-    *((name, wide) for name in TARGETS if name != "portable" for wide in (False, True)),
+    *((name, True) for name in ("portable", "portable32", "avx2")),
+    *((name, wide) for name in ("avx512", "pclmul", "pmull") for wide in (False, True)),
 ]
 
 
@@ -67,13 +67,13 @@ def check_every_option(seed):
             linearity.prove(field.sqr, field.words, field.lanes, [(0,)])
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(10))
 def test_every_option_on_arbitrary_moduli(seed):
     check_every_option(seed)
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize("seed", range(25, 600))
+@pytest.mark.parametrize("seed", range(10, 600))
 def test_every_option_on_many_moduli(seed):
     check_every_option(seed)
 

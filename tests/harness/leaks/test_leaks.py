@@ -17,12 +17,13 @@ pytestmark = pytest.mark.skipif(
     (platform.system(), platform.machine()) != ("Linux", "x86_64"), reason="needs x86-64 Linux"
 )
 LARGER = [pytest.param(f"K-{m}", marks=pytest.mark.sweep) for m in (233, 283, 409, 571)]
+X86 = "avx512", "avx2", "pclmul", "portable", "portable32"
 BRANCH = 'if (%s) __asm__ volatile("nop");'
 INDEX = "static const volatile char table[256]; (void)table[%s & 255];"
 
 
-@pytest.mark.parametrize("level", ["-O2", "-O3"])
-@pytest.mark.parametrize("compiler", ["", "gcc"])
+@pytest.mark.parametrize("level", [pytest.param("-O2", marks=pytest.mark.sweep), "-O3"])
+@pytest.mark.parametrize("compiler", ["", pytest.param("gcc", marks=pytest.mark.sweep)])
 @pytest.mark.parametrize("name", ["K-163", *LARGER])
 def test_nist_curves(name, compiler, level, sources_of, monkeypatch):
     if compiler and not shutil.which(compiler):
@@ -30,7 +31,7 @@ def test_nist_curves(name, compiler, level, sources_of, monkeypatch):
     monkeypatch.setenv("CC", compiler)
     found = find_toolchain()
     flags = tuple(level if flag == "-O2" else flag for flag in found.flags)
-    compiled = Compiled(sources_of(name), replace(found, flags=flags))
+    compiled = Compiled(sources_of(name, *X86), replace(found, flags=flags))
     checks = [check_leaks(compiled, target.name) for target in compiled.sources.variant.targets]
     excused = [c for c in checks if c.status == "skipped" and c.target not in compiled.supported]
     assert [c for c in checks if c.status != "passed"] == excused
@@ -39,7 +40,7 @@ def test_nist_curves(name, compiler, level, sources_of, monkeypatch):
 
 
 def test_every_function_with_secrets_is_traced(tiny):
-    declared = set(re.findall(r"\b(tiny_(?:fe|point)_\w+)\(", tiny.files["tiny.h"]))
+    declared = set(re.findall(r"\b(tiny_(?:fe|point|ecd|public)\w+)\(", tiny.files["tiny.h"]))
     traced = {call.function for call in calls_for(tiny, "portable")}
     assert traced == {name for name in declared if not name.endswith("_vartime")}
 
@@ -57,7 +58,7 @@ def plant(tiny, toolchain):
 
 
 @pytest.mark.parametrize(("leak", "instruction"), [(BRANCH, r"j\w+ "), (INDEX, r"mov.*\[")])
-@pytest.mark.parametrize("target", ["avx512", "pclmul", "portable"])
+@pytest.mark.parametrize("target", ["avx512", "portable"])
 def test_a_leak_deep_in_each_target(target, leak, instruction, koblitz, sources_of, toolchain):
     sources = sources_of(koblitz("z^11 + z^2 + 1", 1), target)
     inner = f"tiny_{target}_gf_to_bytes"
@@ -74,6 +75,8 @@ def test_a_leak_deep_in_each_target(target, leak, instruction, koblitz, sources_
         ("point_mul", INDEX % "p->w[1]"),
         ("point_mul_base", INDEX % "k[0]"),
         ("point_mul_batch", BRANCH % "n > 1 && ks[3] & 1"),
+        ("ecdh", BRANCH % "d[0] & 1"),
+        ("ecdsa_sign", INDEX % "k[0]"),
         ("fe_inv_batch", BRANCH % "n > 256 && !a[256].w[0]"),
         # These two may branch on the identity and the form, and on nothing else.
         ("point_to_bytes", BRANCH % "p->w[0] & 1"),

@@ -1,0 +1,133 @@
+"""The output under other compilers, systems, word sizes and byte orders."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from elftools.elf.elffile import ELFFile
+
+from fieldsmith import generate
+from fieldsmith.generator.errors import InputError
+from fieldsmith.generator.spec import read_spec
+from fieldsmith.harness import validate
+from fieldsmith.harness.oracle import Group
+from fieldsmith.harness.suites import suites_for
+from fieldsmith.harness.toolchain import native_toolchain, newest, working_toolchain
+from fieldsmith.harness.vector_file import read_vectors
+
+SWEEP = pytest.mark.sweep
+CLANG = newest("clang")
+STRICT = "-O2", "-Wall", "-Wextra", "-Werror"
+ARM, POWERPC = "arm-linux-gnueabihf", "powerpc-linux-gnu"  # both 32-bit; the second big-endian
+LARGER = "K-233", "K-283", "K-409", "K-571", "B-283"
+pytestmark = pytest.mark.skipif(not CLANG, reason="Clang is not installed")
+
+
+def cross(triple):
+    try:
+        return working_toolchain((CLANG, f"--target={triple}"))
+    except InputError as error:
+        pytest.skip(str(error)[:200])
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    return sorted(name for name in files if name.endswith(".c"))
+
+
+@pytest.mark.parametrize(
+    ("triple", "name", "optimise"),
+    [
+        (POWERPC, "K-163", "speed"),
+        pytest.param(ARM, "K-163", "speed", marks=SWEEP),
+        pytest.param(ARM, "K-163", "size", marks=SWEEP),
+        *(pytest.param(t, name, "speed", marks=SWEEP) for t in (ARM, POWERPC) for name in LARGER),
+    ],
+)
+def test_portable32(triple, name, optimise, sources_of, assert_valid, vectors_folder):
+    files = [path for path in vectors_folder.iterdir() if path.name.startswith(("K", "P", "Sig"))]
+    suites = suites_for(read_spec(name), [read_vectors(path) for path in files])
+    sources = sources_of(name, "portable32", optimise=optimise)
+    passed = assert_valid(sources, suites, using=cross(triple))
+    assert passed >= {"kernels on a basis", "ECDSA", "stack is wiped", *(f.name for f in files)}
+
+
+def test_the_default_output_picks_portable32_on_a_32_bit_machine(koblitz, sources_of):
+    sources = sources_of(koblitz("z^7 + z + 1", 1))
+    checks = validate.validate(sources, suites_for(sources.variant.spec), cross(ARM)).checks
+    assert not [check for check in checks if check.status == "failed"]
+    [dispatch] = [check for check in checks if check.name == "dispatch"]
+    assert (dispatch.detail, dispatch.execution) == ("picks portable32", "emulated")
+    assert {check.target for check in checks if check.execution} == {"", "portable32"}
+
+
+def test_emulated_code_is_never_timed(monkeypatch):
+    monkeypatch.setenv("CC", " ".join(cross(ARM).command))
+    with pytest.raises(InputError, match="compiles for arm, and it is slow"):
+        native_toolchain("it is slow")
+
+
+def test_a_target_that_cannot_run_is_still_compiled(sources_of, toolchain, monkeypatch):
+    monkeypatch.setattr(validate, "cross_toolchain", lambda *_: None)
+    foreign = "pclmul" if toolchain.machine == "aarch64" else "pmull"
+    sources = sources_of("GHASH", foreign, "portable")
+    checks = validate.validate(sources, suites_for(sources.variant.spec), toolchain).checks
+    own = {c.name: c for c in checks if c.target == foreign and c.name != "formulas"}
+    assert own.pop("compiles").status == own.pop("kernels are (bi)linear").status == "passed"
+    assert {(c.status, c.detail[:7]) for c in own.values()} == {("skipped", "not run")}
+
+
+@pytest.mark.parametrize(
+    "triple",
+    [
+        "x86_64-w64-windows-gnu",
+        "aarch64-pc-windows-msvc",
+        "x86_64-apple-macos",
+        "arm64-apple-macos",
+    ],
+)
+@pytest.mark.parametrize("name", ["tiny", pytest.param("K-283", marks=SWEEP)])
+def test_windows_and_macos(name, triple, koblitz, sources_of, tmp_path):
+    """Without their headers: only the self-test needs a C library."""
+    sources = sources_of(koblitz("z^7 + z + 1", 1) if name == "tiny" else name)
+    names = [name for name in write(tmp_path, sources.files) if "selftest" not in name]
+    command = [CLANG, f"--target={triple}", *STRICT, "-ffreestanding", "-c", *names]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    own = f"{sources.variant.prefix}_{'avx2' if triple.startswith('x86') else 'pmull'}"
+    assert f"{own}_gf_mul".encode() in (tmp_path / f"{own}.o").read_bytes()
+
+
+@pytest.mark.parametrize("compiler", [CLANG, "tcc"])
+def test_portable32_is_plain_c99(compiler, koblitz, sources_of, tmp_path):
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    files = sources_of(koblitz("z^7 + z + 1", 1), "portable32").files
+    assert not any("__int128" in text for text in files.values())
+    plain = "-std=c99", "-pedantic", "-DFIELDSMITH_SELFTEST_MAIN"
+    subprocess.run([compiler, *STRICT, *plain, *write(tmp_path, files)], cwd=tmp_path, check=True)
+    subprocess.run([tmp_path / "a.out"], check=True)
+
+
+@pytest.mark.skipif(
+    not (newest("ld.lld") and shutil.which("qemu-arm")), reason="needs LLD and QEMU"
+)
+def test_ecdh_fits_a_cortex_m4(tmp_path):
+    names = write(tmp_path, generate("K-163", targets="portable32", choices={"optimise": "size"}))
+    names = [name for name in names if "selftest" not in name]
+    flags = "-mcpu=cortex-m4 -Os -ffreestanding -ffunction-sections -fdata-sections -nostdlib -I."
+    link = "-fuse-ld=lld", "-Wl,--gc-sections", Path(__file__).with_name("cortex_m4.c")
+    command = [CLANG, "--target=thumbv7em-none-eabi", *STRICT, *flags.split(), *link, *names]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    output = subprocess.run(
+        ["qemu-arm", tmp_path / "a.out"], capture_output=True, check=True
+    ).stdout
+
+    g = Group(read_spec("K-163"))
+    shared = g.mul_base(3 * (0x010203 << 144 | 4))
+    assert output[:-2] == g.field.encode(shared[0]) * 2
+    assert 500 < int.from_bytes(output[-2:], "little") <= 2048
+    with (tmp_path / "a.out").open("rb") as file:
+        loaded = (s for s in ELFFile(file).iter_sections() if s["sh_flags"] & 2)
+        assert sum(section["sh_size"] for section in loaded) <= 12 * 1024
