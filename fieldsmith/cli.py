@@ -117,7 +117,7 @@ def _export(
     name: Annotated[
         str,
         Argument(
-            metavar="KIND", help="cmake, openssl, python, rust, relic, cryptopp or tiny-ecdh."
+            metavar="KIND", help="cmake, openssl, python, rust, go, relic, cryptopp or tiny-ecdh."
         ),
     ],
     specs: Specs,
@@ -135,7 +135,8 @@ def _export(
     from .harness.export import export
     from .harness.report import failure_text
 
-    kind, variants = kind_named(name), variants_of(specs, targets, settings, prefix, profiles)
+    kind = kind_named(name)
+    variants = variants_of(specs, targets or list(kind.targets), settings, prefix, profiles)
     with display.progress_bar() as progress:
         manifest = export(kind, variants, out, progress)
     if as_json:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from .assembly.inline import AssemblyEmitter
 from .choices import OPTIMISE, Decisions, Site
 from .curves.general.compact import Compact
 from .curves.general.points import GENERAL_CHOICES, General
@@ -122,6 +123,8 @@ class Backend:
             self.entries |= Keys(self._points.context, dict(self.entries), x_of).entries()
             self._parts |= self._points.parts()
         self.functions = reachable(list(self.entries.values()))
+        if site.target.assembly:
+            self.emitter = AssemblyEmitter(site.target, prefix, self._fields)
 
     @property
     def decisions(self) -> dict[str, str]:

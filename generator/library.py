@@ -13,7 +13,7 @@ from .curves.points import THREADS
 from .formulas import coordinates
 from .ir.nodes import Buffer, Ref, walk
 from .rendering import render, template_text
-from .targets import TARGETS
+from .targets import DEFAULT_TARGETS
 from .targets.emit import comment
 from .variant import Variant
 from .version import VERSION
@@ -96,7 +96,7 @@ class Library:
     def _banner(self) -> str:
         variant, spec = self.variant, self.variant.spec
         command = ["fieldsmith", "generate", spec.argument, "--prefix", variant.prefix]
-        if variant.target_names != tuple(TARGETS):
+        if variant.target_names != DEFAULT_TARGETS:
             command += (word for name in variant.target_names for word in ("--target", name))
         command += (word for item in variant.settings.items() for word in ("--set", "=".join(item)))
         command += ["--profile", variant.profile.name] if variant.profile else []

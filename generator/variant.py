@@ -14,7 +14,7 @@ from .profile import Profile
 from .spec import check_prefix
 from .spec.model import Spec
 from .spec.representation import REPRESENTATION, represented
-from .targets import TARGETS
+from .targets import DEFAULT_TARGETS, TARGETS
 from .targets.target import Target
 
 
@@ -130,4 +130,4 @@ def _target_names(requested: Iterable[str]) -> tuple[str, ...]:
     for name in names:
         if name not in TARGETS:
             raise unknown("target", name, TARGETS)
-    return tuple(name for name in TARGETS if name in names or not names)
+    return tuple(name for name in TARGETS if name in (names or DEFAULT_TARGETS))

@@ -5,7 +5,7 @@ from importlib import import_module
 from ..errors import unknown
 from .project import Kind
 
-KINDS = ("cmake", "openssl", "python", "rust", "relic", "cryptopp", "tiny-ecdh")
+KINDS = ("cmake", "openssl", "python", "rust", "go", "relic", "cryptopp", "tiny-ecdh")
 
 
 def kind_named(name: str) -> Kind:

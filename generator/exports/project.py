@@ -16,13 +16,14 @@ Files = Mapping[str, str]
 @dataclass(frozen=True)
 class Kind:
     """Every file under `templates/exports/NAME/` is rendered, once for each spec if its path has
-    `{p}` in it. Paths are formatted with the same values as texts."""
+    `{p}` in it. Paths are formatted with the same values as texts. An empty one is no file."""
 
     name: str
     vendor: str  # the folder for a spec's C, or "" where it has none
     usage: str  # what to do with the project next
     values: Callable[[Sequence[Variant]], Values] = lambda variants: {}  # may raise InputError
     spec_values: Callable[[Variant], Values] = lambda variant: {}  # so may this
+    targets: tuple[str, ...] = ()  # in place of the default ones
 
     def check(self, variants: Sequence[Variant]) -> None:
         """Refuses specs that this kind cannot serve, before the long work."""
@@ -41,7 +42,9 @@ class Kind:
         for path in _paths(TEMPLATES / "exports" / self.name):
             for own in each if "{p}" in path else [{}]:
                 name = path.removesuffix(".j2").format(**shared | own)
-                texts[name] = render(f"exports/{self.name}/{path}", shared | own)
+                text = render(f"exports/{self.name}/{path}", shared | own)
+                if text or name.endswith("py.typed"):
+                    texts[name] = text
         return texts
 
 

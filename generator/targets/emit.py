@@ -1,7 +1,7 @@
 """Spells IR as C. No other Python makes C text."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from textwrap import wrap
 
 from ..ir.nodes import (
@@ -24,7 +24,7 @@ INDENT = "    "
 # Public scalar arithmetic is written where it is used, so that indexes read as indexes.
 IN_PLACE = {"add", "sub", "mul", "less"}
 # Larger functions stay out of line: copies of them cost more in cache than their calls do.
-INLINE_BUDGET = 60
+INLINE_BUDGET = 50
 
 
 def comment(text: str) -> str:
@@ -89,7 +89,10 @@ class Emitter:
         )
         attributes = f"{'INTERNAL' if exported else 'static'} {features}{' NOINLINE' * large}"
         head = [comment(f"{function.doc}\n{' '.join(notes)}"), attributes, self.prototype(function)]
-        return "\n".join([*head, "{", *_Body(self, function).lines(), "}"])
+        return "\n".join([*head, "{", *self.body(function), "}"])
+
+    def body(self, function: Function) -> Iterable[str]:
+        return _Body(self, function).lines()
 
 
 def _fuse_xors(function: Function, target: Target) -> dict[Value, Value]:

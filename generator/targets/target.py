@@ -34,6 +34,7 @@ class Target:
     features: str = ""  # for the `target` attribute
     scalar_features: str = ""  # the same, for functions on integers alone
     emulated: bool = False  # whether SIMDe can stand in for the CPU
+    assembly: bool = False  # whether the field's kernels are machine code of our own
     supported: str = "return 1;"
     helpers: str = ""
     cores: list[list[dict[str, float]]] = field(default_factory=list)
