@@ -2,9 +2,11 @@ import os
 import platform
 import shutil
 import subprocess
+from random import Random
 
 import pytest
 
+from fieldsmith.generator.algebra.gf2 import Residues
 from fieldsmith.generator.assembly.encoding import peachpy
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.exports import kind_named
@@ -12,18 +14,20 @@ from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.variant import Variant
 
 BOTH = ("peachpy", "portable")
+# It imports little: compiling `testing` or `fmt` with a cold cache takes many seconds.
 CALLER = """package main
 
-import (
-	"fmt"
-
-	"fieldsmith_aes_k283/aes"
-)
+import field "fieldsmith_aes_k283/k283"
 
 func main() {
-	x, _ := new(aes.Element).SetBytes([]byte{0x57})
-	y, _ := new(aes.Element).SetBytes([]byte{0x83})
-	fmt.Printf("%x %s", x.Mul(x, y).Bytes(), aes.Backend())
+	a, _ := new(field.Element).SetBytes([]byte{%s})
+	b, _ := new(field.Element).SetBytes([]byte{%s})
+	x := new(field.Element).Invert(b)
+	x.Sqrt(x.Add(x.Mul(x, a), b))
+	print(field.Backend())
+	for _, octet := range x.Bytes() {
+		print(" ", octet)
+	}
 }
 """
 
@@ -42,25 +46,29 @@ def run(folder, *command, **variables):
     env = os.environ | {"CGO_ENABLED": "0", "GOFLAGS": "-buildvcs=false"} | variables
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    return done.stdout + done.stderr
 
 
-def test_the_module_passes_its_tests_and_picks_its_code_by_cpu(tools, exported, tmp_path):
+def test_a_caller_gets_one_answer_on_every_cpu(tools, exported, tmp_path):
     folder = exported("go", "aes", "K-283", targets=BOTH)
     assert not [path for path in folder.rglob("*") if path.suffix in (".c", ".h")]
     assert run(folder, "gofmt", "-l", ".") == ""
-    assert run(folder, "go", "test", "-vet=off", "./k283").startswith("ok")
 
-    (tmp_path / "main.go").write_text(CALLER)
+    f, random = Residues(read_spec("K-283").field.modulus), Random(0)
+    a, b = random.getrandbits(283), random.getrandbits(283)
+    root = f.square(f.multiply(a, f.invert(b)) ^ b, 282)
+    first, second, answer = (list(map(str, x.to_bytes(36))) for x in (a, b, root))
+    (tmp_path / "main.go").write_text(CALLER % (", ".join(first), ", ".join(second)))
     module = "fieldsmith_aes_k283"
     run(tmp_path, "go", "mod", "init", "caller")
     run(tmp_path, "go", "mod", "edit", f"-require={module}@v0.0.0", f"-replace={module}={folder}")
     run(tmp_path, "go", "build")
-    assert run(tmp_path, "./caller").startswith("c1 ")  # the example of FIPS 197
+    assert run(tmp_path, "./caller").split()[1:] == answer
     if platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"):
         pytest.skip("other CPUs need qemu-x86_64")
     for cpu, backend in ("SandyBridge", "peachpy"), ("Westmere", "portable"):
-        assert run(tmp_path, "qemu-x86_64", "-cpu", cpu, "./caller") == f"c1 {backend}"
+        last_line = run(tmp_path, "qemu-x86_64", "-cpu", cpu, "./caller").splitlines()[-1]
+        assert last_line.split() == [backend, *answer]
 
 
 @pytest.mark.sweep

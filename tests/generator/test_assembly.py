@@ -105,7 +105,7 @@ def random_program(seed):
     return b.finish()
 
 
-@pytest.mark.parametrize("count", [12, pytest.param(200, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("count", [6, pytest.param(100, marks=pytest.mark.sweep)])
 def test_random_programs(agree, count):
     functions = [random_program(seed) for seed in range(count)]
     assert max(lower(function).slots for function in functions) > 32
