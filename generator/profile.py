@@ -1,7 +1,7 @@
 """A profile: the choices that `tune` found for a spec, by target."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -52,8 +52,7 @@ class Profile:
 
 def identity(spec: Spec) -> dict[str, Any]:
     """The same for every way to write a spec."""
-    curve = spec.curve and {key: hex(value) for key, value in asdict(spec.curve).items()}
-    return {"modulus": hex(spec.field.modulus), "curve": curve}
+    return {**spec.field.identity, "curve": spec.curve and spec.curve.identity}
 
 
 def read_profile(path: Path) -> Profile:

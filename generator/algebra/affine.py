@@ -1,11 +1,27 @@
 """Affine arithmetic on y^2 + xy = x^3 + ax^2 + b, for checking specs and filling tables."""
 
 from functools import cached_property
+from typing import Protocol
 
 from . import linear
 from .gf2 import Residues
 
 Point = tuple[int, int] | None  # None is the identity
+
+
+class Law(Protocol):
+    def add(self, p: Point, q: Point) -> Point: ...
+
+    def negate(self, p: Point) -> Point: ...
+
+
+def double_and_add(curve: Law, k: int, p: Point) -> Point:
+    total = None
+    for bit in f"{abs(k):b}":
+        total = curve.add(total, total)
+        if bit == "1":
+            total = curve.add(total, p)
+    return curve.negate(total) if k < 0 else total
 
 
 class AffineCurve:
@@ -49,9 +65,4 @@ class AffineCurve:
         return x3, f.multiply(slope, x1 ^ x3) ^ x3 ^ y1
 
     def multiply(self, k: int, p: Point) -> Point:
-        total = None
-        for bit in f"{abs(k):b}":
-            total = self.add(total, total)
-            if bit == "1":
-                total = self.add(total, p)
-        return self.negate(total) if k < 0 else total
+        return double_and_add(self, k, p)

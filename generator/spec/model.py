@@ -1,8 +1,13 @@
 """A spec as understood. Every instance that `read_spec` returns has been checked."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from dataclasses import field as default
+from functools import cached_property
+from typing import ClassVar
+
+from ..algebra import gf2
+from ..algebra.extension import Extension, nearest_power, signed
 
 
 @dataclass(frozen=True)
@@ -10,6 +15,16 @@ class BinaryField:
     """GF(2)[z] modulo an irreducible polynomial; bit i of `modulus` is the coefficient of z^i."""
 
     modulus: int
+    characteristic: ClassVar[int] = 2
+
+    @property
+    def text(self) -> str:
+        return f"GF(2)[z]/({gf2.to_text(self.modulus)})"
+
+    @property
+    def identity(self) -> dict[str, str]:
+        """What manifests and profiles know it by."""
+        return {"modulus": hex(self.modulus)}
 
     @property
     def degree(self) -> int:
@@ -18,6 +33,37 @@ class BinaryField:
     @property
     def byte_length(self) -> int:
         return (self.degree + 7) // 8
+
+
+@dataclass(frozen=True)
+class ExtensionField:
+    """GF(p)[x]/(x^degree - omega), with omega in [0, p). An element is the integer of its bytes."""
+
+    characteristic: int
+    degree: int
+    omega: int
+
+    @cached_property
+    def ring(self) -> Extension:
+        return Extension(self.characteristic, self.degree, self.omega)
+
+    @property
+    def byte_length(self) -> int:
+        return self.degree * self.ring.stride // 8
+
+    @property
+    def text(self) -> str:
+        """A SPEC that gives it again."""
+        p, (n, c) = self.characteristic, nearest_power(self.characteristic)
+        prime = f"2^{n}{-c:+}" if p > 256 and c * c < 1 << n else str(p)
+        return f"GF({prime})" + f"[x]/(x^{self.degree}{-signed(self.omega, p):+})" * (
+            self.degree > 1
+        )
+
+    @property
+    def identity(self) -> dict[str, str]:
+        """What manifests and profiles know it by."""
+        return {"characteristic": hex(self.characteristic), "modulus": self.text}
 
 
 @dataclass(frozen=True)
@@ -36,14 +82,30 @@ class Curve:
         return self.b == 1 and self.a < 2
 
     @property
+    def identity(self) -> dict[str, str]:
+        """What manifests and profiles know it by."""
+        return {number.name: hex(getattr(self, number.name)) for number in fields(Curve)}
+
+    @property
     def scalar_bytes(self) -> int:
         return (self.order.bit_length() + 7) // 8
 
 
 @dataclass(frozen=True)
+class OddCurve(Curve):
+    """y^2 = x^3 + ax + b. If a and b lie in GF(p), the curve has p + 1 - `trace` points there."""
+
+    trace: int | None = None
+
+    @property
+    def is_koblitz(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
 class Spec:
     name: str  # the default prefix: a lower-case C identifier
-    field: BinaryField
+    field: BinaryField | ExtensionField
     curve: Curve | None = None
     choices: Mapping[str, str] = default(default_factory=dict)
     aliases: tuple[str, ...] = ()  # the standard names of a named spec, the usual one first
@@ -53,5 +115,11 @@ class Spec:
     description: str = ""
 
     @property
+    def binary(self) -> BinaryField:
+        """The field, for code that serves characteristic 2 alone."""
+        assert isinstance(self.field, BinaryField)
+        return self.field
+
+    @property
     def working_modulus(self) -> int:
-        return self.representation or self.field.modulus
+        return self.representation or self.binary.modulus

@@ -10,7 +10,7 @@ from fieldsmith.generator.explore.survey import LEADERS, Question
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.spec.modulus import check_degree
 from fieldsmith.generator.spec.text import plain, quoted
-from fieldsmith.generator.targets import TARGETS
+from fieldsmith.generator.targets import DEFAULT_TARGETS, TARGETS
 from fieldsmith.harness.host import cpu_flags, machine
 
 SWEEP_TOP = 3
@@ -80,5 +80,5 @@ def _targets(requested: Sequence[str]) -> tuple[str, ...]:
     for name in names:
         if name not in TARGETS:
             raise unknown("target", name, TARGETS)
-    chosen = (name for name in TARGETS if name in names or not names)
+    chosen = (name for name in TARGETS if name in (names or DEFAULT_TARGETS))
     return tuple(sorted(chosen, key=lambda name: not is_native(name)))

@@ -5,7 +5,7 @@
 #include "sample.h"
 #include "sample_internal.h"
 
-#if !(defined(__x86_64__))
+#if !HAS_PCLMUL
 #error "none of the generated targets suits this machine"
 #endif
 
@@ -16,13 +16,21 @@ static NOINLINE enum target detect(void)
 #if defined(FIELDSMITH_BACKEND_pclmul)
     return ON_PCLMUL;
 #else
-    return ON_PCLMUL;
+    /* The last that is compiled is taken unchecked. */
+    enum target last = UNKNOWN;
+#if HAS_PCLMUL
+    last = ON_PCLMUL;
+    if (sample_pclmul_supported())
+        return last;
+#endif
+    return last;
 #endif
 }
 
 /* Threads that race here all store the same value. */
 static inline enum target target(void)
 {
+#if GNU_DIALECT
     static int known;
     int found = __atomic_load_n(&known, __ATOMIC_RELAXED);
     if (__builtin_expect(found == UNKNOWN, 0)) {
@@ -30,7 +38,15 @@ static inline enum target target(void)
         __atomic_store_n(&known, found, __ATOMIC_RELAXED);
     }
     return (enum target)found;
+#else
+    return detect();
+#endif
 }
+
+#if !GNU_DIALECT
+static void ignore(void *memory) { (void)memory; }
+void (*volatile const sample_keep)(void *) = ignore;
+#endif
 
 const char *sample_backend(void)
 {
@@ -42,7 +58,10 @@ int sample_fe_from_bytes(sample_fe *r, const uint8_t *in)
 {
     switch (target()) {
     default:
+#if HAS_PCLMUL
+    case ON_PCLMUL:
         return (int)sample_pclmul_gf_from_bytes((uint64_t *)r, in);
+#endif
     }
 }
 
@@ -50,8 +69,11 @@ void sample_fe_to_bytes(uint8_t *out, const sample_fe *a)
 {
     switch (target()) {
     default:
+#if HAS_PCLMUL
+    case ON_PCLMUL:
         sample_pclmul_gf_to_bytes(out, (const uint64_t *)a);
         return;
+#endif
     }
 }
 
@@ -59,8 +81,11 @@ void sample_fe_add(sample_fe *r, const sample_fe *a, const sample_fe *b)
 {
     switch (target()) {
     default:
+#if HAS_PCLMUL
+    case ON_PCLMUL:
         sample_pclmul_gf_add((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b);
         return;
+#endif
     }
 }
 
@@ -68,8 +93,11 @@ void sample_fe_mul(sample_fe *r, const sample_fe *a, const sample_fe *b)
 {
     switch (target()) {
     default:
+#if HAS_PCLMUL
+    case ON_PCLMUL:
         sample_pclmul_gf_mul((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b);
         return;
+#endif
     }
 }
 
@@ -77,8 +105,11 @@ void sample_fe_mul_add(sample_fe *r, const sample_fe *a, const sample_fe *b, con
 {
     switch (target()) {
     default:
+#if HAS_PCLMUL
+    case ON_PCLMUL:
         sample_pclmul_gf_mul_add((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b, (const uint64_t *)c);
         return;
+#endif
     }
 }
 
@@ -86,8 +117,11 @@ void sample_fe_sqr(sample_fe *r, const sample_fe *a)
 {
     switch (target()) {
     default:
+#if HAS_PCLMUL
+    case ON_PCLMUL:
         sample_pclmul_gf_sqr((uint64_t *)r, (const uint64_t *)a);
         return;
+#endif
     }
 }
 
@@ -95,8 +129,11 @@ void sample_fe_inv(sample_fe *r, const sample_fe *a)
 {
     switch (target()) {
     default:
+#if HAS_PCLMUL
+    case ON_PCLMUL:
         sample_pclmul_gf_inv((uint64_t *)r, (const uint64_t *)a);
         return;
+#endif
     }
 }
 
@@ -104,8 +141,11 @@ void sample_fe_inv_vartime(sample_fe *r, const sample_fe *a)
 {
     switch (target()) {
     default:
+#if HAS_PCLMUL
+    case ON_PCLMUL:
         sample_pclmul_gf_inv((uint64_t *)r, (const uint64_t *)a);
         return;
+#endif
     }
 }
 
@@ -113,8 +153,11 @@ void sample_fe_sqrt(sample_fe *r, const sample_fe *a)
 {
     switch (target()) {
     default:
+#if HAS_PCLMUL
+    case ON_PCLMUL:
         sample_pclmul_gf_sqrt((uint64_t *)r, (const uint64_t *)a);
         return;
+#endif
     }
 }
 
@@ -122,7 +165,10 @@ int sample_fe_trace(const sample_fe *a)
 {
     switch (target()) {
     default:
+#if HAS_PCLMUL
+    case ON_PCLMUL:
         return (int)sample_pclmul_gf_trace((const uint64_t *)a);
+#endif
     }
 }
 
@@ -130,7 +176,10 @@ int sample_fe_solve_quadratic(sample_fe *r, const sample_fe *c)
 {
     switch (target()) {
     default:
+#if HAS_PCLMUL
+    case ON_PCLMUL:
         return (int)sample_pclmul_gf_solve_quadratic((uint64_t *)r, (const uint64_t *)c);
+#endif
     }
 }
 
@@ -138,8 +187,11 @@ void sample_fe_mul_batch(sample_fe *r, const sample_fe *a, const sample_fe *b, s
 {
     switch (target()) {
     default:
+#if HAS_PCLMUL
+    case ON_PCLMUL:
         sample_pclmul_gf_mul_batch((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b, n);
         return;
+#endif
     }
 }
 
@@ -147,7 +199,10 @@ void sample_fe_inv_batch(sample_fe *r, const sample_fe *a, size_t n)
 {
     switch (target()) {
     default:
+#if HAS_PCLMUL
+    case ON_PCLMUL:
         sample_pclmul_gf_inv_batch((uint64_t *)r, (const uint64_t *)a, n);
         return;
+#endif
     }
 }

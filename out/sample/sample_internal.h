@@ -8,17 +8,37 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(_WIN32) || defined(__CYGWIN__)
-#define INTERNAL
-#else
-#define INTERNAL __attribute__((visibility("hidden")))
-#endif
+#if defined(__GNUC__) || defined(__clang__)
+#define GNU_DIALECT 1
 #define NOINLINE __attribute__((noinline))
 #define ALIGNED __attribute__((aligned(64)))
+#define MAYBE_UNUSED __attribute__((unused))
 /* Keeps a loop from being vectorised, which would bring gathers and masked loads. */
 #define AS_WRITTEN __asm__ volatile("")
 /* Makes the compiler finish its stores to some memory, though nothing reads them. */
 #define KEEP(p) __asm__ volatile("" : : "r"(p) : "memory")
+#else
+#define GNU_DIALECT 0
+#define NOINLINE
+#define ALIGNED
+#define MAYBE_UNUSED
+#define AS_WRITTEN (void)0
+#define KEEP(p) sample_keep(p)
+extern void (*volatile const sample_keep)(void *);
+#endif
+
+#if GNU_DIALECT && !defined(_WIN32) && !defined(__CYGWIN__)
+#define INTERNAL __attribute__((visibility("hidden")))
+#else
+#define INTERNAL
+#endif
+
+/* The targets that this compiler and machine can use. */
+#if defined(__x86_64__) && GNU_DIALECT
+#define HAS_PCLMUL 1
+#else
+#define HAS_PCLMUL 0
+#endif
 
 extern INTERNAL const uint64_t sample_frobenius_15_rows[64];
 extern INTERNAL const uint64_t sample_frobenius_30_rows[64];

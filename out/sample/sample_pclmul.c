@@ -2,12 +2,12 @@
  * Command: fieldsmith generate 'z^64 + z^4 + z^3 + z + 1' --prefix sample --target pclmul
  * Field: GF(2)[z]/(z^64 + z^4 + z^3 + z + 1) */
 /* Target pclmul: x86-64 with PCLMULQDQ and SSE4.2.
- * Choices: multiply (products x2)=schoolbook, multiply (products)=schoolbook, reduce (products
- * x2)=factored, reduce (products)=clmul, reduce (squares x2)=factored, reduce (squares)=clmul,
- * square (squares x2)=clmul, square (squares)=clmul. */
+ * Choices: multiply (products x2)=schoolbook, multiply (products)=schoolbook, optimise=speed,
+ * reduce (products x2)=factored, reduce (products)=clmul, reduce (squares x2)=factored, reduce
+ * (squares)=clmul, square (squares x2)=clmul, square (squares)=clmul. */
 #include "sample_internal.h"
 
-#if defined(__x86_64__)
+#if HAS_PCLMUL
 #include <cpuid.h>
 #include <immintrin.h>
 
@@ -19,7 +19,7 @@
 #define SCALAR __attribute__((target("sse2")))
 #endif
 /* A helper is inlined only where all of its CPU features are on. */
-#define PLAIN_HELPER static inline __attribute__((unused))
+#define PLAIN_HELPER static inline MAYBE_UNUSED
 #define HELPER PLAIN_HELPER TARGET
 
 int sample_pclmul_supported(void)
@@ -73,25 +73,25 @@ uint64_t sample_pclmul_gf_from_bytes(uint64_t *r, const uint8_t *in)
     const uint64_t t0 = in[7];
     const uint64_t t1 = in[6];
     const uint64_t t2 = t1 << 8;
-    const uint64_t t3 = in[5];
-    const uint64_t t4 = t3 << 16;
-    const uint64_t t5 = in[4];
-    const uint64_t t6 = t5 << 24;
-    const uint64_t t7 = in[3];
-    const uint64_t t8 = t7 << 32;
-    const uint64_t t9 = in[2];
-    const uint64_t t10 = t9 << 40;
-    const uint64_t t11 = in[1];
-    const uint64_t t12 = t11 << 48;
-    const uint64_t t13 = in[0];
-    const uint64_t t14 = t13 << 56;
-    const uint64_t t15 = t0 | t2;
-    const uint64_t t16 = t15 | t4;
-    const uint64_t t17 = t16 | t6;
-    const uint64_t t18 = t17 | t8;
-    const uint64_t t19 = t18 | t10;
-    const uint64_t t20 = t19 | t12;
-    const uint64_t t21 = t20 | t14;
+    const uint64_t t3 = t0 | t2;
+    const uint64_t t4 = in[5];
+    const uint64_t t5 = t4 << 16;
+    const uint64_t t6 = t3 | t5;
+    const uint64_t t7 = in[4];
+    const uint64_t t8 = t7 << 24;
+    const uint64_t t9 = t6 | t8;
+    const uint64_t t10 = in[3];
+    const uint64_t t11 = t10 << 32;
+    const uint64_t t12 = t9 | t11;
+    const uint64_t t13 = in[2];
+    const uint64_t t14 = t13 << 40;
+    const uint64_t t15 = t12 | t14;
+    const uint64_t t16 = in[1];
+    const uint64_t t17 = t16 << 48;
+    const uint64_t t18 = t15 | t17;
+    const uint64_t t19 = in[0];
+    const uint64_t t20 = t19 << 56;
+    const uint64_t t21 = t18 | t20;
     r[0] = t21;
     return 1;
 }
@@ -782,6 +782,13 @@ void sample_pclmul_gf_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n)
             sample_pclmul_scatter_some_1_x2(&r[i + (t8 - i_3)], y, n - (i + (t8 - i_3)));
         }
     }
+}
+
+#else
+
+int sample_pclmul_supported(void)
+{
+    return 0;
 }
 
 #endif
