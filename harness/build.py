@@ -55,7 +55,7 @@ def examine(
 ) -> list[Verdict]:
     """Of `others`, only the checks are kept. A clash with files in `out` is refused early."""
     # The slowest go first, so that no core idles at the end.
-    jobs = sorted([*variants, *others], key=lambda v: -v.spec.field.degree)
+    jobs = sorted([*variants, *others], key=lambda v: -v.spec.field.byte_length)
     steps = count()
 
     def report(what: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fieldsmith.generator.spec.model import Spec
 from fieldsmith.harness.checks import Check, Status
 from fieldsmith.harness.processes import complaint, run
 
@@ -24,6 +25,9 @@ SIGNATURES = {
     "fe_from_bytes": Signature("f", "b", returns=True),
     "fe_to_bytes": Signature("b", "f"),
     "fe_add": Signature("f", "ff"),
+    "fe_sub": Signature("f", "ff"),
+    "fe_neg": Signature("f", "f"),
+    "fe_frobenius": Signature("f", "f"),
     "fe_mul": Signature("f", "ff"),
     "fe_mul_add": Signature("f", "fff"),
     "fe_sqr": Signature("f", "f"),
@@ -53,6 +57,11 @@ SIGNATURES = {
 _NUMBERS = {name: number for number, name in enumerate(SIGNATURES)}
 _HEADER = struct.Struct("<BBBBII")  # struct header in the driver
 _WORD = struct.Struct("<I")
+
+
+def signatures_of(spec: Spec) -> dict[str, Signature]:
+    """In odd characteristic, not every element has a square root."""
+    return SIGNATURES | {"fe_sqrt": Signature("f", "f", returns=spec.field.characteristic > 2)}
 
 
 @dataclass

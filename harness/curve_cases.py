@@ -1,8 +1,7 @@
 """What the model expects of the point functions."""
 
 import math
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator
 from itertools import accumulate, product
 from random import Random
 
@@ -11,14 +10,14 @@ from fieldsmith.harness.field_cases import BATCH_SIZES
 from fieldsmith.harness.oracle import Group, Point
 
 EVERY_SCALAR_ORDER = 140_000
-EVERY_ENCODING_DEGREE = 7
+EVERY_ENCODING_COUNT = 128
 
 
 def curve_suites(g: Group) -> list[Suite]:
     suites = [_additions(g), _multiplications(g), _encodings(g)]
     if g.curve.order <= EVERY_SCALAR_ORDER:
         suites.append(_every_scalar(g))
-    if g.field.m <= EVERY_ENCODING_DEGREE:
+    if g.field.count <= EVERY_ENCODING_COUNT:
         suites.append(_every_encoding(g))
     return suites
 
@@ -42,36 +41,7 @@ def exceptional_scalars(g: Group) -> Iterator[tuple[int, Point]]:
     for k in (*halves, *runs, *smooth):
         neighbours = _walk(g, g.mul_base(k - 1), g.generator, 3)
         yield from ((near % n, p) for near, p in enumerate(neighbours, k - 1))
-    if g.curve.is_koblitz:
-        yield from _tau_adic_doublings(g)
-
-
-def _tau_adic_doublings(g: Group) -> Iterator[tuple[int, Point]]:
-    """Pairs (k, kG) with k = 2 alpha tau^j, for each small odd alpha in Z[tau].
-
-    The last addition of a windowed loop adds some alpha tau^j P, where j is 0 or the start of the
-    top segment. It is a doubling when the scalar is twice that.
-    """
-    m, n, a, image = g.field.m, g.curve.order, g.curve.a, g.frobenius(g.generator)
-    mu, tau = 2 * a - 1, _eigenvalue(g)
-    digits = -(-(m + 2 + a) // 4)
-    for j in (4 * -(-digits // segments) * (segments - 1) for segments in (1, 2, 4, 8)):
-        p, q = g.frobenius(g.generator, j), g.frobenius(image, j)
-        for x, y in product(range(-5, 6, 2), range(-3, 4)):
-            if x * x + mu * x * y + 2 * y * y <= 16:
-                k = 2 * (x + y * tau) * pow(tau, j, n) % n
-                yield k, g.add(g.mul(2 * x, p), g.mul(2 * y, q))
-
-
-def _eigenvalue(g: Group) -> int:
-    """The integer by which the Frobenius map multiplies the subgroup."""
-    n, mu = g.curve.order, 2 * g.curve.a - 1
-    x, y = 1, 0
-    for _ in range(g.field.m):
-        x, y = -2 * y, x + mu * y
-    if y % n:  # tau^m = x + y tau fixes every point
-        return (1 - x) * pow(y, -1, n) % n
-    return next(k for k in range(n) if g.mul_base(k) == g.frobenius(g.generator))
+    yield from g.frobenius_scalars()
 
 
 def _walk(g: Group, start: Point, step: Point, count: int) -> list[Point]:
@@ -143,11 +113,10 @@ def expect_decoding(suite: Suite, g: Group, data: bytes, p: Point, alias: int = 
 def _encodings(g: Group) -> Suite:
     suite, random = Suite("model", "encodings"), Random(g.curve.order)
     points = [g.generator, g.neg(g.generator), None, *_some_points(g, random, 16)]
-    expect_clearing = _clearing(suite, g)
     for p, form, alias in product(points, (2, 4, 6), (0, 1)):
         data = g.encode(p, form)
         expect_decoding(suite, g, data, p, alias)
-        expect_clearing(data, alias)
+        _expect_clearing(suite, g, data, alias)
         if form != 6:
             options = {"n": form == 2, "returns": len(data), "alias": alias}
             suite.expect("point_to_bytes", g.padded(p), gives=data, projective=not alias, **options)
@@ -157,19 +126,14 @@ def _encodings(g: Group) -> Suite:
         suite.expect("point_to_bytes_batch", data, gives=data, projective=i % 3 > 0, **options)
     for data in invalid_encodings(g, random):
         expect_decoding(suite, g, data, None)
-        expect_clearing(data, 0)
+        _expect_clearing(suite, g, data)
     return suite
 
 
-def _clearing(suite: Suite, g: Group) -> Callable[[bytes, int], None]:
-    cleared = cache(lambda p: g.mul(g.curve.cofactor, p))
-
-    def expect(data: bytes, alias: int) -> None:
-        p = cleared(g.decode(data))
-        name, valid = "point_from_bytes_cleared", p is not None
-        suite.expect(name, data, gives=g.padded(p), returns=valid, n=len(data), alias=alias)
-
-    return expect
+def _expect_clearing(suite: Suite, g: Group, data: bytes, alias: int = 0) -> None:
+    p = g.cleared(g.decode(data))
+    name, valid = "point_from_bytes_cleared", p is not None
+    suite.expect(name, data, gives=g.padded(p), returns=valid, n=len(data), alias=alias)
 
 
 def invalid_encodings(g: Group, random: Random) -> Iterator[bytes]:
@@ -180,29 +144,20 @@ def invalid_encodings(g: Group, random: Random) -> Iterator[bytes]:
         yield from (data[:1], data[:-1], data + b"\0")
     yield from (bytes([tag]) + short[1:] for tag in range(256) if tag not in (2, 3))
     yield from (bytes([tag]) + full[1:] for tag in range(256) if tag not in (4, 6, 7))
-    for excess in (f.modulus, *(1 << bit for bit in range(f.m, 8 * f.size))):
-        if excess < 256**f.size:
-            yield short[:1] + f.encode(x ^ excess)
-            yield from (b"\4" + f.encode(x ^ excess, y), b"\4" + f.encode(x, y ^ excess))
-    for bit in {0, f.m // 2, f.m - 1}:
-        if 1 << bit != x:
-            yield b"\4" + f.encode(x, y ^ (1 << bit))
-    xs = [random.getrandbits(f.m) for _ in range(24)]
+    for excess in f.unreduced(x):
+        yield from (short[:1] + f.encode(excess), b"\4" + f.encode(excess, y))
+    yield from (b"\4" + f.encode(x, excess) for excess in f.unreduced(y))
+    for bit in sorted({0, f.count.bit_length() // 2, f.count.bit_length() - 2}):
+        if (x, other := f.add(y, f.numbered(1 << bit))) != g.neg(g.generator):
+            yield b"\4" + f.encode(x, other)
+    xs = [f.random(random) for _ in range(24)]
     yield from (bytes([2 + x % 2]) + f.encode(x) for x in xs if g.lift(x) is None)
-    for outsider in _outside_subgroup(g, xs):
-        yield from (g.encode(outsider, form) for form in (2, 4, 6))
-    yield from (b"\3" + f.encode(0), b"\7" + g.encode(g.lift(0))[1:], b"\4" + f.encode(0, 0))
-
-
-def _outside_subgroup(g: Group, xs: list[int]) -> Iterator[Point]:
-    """Points of order dividing the cofactor, alone and added to points of the subgroup."""
-    torsion = [g.lift(0), g.lift(g.field.sqrt(g.field.sqrt(g.curve.b)))]  # of orders 2 and 4
-    if g.curve.cofactor > 4:
-        found = [g.mul(g.curve.order, p) for p in list(filter(None, map(g.lift, xs)))[:3]]
-        # Multiplying by a power of two leaves the odd part, which no trace can detect.
-        torsion += [*found, *(g.mul(g.curve.cofactor & -g.curve.cofactor, t) for t in found)]
-    for t in filter(None, torsion):
-        yield from _walk(g, t, g.generator, 4) + _walk(g, g.neg(t), g.generator, 4)
+    for t in g.torsion(xs):  # alone, and added to points of the subgroup
+        for outsider in _walk(g, t, g.generator, 4) + _walk(g, g.neg(t), g.generator, 4):
+            yield from (g.encode(outsider, form) for form in (2, 4, 6))
+        if t == g.neg(t):  # it has one sign only
+            yield from (b"\3" + g.encode(t, 2)[1:], b"\7" + g.encode(t)[1:])
+    yield b"\4" + f.encode(0, 0)
 
 
 def _every_scalar(g: Group) -> Suite:
@@ -225,11 +180,16 @@ def _every_scalar(g: Group) -> Suite:
 
 
 def _every_encoding(g: Group) -> Suite:
-    suite, coordinates = Suite("model", "every encoding"), range((1 << g.field.m) + 1)
+    suite, f = Suite("model", "every encoding"), g.field
+    coordinates = [f.encode(a) for a in (*f.elements(), f.unreduced(0)[0])]
     subgroup = _walk(g, g.generator, g.generator, g.curve.order - 1)
     valid = {g.encode(p, form): p for p in subgroup for form in (2, 4, 6)}
-    compressed, expect_clearing = product((2, 3), range(256)), _clearing(suite, g)
-    for data in map(bytes, [*compressed, *product((4, 6, 7), coordinates, coordinates)]):
+    xs = [bytes([x]) for x in range(256)] if f.size == 1 else coordinates
+    compressed, full = (
+        product((b"\2", b"\3"), xs),
+        product((b"\4", b"\6", b"\7"), coordinates, coordinates),
+    )
+    for data in map(b"".join, [*compressed, *full]):
         expect_decoding(suite, g, data, valid.get(data))
-        expect_clearing(data, 0)
+        _expect_clearing(suite, g, data)
     return suite

@@ -4,67 +4,79 @@ from itertools import product
 from random import Random
 
 from fieldsmith.harness.calls import Suite
-from fieldsmith.harness.oracle import Field
+from fieldsmith.harness.oracle import BinaryField, Field, OddField
 
-EVERY_ELEMENT_DEGREE = 17
-EVERY_PAIR_DEGREE = 8
+EVERY_PAIR_COUNT = 256
 # Below, at and above each likely lane count and chunk size.
 BATCH_SIZES = sorted({*range(10), *((1 << i) + d for i in range(4, 10) for d in (-1, 0, 1)), 777})
 
 
 def field_suites(f: Field) -> list[Suite]:
     suites = [_edges(f), _batches(f)]
-    return [*suites, _exhaustive(f)] if f.m <= EVERY_ELEMENT_DEGREE else suites
-
-
-def edge_values(f: Field) -> list[int]:
-    ones = (1 << f.m) - 1
-    top, tail = 1 << f.m - 1, f.modulus & ones
-    # Full words and evenly spaced bits make the most carries in an integer multiplier.
-    patterns = [((1 << 8 * f.m) - 1) // period for period in (3, 15, 255)]
-    words = [(1 << 64) - 1, 1 << 63, 1 << 64, ones >> 64 << 64]
-    values = [0, 1, 2, 3, top, top | 1, tail, ones, ones - 1, ones >> 1, *patterns, *words]
-    return list(dict.fromkeys(a & ones for a in values))
+    return [*suites, _exhaustive(f)] if f.count <= f.toy_count else suites
 
 
 def _expect_unary(suite: Suite, f: Field, a: int, alias: int = 0) -> None:
-    data, inverse, root = f.encode(a), f.encode(f.inv(a)), f.solve(a)
+    data, inverse = f.encode(a), f.encode(f.inv(a))
     suite.expect("fe_sqr", data, gives=f.encode(f.sqr(a)), alias=alias)
-    suite.expect("fe_sqrt", data, gives=f.encode(f.sqrt(a)), alias=alias)
     suite.expect("fe_inv", data, gives=inverse, alias=alias)
     suite.expect("fe_inv_vartime", data, gives=inverse, alias=alias)
-    suite.expect("fe_trace", data, returns=root is None)
-    solved = f.encode(root or 0)
-    suite.expect("fe_solve_quadratic", data, gives=solved, returns=root is not None, alias=alias)
+    if isinstance(f, BinaryField):
+        root = f.solve(a)
+        suite.expect("fe_sqrt", data, gives=f.encode(f.sqrt(a)), alias=alias)
+        suite.expect("fe_trace", data, returns=root is None)
+        solved, solvable = f.encode(root or 0), root is not None
+        suite.expect("fe_solve_quadratic", data, gives=solved, returns=solvable, alias=alias)
+    elif isinstance(f, OddField):
+        suite.expect("fe_neg", data, gives=f.encode(f.sub(0, a)), alias=alias)
+        suite.expect("fe_frobenius", data, gives=f.encode(f.frobenius(a)), alias=alias)
+        # Every square is the square of something, and every other element this multiple of one.
+        square, root = f.sqr(a), f.encode(f.unsigned(a))
+        suite.expect("fe_sqrt", f.encode(square), gives=root, returns=1, alias=alias)
+        other = f.encode(f.mul(square, f.non_square))
+        suite.expect("fe_sqrt", other, gives=f.encode(0), returns=a == 0, alias=alias)
 
 
 def _edges(f: Field) -> Suite:
-    suite, random = Suite("model", "field operations"), Random(f.modulus)
-    values = edge_values(f) + [random.getrandbits(f.m) for _ in range(16)]
+    suite, random = Suite("model", "field operations"), Random(f.seed)
+    values = f.edge_values() + [f.random(random) for _ in range(16)]
     for a, alias in product(values, (0, 1)):
         suite.expect("fe_from_bytes", f.encode(a), gives=f.encode(a), returns=1, alias=alias)
         suite.expect("fe_to_bytes", f.encode(a), gives=f.encode(a), alias=alias)
         _expect_unary(suite, f, a, alias)
-    for i in range(f.m):
-        suite.expect("fe_trace", f.encode(1 << i), returns=f.trace(1 << i))
+    if isinstance(f, BinaryField):
+        for i in range(f.m):
+            suite.expect("fe_trace", f.encode(1 << i), returns=f.trace(1 << i))
+    elif isinstance(f, OddField):
+        for a in values[:12]:  # the model's roots are slow
+            root = f.sqrt(a)
+            suite.expect(
+                "fe_sqrt", f.encode(a), gives=f.encode(root or 0), returns=root is not None
+            )
     # Enough random elements to reach nearly every entry of a table indexed by 4 bits.
     for _ in range(100):
-        _expect_unary(suite, f, random.getrandbits(f.m))
-    for i, (a, b) in enumerate(product(values, repeat=2)):
-        c, ab, operands = random.choice(values), f.mul(a, b), (f.encode(a), f.encode(b))
+        _expect_unary(suite, f, f.random(random))
+    pairs = list(product(values, repeat=2))
+    products = [f.mul(a, b) for a, b in pairs]
+    for i, ((a, b), ab) in enumerate(zip(pairs, products, strict=True)):
+        c, operands = random.choice(values), (f.encode(a), f.encode(b))
         alias = 3 if a == b else i % 3
-        suite.expect("fe_add", *operands, gives=f.encode(a ^ b), alias=alias)
+        suite.expect("fe_add", *operands, gives=f.encode(f.add(a, b)), alias=alias)
+        if isinstance(f, OddField):
+            suite.expect("fe_sub", *operands, gives=f.encode(f.sub(a, b)), alias=alias)
         suite.expect("fe_mul", *operands, gives=f.encode(ab), alias=alias)
-        alias = random.choice((alias, 4))
-        suite.expect("fe_mul_add", *operands, f.encode(c), gives=f.encode(ab ^ c), alias=alias)
-    for excess, low in product(range(f.m, 8 * f.size), (0, f.modulus ^ (1 << f.m))):
-        suite.expect("fe_from_bytes", f.encode(1 << excess | low), gives=f.encode(0), returns=0)
+        total, alias = f.encode(f.add(ab, c)), random.choice((alias, 4))
+        suite.expect("fe_mul_add", *operands, f.encode(c), gives=total, alias=alias)
+    columns = (f.encode(*column) for column in zip(*pairs, strict=True))
+    suite.expect("fe_mul_batch", *columns, gives=f.encode(*products), n=len(pairs))
+    for a in (*f.unreduced(0), *f.unreduced(values[-1])):
+        suite.expect("fe_from_bytes", f.encode(a), gives=f.encode(0), returns=0)
     return suite
 
 
 def _batches(f: Field) -> Suite:
-    suite, random = Suite("model", "field batches"), Random(f.modulus)
-    values = edge_values(f) + [random.getrandbits(f.m) for _ in range(100)]
+    suite, random = Suite("model", "field batches"), Random(f.seed)
+    values = f.edge_values() + [f.random(random) for _ in range(100)]
     pairs = zip(values, random.sample(values, len(values)), strict=True)
     pool = [(a, b, f.mul(a, b), f.inv(a), f.sqr(a)) for a, b in pairs]
     zero = pool[0]
@@ -79,10 +91,10 @@ def _batches(f: Field) -> Suite:
 
 
 def _exhaustive(f: Field) -> Suite:
-    suite, elements = Suite("model", "every element"), range(1 << f.m)
+    suite, elements = Suite("model", "every element"), f.elements()
     for a in elements:
         _expect_unary(suite, f, a)
-    if f.m <= EVERY_PAIR_DEGREE:
+    if f.count <= EVERY_PAIR_COUNT:
         suite.note = "every pair too"
         for a in elements:
             row = [f.mul(a, b) for b in elements]

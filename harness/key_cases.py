@@ -31,15 +31,17 @@ def _agreement(g: Group, pairs: list[Pair], random: Random) -> Suite:
 
     for (d, dg), form in product(pairs, (2, 4)):
         data = g.encode(dg, form) if dg else bytes(len(g.encode(g.generator, form)))
-        options = {"n": form == 2, "returns": len(data) if dg else 0, "alias": d % 2}
-        suite.expect("public_key", g.scalars(d), gives=data, **options)
+        length = len(data) if dg else 0
+        suite.expect(
+            "public_key", g.scalars(d), gives=data, returns=length, n=form == 2, alias=d % 2
+        )
         expect("ecdh", d, g.encode(g.generator, form), dg)
-        expect("ecdh_cofactor", d, g.encode(g.generator, form + 2), g.mul(g.curve.cofactor, dg))
+        expect("ecdh_cofactor", d, g.encode(g.generator, form + 2), g.cleared(dg))
     (d, _), (log, peer) = pairs[-2:]
     expect("ecdh", d, g.encode(peer), g.mul_base(d * log))
     for data in dict.fromkeys(data for data in invalid_encodings(g, random) if data[:1] < b"\x08"):
         expect("ecdh", d, data, None)
-        expect("ecdh_cofactor", 1, data, g.mul(g.curve.cofactor, g.decode(data)))
+        expect("ecdh_cofactor", 1, data, g.cleared(g.decode(data)))
     return suite
 
 

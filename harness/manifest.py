@@ -29,8 +29,8 @@ def describe(sources: Sources, files: Mapping[str, bytes]) -> Manifest:
         "variant": variant.label,
         "spec": {
             "name": spec.name,
-            "field": {"degree": spec.field.degree, "modulus": hex(spec.field.modulus)},
-            "curve": spec.curve and {key: hex(value) for key, value in asdict(spec.curve).items()},
+            "field": {"degree": spec.field.degree, **spec.field.identity},
+            "curve": spec.curve and spec.curve.identity,
         },
         "targets": [target.name for target in variant.targets],
         "choices": variant.settings,

@@ -5,14 +5,14 @@ from contextlib import ExitStack
 from ctypes import c_char_p, c_int, c_size_t, c_void_p
 from ctypes.util import find_library
 from functools import cache
+from itertools import product
 from random import Random
 from typing import Any
 
 from fieldsmith.generator.spec.model import Spec
 from fieldsmith.harness.calls import Suite
 from fieldsmith.harness.curve_cases import edge_scalars
-from fieldsmith.harness.field_cases import edge_values
-from fieldsmith.harness.oracle import Field, Group, field_of
+from fieldsmith.harness.oracle import BinaryField, Group, OddField, group_of, model_of
 
 
 class Unavailable(Exception):
@@ -49,9 +49,12 @@ def openssl_suites(spec: Spec) -> list[Suite]:
     suites += [Suite("outsiders", "OpenSSL curve")] if spec.curve else []
     try:
         with _Session() as session:
-            _field_calls(suites[0], session, field_of(spec.field.modulus))
+            if isinstance(f := model_of(spec), OddField):
+                _prime_field_calls(suites[0], session, f)
+            else:
+                _field_calls(suites[0], session, f)
             if spec.curve:
-                _curve_calls(suites[1], session, Group(spec))
+                _curve_calls(suites[1], session, group_of(spec))
     except Unavailable as reason:
         for suite in suites:
             suite.note = suite.note or str(reason)
@@ -81,7 +84,7 @@ class _Session(ExitStack):
         return self.new("BN", "BN_bin2bn", data, len(data), None)
 
 
-def _field_calls(suite: Suite, session: _Session, f: Field) -> None:
+def _field_calls(suite: Suite, session: _Session, f: BinaryField) -> None:
     random, terms = Random(f.m), [*exponents(f.modulus), -1]
     modulus, context = (c_int * len(terms))(*terms), session.new("BN_CTX", "BN_CTX_new")
     result, out = session.number(0), ctypes.create_string_buffer(f.size)
@@ -92,7 +95,7 @@ def _field_calls(suite: Suite, session: _Session, f: Field) -> None:
         _call("BN_bn2binpad", result, out, f.size)
         suite.expect(f"fe_{operation}", *map(f.encode, operands), gives=out.raw)
 
-    values = edge_values(f) + [random.getrandbits(f.m) for _ in range(32)]
+    values = f.edge_values() + [random.getrandbits(f.m) for _ in range(32)]
     for a in values:
         expect("sqr", a)
         for b in random.sample(values, 8):
@@ -107,10 +110,36 @@ def _field_calls(suite: Suite, session: _Session, f: Field) -> None:
         suite.note += ", which cannot invert in this field"
 
 
+def _prime_field_calls(suite: Suite, session: _Session, f: OddField) -> None:
+    if f.m > 1:
+        raise Unavailable("OpenSSL has no extensions of odd characteristic")
+    random, modulus, context = Random(f.p), session.number(f.p), session.new("BN_CTX", "BN_CTX_new")
+    result, out = session.number(0), ctypes.create_string_buffer(f.size)
+
+    def expect(ours: str, theirs: str, *operands: int) -> None:
+        numbers = map(session.number, operands)
+        returns = c_void_p if theirs == "inverse" else c_int
+        _call(f"BN_mod_{theirs}", result, *numbers, modulus, context, returns=returns)
+        _call("BN_bn2binpad", result, out, f.size)
+        suite.expect(f"fe_{ours}", *map(f.encode, operands), gives=out.raw)
+
+    values = f.edge_values() + [f.random(random) for _ in range(32)]
+    for a in values:
+        expect("sqr", "sqr", a)
+        if a:
+            expect("inv", "inverse", a)
+        for operation, b in product(("add", "sub", "mul"), random.sample(values, 8)):
+            expect(operation, operation, a, b)
+    suite.note = version()
+
+
 def _curve_calls(suite: Suite, session: _Session, g: Group) -> None:
     curve, number, random = g.curve, session.number, Random(g.field.m)
-    coefficients = map(number, (g.field.modulus, curve.a, curve.b))
-    group = session.new("EC_GROUP", "EC_GROUP_new_curve_GF2m", *coefficients, None)
+    kind, modulus = (
+        ("GF2m", f.modulus) if isinstance(f := g.field, BinaryField) else ("GFp", f.count)
+    )
+    coefficients = map(number, (modulus, curve.a, curve.b))
+    group = session.new("EC_GROUP", f"EC_GROUP_new_curve_{kind}", *coefficients, None)
     base, p, r = (session.new("EC_POINT", "EC_POINT_new", group) for _ in range(3))
     _call("EC_POINT_oct2point", group, base, g.padded(g.generator), c_size_t(g.point_bytes), None)
     _call("EC_GROUP_set_generator", group, base, number(curve.order), number(curve.cofactor))

@@ -20,6 +20,7 @@ class Sources:
     decisions: dict[str, dict[str, str]]  # by target
     kernels: dict[str, tuple[Kernel, ...]]  # by target
     proofs: tuple[Check, ...]
+    lanes: dict[str, int]  # of a batch, by target
 
     @property
     def functions(self) -> list[str]:
@@ -39,7 +40,8 @@ def generate(variant: Variant, prove: bool = True) -> Sources:
         if prove:
             found = [*_prove_formulas(backend.formulas), *_prove_claims(backend.claims)]
             proofs += [replace(check, target=target) for check in found]
-    return Sources(variant, dict(library.files), decisions, kernels, tuple(proofs))
+    lanes = {target: backend.lanes for target, backend in library.backends.items()}
+    return Sources(variant, dict(library.files), decisions, kernels, tuple(proofs), lanes)
 
 
 def _prove_formulas(formulas: Iterable[Formula]) -> list[Check]:
@@ -66,7 +68,7 @@ def _prove_claims(claims: Iterable[Claim]) -> list[Check]:
         except NotProved as error:
             return [Check("proof", name, "failed", f"{claim.symbol}: {error}")]
         proved += 1
-    checks = [Check("proof", name, "passed", f"{proved} kernels")]
+    checks = [Check("proof", name, "passed", f"{proved} kernels")] if proved else []
     if indexed:
         reason = "analysis cannot follow a table index; every entry is run instead"
         checks.append(Check("proof", "table kernels are linear", "skipped", reason))

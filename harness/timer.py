@@ -10,7 +10,7 @@ from fieldsmith.generator.ir.nodes import Shape
 from fieldsmith.generator.targets import TARGETS
 from fieldsmith.harness import openssl
 from fieldsmith.harness.compiled import Compiled
-from fieldsmith.harness.oracle import Group
+from fieldsmith.harness.oracle import group_of
 from fieldsmith.harness.processes import complaint, run
 
 BATCH = 256
@@ -30,7 +30,7 @@ class Timing(NamedTuple):
 class Timer:
     def __init__(self, compiled: Compiled, target: str, parts: Sequence[Part] = ()) -> None:
         spec, files, p = compiled.sources.variant.spec, compiled.sources.files, compiled.prefix
-        g = spec.curve and Group(spec)
+        g = spec.curve and group_of(spec)
         self._operands = _operands(spec.field.degree, spec.curve.order if spec.curve else 0)
         self.program = compiled.program(
             "timer",

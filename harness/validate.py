@@ -10,12 +10,12 @@ from typing import Literal
 from fieldsmith.generator.targets.target import Target
 from fieldsmith.harness import emulation, residue
 from fieldsmith.harness.basis import check_basis
-from fieldsmith.harness.calls import SIGNATURES, Suite
+from fieldsmith.harness.calls import Suite, signatures_of
 from fieldsmith.harness.checks import Check
 from fieldsmith.harness.compiled import Compiled
 from fieldsmith.harness.foreign import bare_toolchain, cross_toolchain
 from fieldsmith.harness.leaks.check import check_leaks
-from fieldsmith.harness.oracle import Group
+from fieldsmith.harness.oracle import group_of
 from fieldsmith.harness.processes import side_by_side
 from fieldsmith.harness.sources import Sources
 from fieldsmith.harness.toolchain import CompileError, Toolchain
@@ -103,15 +103,16 @@ def _run_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -> 
         return _not_run(sources, suites, target, reason)
 
     objects = compiled.objects_for(target.name, emulated)
-    modulus, kernels = sources.variant.spec.working_modulus, sources.kernels[target.name]
-    most_words = max(kernel.words * kernel.lanes for kernel in kernels)
-    sizes = {"degree": sources.variant.spec.field.degree, "most_words": most_words}
-    basis = compiled.program("basis", objects, kernels=kernels, **sizes)
-    driver = _driver(compiled, objects)
-    jobs: list[Callable[[], Check]] = [partial(check_basis, basis, kernels, modulus)]
+    spec, driver = sources.variant.spec, _driver(compiled, objects)
+    jobs: list[Callable[[], Check]] = []
+    if kernels := sources.kernels[target.name]:
+        most_words = max(kernel.words * kernel.lanes for kernel in kernels)
+        sizes = {"degree": spec.field.degree, "most_words": most_words}
+        basis = compiled.program("basis", objects, kernels=kernels, **sizes)
+        jobs.append(partial(check_basis, basis, kernels, spec.working_modulus))
     jobs += [partial(suite.run, driver) for suite in suites]
     jobs += [partial(s.run, _driver(compiled, objects, via)) for via, s in threaded.items()]
-    if sources.variant.spec.curve:
+    if spec.curve:
         obstacle = "emulation has frames of its own" if emulated else compiled.toolchain.obstacle
         jobs.append(partial(residue.check_residue, driver, obstacle))
     return [
@@ -137,11 +138,11 @@ def _threaded(sources: Sources, suites: Sequence[Suite]) -> dict[str, Suite]:
 def _driver(compiled: Compiled, objects: Sequence[Path], via: str = "") -> Path:
     spec, points = compiled.sources.variant.spec, {}
     if spec.curve:
-        g = Group(spec)
+        g = group_of(spec)
         points = {
             "generator": g.padded(g.generator),
             "minus_generator": g.padded(g.neg(g.generator)),
             "secrets": residue.two_secrets(g),
         }
-    values = {"signatures": SIGNATURES, "curve": spec.curve, "via": via, **points}
+    values = {"signatures": signatures_of(spec), "curve": spec.curve, "via": via, **points}
     return compiled.program("driver", objects, offered=compiled.sources.functions, **values)

@@ -10,7 +10,7 @@ from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.spec.model import Spec
 from fieldsmith.harness.calls import Suite
 from fieldsmith.harness.curve_cases import expect_decoding
-from fieldsmith.harness.oracle import Group
+from fieldsmith.harness.oracle import Group, group_of
 from fieldsmith.harness.vector_file import KINDS, Case, VectorFile
 
 _NIST_NAME = re.compile(r"[kb]-\d+|sect\d+[kr]\d")
@@ -21,6 +21,9 @@ def vector_suite(file: VectorFile, spec: Spec) -> Suite:
     if not file.kind:
         suite.note = f"not a kind of file that is supported; these are: {', '.join(KINDS)}"
         return suite
+    if spec.field.characteristic > 2:
+        suite.note = "known-answer files are read for binary curves only"
+        return suite
     names = {name for name in {case.curve for case in file.cases} if _names(name, spec)}
     cases = [case for case in file.cases if case.curve in names]
     # A component test gives digests. Nothing else in its file tells it from one of messages.
@@ -30,7 +33,7 @@ def vector_suite(file: VectorFile, spec: Spec) -> Suite:
     for case in cases:
         digest = case.message if hashed or not case.hash else _digest(case)
         try:
-            _CALLS[file.kind](suite, Group(spec), case.numbers, digest)
+            _CALLS[file.kind](suite, group_of(spec), case.numbers, digest)
         except OverflowError:
             raise InputError(f"{file.name}: a number is too wide for {case.curve}") from None
     suite.note = f"{len(cases)} cases" if cases else f"the file has no case for {spec.name}"

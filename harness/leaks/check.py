@@ -18,7 +18,7 @@ _LONG_BATCH = 300  # more than shares one inversion
 def calls_for(sources: Sources, target: str) -> Iterator[Call]:
     """Every function in the header, on each of its public inputs below."""
     p, size = sources.variant.prefix, sources.variant.spec.field.byte_length
-    lanes = max(kernel.lanes for kernel in sources.kernels[target])
+    lanes = sources.lanes[target]
     counts = [{"number": n} for n in (*range(2 * lanes + 2), _LONG_BATCH)]
     lengths = (0, 1 + size, 1 + 2 * size)
     encodings = [{"number": n, "prefix": b} for n in lengths for b in range(8)]

@@ -10,7 +10,7 @@ from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.exports import kind_named
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.variant import Variant
-from fieldsmith.harness.oracle import Group, field_of
+from fieldsmith.harness.oracle import field_of, group_of
 
 CALLER = Path(__file__).with_name("tiny_ecdh_caller.c")
 RESIDUE = CALLER.with_name("tiny_ecdh_residue.c")
@@ -71,7 +71,7 @@ def call(folder, size, cases):
 )
 def test_keys_and_secrets_match_the_model(exported, name):
     spec, (size, number) = read_spec(name), CURVES[name]
-    curve, degree, group = spec.curve, spec.field.degree, Group(spec)
+    curve, degree, group = spec.curve, spec.field.degree, group_of(spec)
     folder, rng, none = exported("tiny-ecdh", name), random.Random(1), (0, 0)
     base = -2 if curve.a == 0 else 2
 

@@ -8,7 +8,7 @@ from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.variant import Variant, options_for
 from fieldsmith.harness.calls import Suite
 from fieldsmith.harness.curve_cases import expect_decoding
-from fieldsmith.harness.oracle import Group, field_of
+from fieldsmith.harness.oracle import field_of, group_of
 from fieldsmith.harness.sources import generate
 
 # On K-163.
@@ -49,7 +49,7 @@ def test_reduction(spec, function, a, answer, suite, sources_of, assert_valid):
 
 
 def test_k163(suite, sources_of, assert_valid):
-    g = Group(read_spec("K-163"))
+    g = group_of(read_spec("K-163"))
     f, y = g.field, 0x02D3E541A5604C924C8D6A80F5D3A4375CDCB724A3
     refused = [
         b"\2" + f.encode(0),  # the point of order 2, whose decoding divides by x
@@ -86,7 +86,7 @@ def test_k163(suite, sources_of, assert_valid):
 
 
 def test_k233_refuses_a_point_of_order_4(suite, sources_of, assert_valid):
-    g = Group(read_spec("K-233"))
+    g = group_of(read_spec("K-233"))
     expect_decoding(suite, g, g.encode((1, 0)), None)
     assert "known" in assert_valid(sources_of("K-233", "portable32"), [suite])
 
@@ -105,7 +105,7 @@ def test_a_scalar_is_as_wide_as_the_order(name, field, scalar, sources_of, toolc
 )
 def test_three_g_at_every_width(width, suite, assert_valid):
     spec = read_spec("K-163")
-    g, options = Group(spec), options_for(spec, ("portable",))
+    g, options = group_of(spec), options_for(spec, ("portable",))
     widths = {name: info.options for name, info in options.items() if "window" in name}
     assert widths
     for function in ("point_mul", "point_mul_vartime"):

@@ -4,7 +4,7 @@ from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.variant import Variant
 from fieldsmith.harness.load import load
-from fieldsmith.harness.oracle import Group
+from fieldsmith.harness.oracle import group_of
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def test_bad_elements(value, k163):
 
 
 def test_points(k163):
-    g, model = k163.curve.generator, Group(read_spec("K-163"))
+    g, model = k163.curve.generator, group_of(read_spec("K-163"))
     assert bytes(12345 * g) == model.encode(model.mul_base(12345))
     assert g + g == g * 2 == (k163.curve.order + 3) * g - g == -(-2 * g)
     assert k163.curve((7 * g).to_bytes(compressed=True)) == 7 * g

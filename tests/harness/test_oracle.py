@@ -9,7 +9,7 @@ from sympy import GF, Poly, symbols
 
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness.curve_cases import exceptional_scalars
-from fieldsmith.harness.oracle import Group, field_of
+from fieldsmith.harness.oracle import field_of, group_of
 
 GHASH = field_of(1 << 128 | 0x87)
 elements = st.integers(0, 2**128 - 1)
@@ -34,7 +34,7 @@ def test_field_laws(a, b):
 
 
 def test_multiples_of_the_k163_generator():
-    g = Group(read_spec("K-163"))
+    g = group_of(read_spec("K-163"))
     triple = (
         0x02ACFCFCC9A2AF8E3F2828024F820033DB20F69520,
         0x05729C47F915BADC7B4C17DF14E5804109FFECDFE4,
@@ -46,7 +46,7 @@ def test_multiples_of_the_k163_generator():
 
 @pytest.mark.parametrize("name", ["sect113r1", "wtls1"])
 def test_exceptional_scalars_come_with_their_multiples(name):
-    g = Group(read_spec(name))
+    g = group_of(read_spec(name))
     for k, kg in exceptional_scalars(g):
         assert g.mul_base(k) == kg
         assert all(g.decode(g.encode(kg, form)) == kg for form in (2, 4, 6))
@@ -56,5 +56,5 @@ def test_exceptional_scalars_come_with_their_multiples(name):
 def test_derived_scalars_include_the_known_doubling(name, facts_folder):
     facts = json.loads((facts_folder / "koblitz-facts.json").read_text())
     case = facts["exceptional_scalars_w5_4way"][name][1]
-    derived = dict(exceptional_scalars(Group(read_spec(name))))
+    derived = dict(exceptional_scalars(group_of(read_spec(name))))
     assert derived[int(case["k"], 16)] == tuple(int(c, 16) for c in case["kG"])

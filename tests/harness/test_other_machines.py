@@ -11,7 +11,7 @@ from fieldsmith import generate
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness import validate
-from fieldsmith.harness.oracle import Group
+from fieldsmith.harness.oracle import group_of
 from fieldsmith.harness.suites import suites_for
 from fieldsmith.harness.toolchain import native_toolchain, newest, working_toolchain
 from fieldsmith.harness.vector_file import read_vectors
@@ -124,7 +124,7 @@ def test_ecdh_fits_a_cortex_m4(tmp_path):
         ["qemu-arm", tmp_path / "a.out"], capture_output=True, check=True
     ).stdout
 
-    g = Group(read_spec("K-163"))
+    g = group_of(read_spec("K-163"))
     shared = g.mul_base(3 * (0x010203 << 144 | 4))
     assert output[:-2] == g.field.encode(shared[0]) * 2
     assert 500 < int.from_bytes(output[-2:], "little") <= 2048

@@ -51,7 +51,21 @@ typedef simde__m512i harness_unaligned __attribute__((aligned(1), may_alias));
 #define _mm512_unpackhi_epi64(a, b) __builtin_shufflevector(a, b, 1, 9, 3, 11, 5, 13, 7, 15)
 #endif
 
+typedef uint32_t harness_halves __attribute__((vector_size(64)));
+#define HARNESS_OP32(a, op, b) ((simde__m512i)((harness_halves)(a) op (harness_halves)(b)))
+#undef _mm512_add_epi64
+#undef _mm512_add_epi32
+#undef _mm512_sub_epi32
+#define _mm512_add_epi64(a, b) HARNESS_OP(a, +, b)
+#define _mm512_add_epi32(a, b) HARNESS_OP32(a, +, b)
+#define _mm512_sub_epi32(a, b) HARNESS_OP32(a, -, b)
+
 /* SIMDe 0.7.4 lacks these. */
+simde__m512i harness_madd52(simde__m512i sum, simde__m512i a, simde__m512i b, int shift);
+#undef _mm512_madd52lo_epu64
+#undef _mm512_madd52hi_epu64
+#define _mm512_madd52lo_epu64(sum, a, b) harness_madd52(sum, a, b, 0)
+#define _mm512_madd52hi_epu64(sum, a, b) harness_madd52(sum, a, b, 52)
 #undef _mm_shldi_epi64
 #undef _mm512_shldi_epi64
 #define _mm_shldi_epi64(a, b, n) ((simde__m128i)((harness_u128)(a) << (n) | (harness_u128)(b) >> 1 >> (63 - (n))))
@@ -72,6 +86,15 @@ simde__m512i harness_interleave_low(simde__m512i a, simde__m512i b);
 simde__m512i harness_interleave_high(simde__m512i a, simde__m512i b);
 simde__m512i harness_permute_words(simde__mmask8 keep, simde__m512i index, simde__m512i a);
 simde__m256i harness_clmul256(simde__m256i a, simde__m256i b, int which);
+simde__m512i harness_multiply_halves(simde__m512i a, simde__m512i b);
+simde__m512i harness_least_halves(simde__m512i a, simde__m512i b);
+simde__m512i harness_blend_halves(simde__mmask16 second, simde__m512i a, simde__m512i b);
+#undef _mm512_mul_epu32
+#undef _mm512_min_epu32
+#undef _mm512_mask_blend_epi32
+#define _mm512_mul_epu32 harness_multiply_halves
+#define _mm512_min_epu32 harness_least_halves
+#define _mm512_mask_blend_epi32 harness_blend_halves
 #undef _mm256_clmulepi64_epi128
 #define _mm256_clmulepi64_epi128 harness_clmul256
 #undef _mm512_clmulepi64_epi128

@@ -78,6 +78,23 @@ FORWARD(permute_bytes, permutexvar_epi8)
 FORWARD(shuffle_bytes, shuffle_epi8)
 FORWARD(interleave_low, unpacklo_epi8)
 FORWARD(interleave_high, unpackhi_epi8)
+FORWARD(multiply_halves, mul_epu32)
+FORWARD(least_halves, min_epu32)
+
+simde__m512i harness_blend_halves(simde__mmask16 second, simde__m512i a, simde__m512i b)
+{
+    return simde_mm512_mask_blend_epi32(second, a, b);
+}
+
+/* Adds 52 bits, from bit `shift` on, of the product of the low 52 bits of a and b. */
+simde__m512i harness_madd52(simde__m512i sum, simde__m512i a, simde__m512i b, int shift)
+{
+    const uint64_t ones = (UINT64_C(1) << 52) - 1;
+    const harness_u512 x = (harness_u512)a & ones, y = (harness_u512)b & ones;
+    harness_u512 part;
+    for (int i = 0; i < 8; i++) part[i] = (uint64_t)((__uint128_t)x[i] * y[i] >> shift);
+    return HARNESS_OP(sum, +, part & ones);
+}
 
 simde__m512i harness_permute_words(simde__mmask8 keep, simde__m512i index, simde__m512i a)
 {

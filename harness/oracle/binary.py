@@ -1,10 +1,10 @@
-"""Textbook arithmetic on Python integers. It shares no code with the generator."""
+"""The model of binary fields and their curves."""
 
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from itertools import product
 
-from fieldsmith.generator.spec.model import Spec
-
-Point = tuple[int, int] | None  # None is the identity
+from fieldsmith.harness.oracle.common import Field, Group, Point
 
 
 def _multiples(a: int, bits: int) -> list[int]:
@@ -15,15 +15,36 @@ def _multiples(a: int, bits: int) -> list[int]:
     return table
 
 
-class Field:
+class BinaryField(Field):
+    toy_count = 1 << 17
+
     def __init__(self, modulus: int) -> None:
-        self.modulus = modulus
+        self.modulus = self.seed = modulus
         self.m = modulus.bit_length() - 1
-        self.size = (self.m + 7) // 8
+        self.size, self.count = (self.m + 7) // 8, 1 << self.m
         self._cancels = {multiple >> self.m: multiple for multiple in _multiples(modulus, 8)}
 
-    def encode(self, *elements: int) -> bytes:
-        return b"".join(a.to_bytes(self.size) for a in elements)
+    def numbered(self, index: int) -> int:
+        return index
+
+    def contains(self, a: int) -> bool:
+        return a < self.count
+
+    def edge_values(self) -> list[int]:
+        ones = (1 << self.m) - 1
+        top, tail = 1 << self.m - 1, self.modulus & ones
+        # Full words and evenly spaced bits make the most carries in an integer multiplier.
+        patterns = [((1 << 8 * self.m) - 1) // period for period in (3, 15, 255)]
+        words = [(1 << 64) - 1, 1 << 63, 1 << 64, ones >> 64 << 64]
+        values = [0, 1, 2, 3, top, top | 1, tail, ones, ones - 1, ones >> 1, *patterns, *words]
+        return list(dict.fromkeys(a & ones for a in values))
+
+    def unreduced(self, a: int) -> list[int]:
+        excesses = (self.modulus, *(1 << bit for bit in range(self.m, 8 * self.size)))
+        return [a ^ excess for excess in excesses if excess < 256**self.size]
+
+    def add(self, a: int, b: int) -> int:
+        return a ^ b
 
     def mul(self, a: int, b: int) -> int:
         """Horner's rule on the bytes of b."""
@@ -33,9 +54,6 @@ class Field:
             r = (r << 8) ^ (table[byte >> 4] << 4) ^ table[byte & 15]
             r ^= cancels[r >> m]
         return r
-
-    def sqr(self, a: int) -> int:
-        return self.mul(a, a)
 
     def frobenius(self, a: int, times: int) -> int:
         for _ in range(times % self.m):
@@ -103,18 +121,14 @@ class _Echelon:
 
 
 @cache
-def field_of(modulus: int) -> Field:
-    return Field(modulus)
+def field_of(modulus: int) -> BinaryField:
+    return BinaryField(modulus)
 
 
-class Group:
-    """The points of y^2 + xy = x^3 + ax^2 + b, in affine coordinates."""
+class BinaryGroup(Group):
+    """y^2 + xy = x^3 + ax^2 + b."""
 
-    def __init__(self, spec: Spec) -> None:
-        assert spec.curve
-        self.field, self.curve = field_of(spec.field.modulus), spec.curve
-        self.generator: Point = (spec.curve.gx, spec.curve.gy)
-        self.point_bytes = 1 + 2 * self.field.size
+    field: BinaryField
 
     def neg(self, p: Point) -> Point:
         return p and (p[0], p[0] ^ p[1])
@@ -129,23 +143,6 @@ class Group:
         x3 = f.sqr(slope) ^ slope ^ x1 ^ x2 ^ self.curve.a
         return x3, f.mul(slope, x1 ^ x3) ^ x3 ^ y1
 
-    def mul(self, k: int, p: Point) -> Point:
-        r = None
-        for bit in f"{abs(k):b}":
-            r = self.add(r, r)
-            if bit == "1":
-                r = self.add(r, p)
-        return self.neg(r) if k < 0 else r
-
-    def mul_base(self, k: int) -> Point:
-        r, k = None, k % self.curve.order
-        for i, row in enumerate(self._digit_multiples):
-            r = self.add(r, row[(k >> 4 * i) & 15])
-        return r
-
-    def frobenius(self, p: Point, times: int = 1) -> Point:
-        return p and (self.field.frobenius(p[0], times), self.field.frobenius(p[1], times))
-
     def lift(self, x: int) -> Point:
         """A point of the whole curve with this x, or None."""
         f = self.field
@@ -154,40 +151,50 @@ class Group:
         root = f.solve(x ^ self.curve.a ^ f.mul(self.curve.b, f.inv(f.sqr(x))))
         return None if root is None else (x, f.mul(x, root))
 
-    def encode(self, p: Point, form: int = 4) -> bytes:
-        """SEC 1: form 2 is compressed, 4 uncompressed and 6 hybrid."""
-        if p is None:
-            return b"\0"
-        f, (x, y) = self.field, p
-        bit = 0 if form == 4 else f.mul(y, f.inv(x)) & 1
-        return bytes([form | bit]) + (f.encode(x) if form == 2 else f.encode(x, y))
+    def sign(self, x: int, y: int) -> int:
+        return self.field.mul(y, self.field.inv(x)) & 1
 
-    def decode(self, data: bytes) -> Point:
-        """The point of the whole curve that has this encoding, or None."""
-        x = int.from_bytes(data[1 : 1 + self.field.size])
-        p = None if x >> self.field.m else self.lift(x)
-        found = (q for q in (p, self.neg(p)) if q and data == self.encode(q, data[0] & 6 or 4))
-        return next(found, None) if data else None
+    def torsion(self, xs: Sequence[int]) -> list[Point]:
+        f, h = self.field, self.curve.cofactor
+        points = [self.lift(0), self.lift(f.sqrt(f.sqrt(self.curve.b)))]  # of orders 2 and 4
+        if h > 4:
+            lifted = list(filter(None, map(self.lift, xs)))[:3]
+            found = [self.mul(self.curve.order, p) for p in lifted]
+            # Multiplying by a power of two leaves the odd part, which no trace can detect.
+            points += [*found, *(self.mul(h & -h, t) for t in found)]
+        return list(filter(None, points))
 
-    def padded(self, *points: Point) -> bytes:
-        """Uncompressed, with the identity as all zeros."""
-        return b"".join(self.encode(p).ljust(self.point_bytes, b"\0") for p in points)
+    def frobenius_scalars(self) -> Iterator[tuple[int, Point]]:
+        if self.curve.is_koblitz:
+            yield from self._tau_adic_doublings()
 
-    def x_number(self, p: Point) -> int:
-        """What ECDSA reduces modulo the order."""
-        return int.from_bytes(self.field.encode(p[0])) if p else 0
+    def _tau_adic_doublings(self) -> Iterator[tuple[int, Point]]:
+        """Pairs (k, kG) with k = 2 alpha tau^j, for each small odd alpha in Z[tau].
 
-    def scalars(self, *values: int) -> bytes:
-        return b"".join(k.to_bytes(self.curve.scalar_bytes) for k in values)
+        The last addition of a windowed loop adds some alpha tau^j P, where j is 0 or the start of
+        the top segment. It is a doubling when the scalar is twice that.
+        """
+        m, n, a, image = (
+            self.field.m,
+            self.curve.order,
+            self.curve.a,
+            self.frobenius(self.generator),
+        )
+        mu, tau = 2 * a - 1, self._eigenvalue()
+        digits = -(-(m + 2 + a) // 4)
+        for j in (4 * -(-digits // segments) * (segments - 1) for segments in (1, 2, 4, 8)):
+            p, q = self.frobenius(self.generator, j), self.frobenius(image, j)
+            for x, y in product(range(-5, 6, 2), range(-3, 4)):
+                if x * x + mu * x * y + 2 * y * y <= 16:
+                    k = 2 * (x + y * tau) * pow(tau, j, n) % n
+                    yield k, self.add(self.mul(2 * x, p), self.mul(2 * y, q))
 
-    @cached_property
-    def _digit_multiples(self) -> list[list[Point]]:
-        """Row i holds d 16^i G for each hexadecimal digit d."""
-        rows, step = [], self.generator
-        for _ in f"{self.curve.order:x}":
-            row: list[Point] = [None]
-            for _ in range(16):
-                row.append(self.add(row[-1], step))
-            step = row.pop()
-            rows.append(row)
-        return rows
+    def _eigenvalue(self) -> int:
+        """The integer by which the Frobenius map multiplies the subgroup."""
+        n, mu = self.curve.order, 2 * self.curve.a - 1
+        x, y = 1, 0
+        for _ in range(self.field.m):
+            x, y = -2 * y, x + mu * y
+        if y % n:  # tau^m = x + y tau fixes every point
+            return (1 - x) * pow(y, -1, n) % n
+        return next(k for k in range(n) if self.mul_base(k) == self.frobenius(self.generator))
