@@ -3,45 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from .assembly.inline import AssemblyEmitter
-from .choices import OPTIMISE, Decisions, Site
-from .curves.general.compact import Compact
-from .curves.general.points import GENERAL_CHOICES, General
-from .curves.koblitz.points import KOBLITZ_CHOICES, Koblitz
-from .curves.points import CURVE_CHOICES, Points
-from .fields.batch import Batches
-from .fields.binary.compact import CompactField, CompactWordField
-from .fields.binary.elements import Elements
-from .fields.binary.field import MULTISQUARE, BinaryField
+from .choices import Decisions, Site
+from .families import family_of
 from .fields.binary.matrices import WINDOW as TABLE_WINDOW
-from .fields.binary.multiply import MULTIPLY, formulas_of
-from .fields.binary.reduce import REDUCE
-from .fields.binary.square import SQUARE
-from .fields.layout import Layout
 from .formulas import Formula
 from .ir import linearity
 from .ir.nodes import Buffer, Function, reachable
 from .protocols.keys import Keys
 from .targets.emit import Emitter
-
-CHOICES = {
-    choice.name: choice
-    for choice in (
-        OPTIMISE,
-        MULTIPLY,
-        REDUCE,
-        SQUARE,
-        MULTISQUARE,
-        *CURVE_CHOICES,
-        *KOBLITZ_CHOICES,
-        *GENERAL_CHOICES,
-    )
-}
-
-# The choices that still steer something under `optimise=size`.
-SMALL_CHOICES = {OPTIMISE.name, REDUCE.name}
 
 # What a field routine of each name computes.
 MEANINGS = {
@@ -85,17 +56,12 @@ class Part:
 class Backend:
     def __init__(self, site: Site, choices: Mapping[str, str], prefix: str) -> None:
         self.target, self.emitter = site.target, Emitter(site.target, prefix)
-        self._decisions = decisions = Decisions(site, choices)
-        lanes = Layout.wide(site.target)
-        compact = decisions[OPTIMISE] == "size"
-        if compact:
-            small = CompactField if lanes.lanes > 1 else CompactWordField
-            narrow: BinaryField = small(decisions, Layout.narrow(site.target), lanes)
-        else:
-            narrow = BinaryField(decisions, Layout.narrow(site.target), lanes)
-        wide = narrow if compact or lanes.lanes == 1 else BinaryField(decisions, lanes, lanes)
-        self._fields = list(dict.fromkeys((narrow, wide)))
-        elements, batches = Elements(narrow), Batches(narrow, wide, compact)
+        self._decisions = Decisions(site, choices)
+        self._kernels = kernels = family_of(site.spec).assemble(self._decisions)
+        elements, batches, self._points = kernels.elements, kernels.batches, kernels.points
+        narrow, wide, self._fields = batches.narrow, batches.wide, kernels.linear
+        self.lanes, self.words = wide.lanes, narrow.words
+        self.point_words = self._points.narrow.words if self._points else 0
         self.entries = {
             "fe_from_bytes": elements.from_bytes,
             "fe_to_bytes": elements.to_bytes,
@@ -105,19 +71,14 @@ class Backend:
             "fe_sqr": narrow.sqr,
             "fe_inv": narrow.inverse(),
             "fe_inv_vartime": narrow.inverse(public=True),
-            "fe_sqrt": narrow.sqrt,
-            "fe_trace": elements.trace,
-            "fe_solve_quadratic": elements.solve_quadratic,
+            **elements.entries(),
             "fe_mul_batch": batches.mul,
             "fe_inv_batch": batches.inv,
         }
         self._parts = {"product": narrow.mul, "inversion": narrow.inverse()}
         if wide is not narrow:
             self._parts[f"product of {wide.lanes}"] = wide.mul
-        self._points: Points[Any] | None = None
-        if curve := site.spec.curve:
-            family = Compact if compact else Koblitz if curve.is_koblitz else General
-            self._points = family(decisions, narrow.basis.curve(curve), elements, batches)
+        if self._points:
             self.entries |= self._points.entries()
             x_of = self._points.encoding.x_to_bytes
             self.entries |= Keys(self._points.context, dict(self.entries), x_of).entries()
@@ -133,10 +94,8 @@ class Backend:
     @property
     def formulas(self) -> list[Formula]:
         groups = (self._points.narrow, self._points.wide) if self._points else ()
-        products = (law for field in self._fields for law in formulas_of(field.multiplier))
-        return list(
-            dict.fromkeys([*products, *(law for group in groups for law in group.formulas)])
-        )
+        laws = (law for group in groups for law in group.formulas)
+        return list(dict.fromkeys([*self._kernels.formulas(), *laws]))
 
     @cached_property
     def exported(self) -> list[Function]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .backend import CHOICES
 from .choices import Site
 from .errors import InputError, unknown
+from .families import choices_of
 from .spec.model import Spec
 from .spec.text import decode, quoted, read_file
 from .targets import TARGETS
@@ -33,13 +33,14 @@ class Profile:
     def check(self, spec: Spec) -> None:
         if not self.suits(spec):
             raise InputError(f"{self.name} is a profile of another field or curve than {spec.name}")
+        offered = choices_of(spec)
         for target in self.targets.keys() & TARGETS.keys():
             for name, option in self.choices(target).items():
-                if name not in CHOICES:
-                    raise InputError(f"{self.name}: {unknown('choice', name[:80], CHOICES)}")
-                if not CHOICES[name].tunable:
+                if name not in offered:
+                    raise InputError(f"{self.name}: {unknown('choice', name[:80], offered)}")
+                if not offered[name].tunable:
                     raise InputError(f"{self.name}: {name} is not tuned; give it with --set")
-                if option not in CHOICES[name].options_at(Site(spec, TARGETS[target])):
+                if option not in offered[name].options_at(Site(spec, TARGETS[target])):
                     raise InputError(
                         f"{self.name}: {quoted(option)} is no option of {name} on {target}"
                     )

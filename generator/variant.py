@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from .algebra import gf2
-from .backend import CHOICES, SMALL_CHOICES
 from .choices import OPTIMISE, Site
 from .errors import InputError, unknown
+from .families import choices_of, every_option
+from .families.binary import SMALL_CHOICES
 from .profile import Profile
 from .spec import check_prefix
 from .spec.model import Spec
@@ -46,12 +47,12 @@ class Variant:
         }
         if REPRESENTATION in requested:
             spec = represented(spec, requested.pop(REPRESENTATION))
-        offered = options_for(spec, names)
+        offered, known = options_for(spec, names), every_option()
         for name, option in requested.items():
-            if name not in CHOICES:
-                raise unknown("choice", name, [*CHOICES, REPRESENTATION])
-            if option not in CHOICES[name].options:
-                raise unknown(f"option of {name}", option, CHOICES[name].options)
+            if name not in known:
+                raise unknown("choice", name, [*known, REPRESENTATION])
+            if option not in known[name]:
+                raise unknown(f"option of {name}", option, known[name])
             usable = offered[name].options if name in offered else []
             if option not in usable:
                 hint = f"these do: {', '.join(usable)}" if usable else "no option of it does"
@@ -69,7 +70,9 @@ class Variant:
         site = Site(self.spec, TARGETS[target])
         tuned = self.profile.choices(target) if self.profile else {}
         tuned = {} if self.choices.get(OPTIMISE.name) == "size" else tuned
-        given = {n: o for n, o in self.choices.items() if o in CHOICES[n].options_at(site)}
+        given = {
+            n: o for n, o in self.choices.items() if o in choices_of(self.spec)[n].options_at(site)
+        }
         return Variant(self.spec, (target,), dict(sorted((tuned | given).items())), self.prefix)
 
     @property
@@ -100,7 +103,7 @@ def options_for(spec: Spec, targets: Iterable[str] = ()) -> dict[str, ChoiceInfo
     sites = [Site(spec, TARGETS[name]) for name in _target_names(targets)]
     return {
         choice.name: ChoiceInfo(options, choice.summary)
-        for choice in CHOICES.values()
+        for choice in choices_of(spec).values()
         if (options := [o for o, applies in choice.options.items() if any(map(applies, sites))])
     }
 
@@ -111,7 +114,7 @@ def all_variants(variant: Variant) -> list[Variant]:
     for target in variant.targets:
         site, alone = Site(variant.spec, target), variant.on(target.name)
         found[alone.label] = alone
-        for name, choice in CHOICES.items():
+        for name, choice in choices_of(variant.spec).items():
             for option in choice.options_at(site):
                 if choice.needs or option != alone.choices.get(name, choice.default(site)):
                     changed = alone.choices | dict(choice.needs) | {name: option}

@@ -14,7 +14,8 @@ def signed(residue: int, p: int) -> int:
 
 class Extension:
     def __init__(self, p: int, degree: int, omega: int) -> None:
-        self.p, self.degree, self.omega, self.size = p, degree, omega, p**degree
+        self.p, self.degree, self.omega = p, degree, omega
+        self.size: int = p**degree
         self.stride = p.bit_length() + -p.bit_length() % 8
 
     def element(self, coefficients: Iterable[int]) -> int:

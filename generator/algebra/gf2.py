@@ -84,12 +84,16 @@ class Residues:
             a = self.reduce(square(a))
         return a
 
+    frobenius = square
+
     def combine(self, operator: str, a: int, b: int) -> int:
         """One of + * / ^, as formulas write them."""
         if operator == "^":
             return reduce(self.multiply, [a] * b)
         return (
-            a ^ b if operator == "+" else self.multiply(a, self.invert(b) if operator == "/" else b)
+            a ^ b
+            if operator in "+-"
+            else self.multiply(a, self.invert(b) if operator == "/" else b)
         )
 
     def invert(self, a: int) -> int:

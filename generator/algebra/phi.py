@@ -108,7 +108,7 @@ def rotate(pattern: int, count: int, m: int) -> int:
 
 
 def patterns(m: int, count: int) -> list[int]:
-    """The first few that are less than half full and no rotation of a lesser one, lightest first."""
+    """The first few that are under half full and no rotation of a lesser one, lightest first."""
     light = (u for u in range(1, 1 << m, 2) if 2 * u.bit_count() < m)
     least = (u for u in light if all(rotate(u, j, m) >= u for j in range(m)))
     return sorted(islice(least, count), key=lambda u: (u.bit_count(), u))

@@ -6,18 +6,16 @@ from itertools import accumulate
 from ..algebra import tau
 from ..algebra.affine import AffineCurve, Point
 from ..algebra.digits import schedule
-from ..algebra.gf2 import Residues
+from ..algebra.extension import Weierstrass
 from ..formulas import coordinates, evaluate
-from ..ir.semantics import from_bytes
-from ..spec.model import Curve
+from ..spec.model import Curve, ExtensionField
 
 Entry = tuple[int, ...]
 
 
 class BasePoint:
-    def __init__(self, modulus: int, curve: Curve) -> None:
-        self.field, self.curve = Residues(modulus), curve
-        self.affine = AffineCurve(modulus, curve.a, curve.b)
+    def __init__(self, affine: AffineCurve | Weierstrass, curve: Curve) -> None:
+        self.affine, self.field, self.curve = affine, affine.field, curve
         self._powers: list[Point] = [(curve.gx, curve.gy)]
         self._entries: dict[tuple[str, int], dict[int, list[Entry]]] = {}
 
@@ -40,15 +38,9 @@ class BasePoint:
         if self.curve.is_koblitz and power:
             self.entries(system, width)
             start = max(earlier for earlier in known if earlier < power)
-            moved = [tuple(self.field.square(c, power - start) for c in e) for e in known[start]]
+            moved = [tuple(self.field.frobenius(c, power - start) for c in e) for e in known[start]]
             return known.setdefault(power, moved)
         return known.setdefault(power, [self.hold(system, p) for p in self.multiples(width, power)])
-
-    def in_lanes(self, entries: list[Entry]) -> tuple[int, ...]:
-        """The words of some entries side by side, as a layout with that many lanes holds them."""
-        length = 8 * -(-self.field.degree // 64)
-        lanes = (from_bytes(b"".join(c.to_bytes(length, "little") for c in e)) for e in entries)
-        return tuple(word for register in zip(*lanes, strict=True) for word in register)
 
     def hold(self, name: str, point: Point) -> Entry:
         system, constants = coordinates(name), self.affine.constants
@@ -66,4 +58,11 @@ class BasePoint:
         return self._powers[power]
 
 
-base_point = cache(BasePoint)
+@cache
+def base_point(modulus: int, curve: Curve) -> BasePoint:
+    return BasePoint(AffineCurve(modulus, curve.a, curve.b), curve)
+
+
+@cache
+def odd_base_point(field: ExtensionField, curve: Curve) -> BasePoint:
+    return BasePoint(Weierstrass(field.ring, curve.a, curve.b), curve)

@@ -1,9 +1,11 @@
 """SEC 1 encodings of points, and the checks that decoding makes."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import Generic, TypeVar
 
 from ..fields.batch import Batches
-from ..fields.binary.elements import Elements
+from ..fields.field import Elements
 from ..ir.builder import Builder
 from ..ir.nodes import Function, Ref, Value
 from ..ir.routine import Routines, family, routine
@@ -11,13 +13,18 @@ from .context import Context
 from .fixed_scalars import FixedScalars
 
 COMPRESSED, UNCOMPRESSED, HYBRID = 2, 4, 6
+E = TypeVar("E", bound=Elements)
 
 
-class Encoding(Routines):
+class Encoding(Routines, ABC, Generic[E]):
+    """The tests give a value whose low bit is the answer."""
+
+    affine_values: str  # x, y and what else `tag_bit` needs, as the formula names them
+
     def __init__(
         self,
         context: Context,
-        elements: Elements,
+        elements: E,
         batches: Batches,
         fixed: FixedScalars,
         in_subgroup: Callable[[], Function],
@@ -25,7 +32,25 @@ class Encoding(Routines):
         super().__init__("ec_{}")
         self.context, self.elements, self.batches = context, elements, batches
         self.fixed, self.in_subgroup = fixed, in_subgroup
-        self.group, self.field, self.length = context.narrow, elements.field, elements.byte_length
+        self.group, self.field, self.length = context.narrow, batches.narrow, elements.byte_length
+
+    @abstractmethod
+    def tag_bit(self, values: list[Ref]) -> Value:
+        """The bit that stands for y."""
+
+    @abstractmethod
+    def given_bit(self, x: Ref, y: Ref, spare: Ref) -> Value:
+        """The same, from x and y alone."""
+
+    @abstractmethod
+    def decompress(self, b: Builder, x: Ref, y: Ref, spare: Ref, bit: Value) -> None:
+        """Where x has no point, y may be anything."""
+
+    @abstractmethod
+    def is_on_curve(self, b: Builder, affine: Ref, spare: Ref) -> Value: ...
+
+    @abstractmethod
+    def has_prime_order(self, b: Builder, affine: Ref, point: Ref, spare: Ref) -> Value: ...
 
     @routine
     def to_bytes(self, b: Builder) -> None:
@@ -37,10 +62,10 @@ class Encoding(Routines):
             b.returns(b.const(1))
         inverse = self.field.new(b, "inverse")
         self.field.inverse()(inverse, t)
-        x, y, slope = self._affine(b, p, inverse)
+        x, y, *_ = values = self._affine(b, p, inverse)
         self.elements.to_bytes(out + 1, x)
         with b.when(compressed):
-            b.store(out, self.elements.constant_term(slope) | COMPRESSED)
+            b.store(out, self.tag_bit(values) | COMPRESSED)
             b.returns(b.const(1 + self.length))
         b.store(out, b.const(UNCOMPRESSED))
         self.elements.to_bytes(out + (1 + self.length), y)
@@ -63,7 +88,7 @@ class Encoding(Routines):
                     inverses + i * field.size,
                 )
                 b.step("The identity's inverse is 0, and so are its x and y.")
-                x, y, _ = self._affine(b, ps + (start + i) * size, inverse)
+                x, y, *_ = self._affine(b, ps + (start + i) * size, inverse)
                 b.store(place, (field.is_zero(b, inverse) ^ -1) & UNCOMPRESSED)
                 self.elements.to_bytes(place + 1, x)
                 self.elements.to_bytes(place + (1 + self.length), y)
@@ -78,9 +103,10 @@ class Encoding(Routines):
         self.elements.to_bytes(out, x)
 
     def _affine(self, b: Builder, p: Ref, inverse: Ref) -> list[Ref]:
-        values = self.field.new(b, "affine", 3)
-        self.group.law("complete_to_affine", "X3_Y3_slope")(values, p, inverse)
-        return [values + i * self.field.size for i in range(3)]
+        count = len(self.affine_values.split("_"))
+        values = self.field.new(b, "affine", count)
+        self.group.law("complete_to_affine", self.affine_values)(values, p, inverse)
+        return [values + i * self.field.size for i in range(count)]
 
     @family
     def from_bytes(self, b: Builder, cleared: str) -> None:
@@ -92,11 +118,7 @@ class Encoding(Routines):
         with b.when((short | full).equals(0)):
             group.identity(r)
             b.returns(b.const(0))
-        affine, t, curve = (
-            group.new(b, "affine", 1, "affine"),
-            field.new(b, "t"),
-            self.context.curve,
-        )
+        affine, t = group.new(b, "affine", 1, "affine"), field.new(b, "t")
         x, y = group.parts(affine, "affine")
         prefix = b.load(data)
         form, parity = b.reveal(prefix & ~1, "the form of the encoding"), prefix & 1
@@ -106,49 +128,21 @@ class Encoding(Routines):
             valid.set(valid.get() & condition)
 
         with b.when(short):
-            b.step("y = x t, where t^2 + t = x + a + b/x^2 and the prefix gives t's constant term.")
             require(form.equals(COMPRESSED))
-            field.inverse()(t, x)
-            field.sqr(t, t)
-            if curve.b != 1:
-                field.mul(t, t, field.fixed(curve.b))
-            field.add(t, t, x)
-            field.add(t, t, field.fixed(curve.a))
-            field.solve(t, t)
-            field.mul(y, t, x)
-            field.add(t, y, x)
-            field.select(b, y, field.layout.splat(parity.equals(1)), t, y)
+            self.decompress(b, x, y, t, parity)
         with b.when(full):
             require(elements.from_bytes(y, data + (1 + self.length)))
             require(prefix.equals(UNCOMPRESSED) | form.equals(HYBRID))
             with b.when(form.equals(HYBRID)):
-                field.inverse()(t, x)
-                field.mul(t, t, y)
-                require(elements.constant_term(t).equals(parity))
-        group.law("affine_equation", "excess")(t, affine)
-        require(field.is_zero(b, t))
-        b.step("The point of order 2, where x = 0, is never a key and clears to the identity.")
-        require(field.is_zero(b, x) ^ 1)
+                require(self.given_bit(x, y, t).equals(parity))
+        require(self.is_on_curve(b, affine, t))
         point, identity = group.new(b, "point"), group.new(b, "identity")
         group.law("complete_from_affine")(point, affine)
         if cleared:
             self.fixed.clear_cofactor(point)
             require(field.is_zero(b, group.parts(point)[-1]) ^ 1)
-        elif curve.cofactor in (2, 4):
-            require(self._halves_enough(b, x, y, t))
         else:
-            require(self.in_subgroup()(point))
+            require(self.has_prime_order(b, affine, point, t))
         group.identity(identity)
         group.select(b, r, field.layout.splat(valid.get().equals(1)), point, identity)
         b.returns(valid.get())
-
-    def _halves_enough(self, b: Builder, x: Ref, y: Ref, spare: Ref) -> Value:
-        b.step("The subgroup is the doubles, or with cofactor 4 the quadruples: traces tell.")
-        is_double: Value = self.elements.trace(x).equals(self.context.curve.cofactor // 2 % 2)
-        if self.context.curve.cofactor == 2:
-            return is_double
-        self.field.add(spare, x, self.field.fixed(self.group.a))
-        self.field.solve(spare, spare)
-        self.field.mul_add(spare, spare, x, y)
-        halves_again: Value = self.elements.trace(spare).equals(0)
-        return is_double & halves_again

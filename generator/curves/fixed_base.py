@@ -63,10 +63,13 @@ class FixedBase(Routines):
     @cached_property
     def _entries(self) -> Ref:
         base, step, data = self.context.base, (self.width - 1) * self.passes, list[int]()
+        group = self.context.narrow
         for first in range(0, self.tables, TABLE_LANES):
             powers = (step * (first + lane) for lane in range(TABLE_LANES))
-            tables = [base.entries(TABULATED, self.width, power) for power in powers]
+            tables = [base.entries(group.own(TABULATED), self.width, power) for power in powers]
             for i in range(1 << self.width - 2):
-                data += base.in_lanes([entries[i] for entries in tables])
+                data += group.field.in_lanes([entries[i] for entries in tables])
         doc = f"Each digit times radix^({step} j) G, with eight values of j side by side."
-        return table(f"generator_w{self.width}_by_{step}", tuple(data), doc)
+        return table(
+            f"generator_w{self.width}_by_{step}_{group.field.form}".rstrip("_"), tuple(data), doc
+        )

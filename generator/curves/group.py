@@ -34,8 +34,12 @@ class Group(Routines):
         self.words = self.size // self.lanes
         self.formulas: dict[Formula, None] = {}
 
+    def own(self, name: str) -> str:
+        """What a formula or a system of coordinates is called for this kind of curve."""
+        return name
+
     def size_in(self, system: str) -> int:
-        return len(coordinates(system).names) * self.field.size
+        return len(coordinates(self.own(system)).names) * self.field.size
 
     def new(self, b: Builder, name: str, count: int = 1, system: str = COMPLETE) -> Ref:
         return b.local(name, count * self.size_in(system))
@@ -49,7 +53,7 @@ class Group(Routines):
 
     def law(self, name: str, outputs: str = "") -> Function:
         """A formula's result, or only the values that `outputs` names, as in "X3_Z3"."""
-        return self.formula(name, outputs)
+        return self.formula(self.own(name), outputs)
 
     def terms(self, name: str, lazy: bool = True) -> dict[str, Term]:
         self.formulas[formula(name)] = None
@@ -76,7 +80,7 @@ class Group(Routines):
     def identity(self, b: Builder) -> None:
         """r = the identity."""
         parts = self.parts(b.output("r", self.size))
-        for part, value in zip(parts, coordinates(COMPLETE).identity, strict=True):
+        for part, value in zip(parts, coordinates(self.own(COMPLETE)).identity, strict=True):
             self.field.constant(value if isinstance(value, int) else self.constants[str(value)])(
                 part
             )
@@ -139,5 +143,5 @@ class Group(Routines):
                     total.set(found)
             layout.store(b, r + part * self.lanes, chunk, [total.get() for total in totals])
         s, negated = self.parts(r, system)[1], field.new(b, "negated")
-        self.law(f"{system}_negate", "S3")(negated, r)
+        self.law(f"{system}_negate", coordinates(self.own(system)).names[1] + "3")(negated, r)
         field.select(b, s, negative, negated, s)

@@ -30,6 +30,13 @@ def specialise(
     """
     values: dict[str, Term] = dict(constants)
 
+    def plus(a: Term, b: Term, op: str = "+") -> Term:
+        if isinstance(a, int) and isinstance(b, int):
+            return field.combine(op, a, b)
+        if op == "-":
+            return Call("neg", (b,)) if a == 0 else a if b == 0 else Call("sub", (a, b))
+        return b if a == 0 else a if b == 0 else Call("add", (a, b))
+
     def times(a: Term, b: Term) -> Term:
         if isinstance(a, int) and isinstance(b, int):
             return field.combine("*", a, b)
@@ -48,13 +55,17 @@ def specialise(
 
     def term(expression: Expression) -> Term:
         if not isinstance(expression, tuple):
-            return values.get(expression, expression) if isinstance(expression, str) else expression
+            if isinstance(expression, str):
+                return values.get(expression, expression)
+            return reduce(plus, list[Term]([0] + [1] * expression))
         op, left, right = expression
         if op == "^":
             assert isinstance(right, int)
             return power(term(left), right)
         if op == "*":
             return times(term(left), term(right))
+        if op == "-":
+            return plus(term(left), term(right), "-")
         plain: list[Term] = []
         products: list[Call] = []
         for addend in _addends(expression):
@@ -67,7 +78,7 @@ def specialise(
                 plain.append(value)
         while len(products) > 1:
             plain.append(Call("mul2", products.pop(0).operands + products.pop(0).operands))
-        return reduce(_plus, [*products, *plain])
+        return reduce(plus, [*products, *plain])
 
     for name, expression in law.steps:
         values[name] = term(expression)
@@ -128,9 +139,3 @@ def _addends(expression: Expression) -> list[Expression]:
     if isinstance(expression, tuple) and expression[0] == "+":
         return [*_addends(expression[1]), expression[2]]
     return [expression]
-
-
-def _plus(a: Term, b: Term) -> Term:
-    if isinstance(a, int) and isinstance(b, int):
-        return a ^ b
-    return b if a == 0 else a if b == 0 else Call("add", (a, b))

@@ -7,12 +7,11 @@ from typing import Any, Generic, TypeVar
 
 from ..choices import Choice, Decisions, Site, on_curves, on_general
 from ..fields.batch import Batches
-from ..fields.binary.elements import Elements
 from ..ir.builder import Builder
 from ..ir.nodes import Function, Value
 from ..ir.routine import Routines, routine
-from ..spec.model import Curve
-from .base import base_point
+from .base import BasePoint
+from .binary_encoding import BinaryEncoding
 from .context import Context, Recoding
 from .encoding import Encoding
 from .fixed_base import BASE_TABLE, FixedBase
@@ -64,13 +63,19 @@ T = TypeVar("T")
 
 class Points(Routines, ABC, Generic[G]):
     group_type: type[G]
+    encoding_type: type[Encoding[Any]] = BinaryEncoding
 
     def __init__(
-        self, decisions: Decisions, curve: Curve, elements: Elements, batches: Batches
+        self, decisions: Decisions, base: BasePoint, elements: Any, batches: Batches
     ) -> None:
+        """`elements` are of the kind that the encoding takes."""
         super().__init__("ec_{}")
-        self.decisions, self.elements, self.batches = decisions, elements, batches
-        base = base_point(decisions.site.spec.working_modulus, curve)
+        self.decisions, self.elements, self.batches, curve = (
+            decisions,
+            elements,
+            batches,
+            base.curve,
+        )
         fields = batches.narrow, batches.wide
         groups = {f: self.group_type(f, base.affine.constants, decisions) for f in fields}
         self.narrow, self.wide = groups[batches.narrow], groups[batches.wide]
@@ -78,7 +83,9 @@ class Points(Routines, ABC, Generic[G]):
         recoder = partial(self.once, self.recoder)
         self.context = Context(decisions, curve, base, self.narrow, self.wide, recoder)
         self.fold, self.fixed = Fold(self.context), FixedScalars(self.narrow, curve)
-        self.encoding = Encoding(self.context, elements, batches, self.fixed, self.subgroup_test)
+        self.encoding = self.encoding_type(
+            self.context, elements, batches, self.fixed, self.subgroup_test
+        )
 
     @cached_property
     def horner(self) -> Horner:
@@ -114,9 +121,9 @@ class Points(Routines, ABC, Generic[G]):
     def mul_lanes(self) -> Function:
         """r[i] = k[i] P[i], for as many as there are lanes."""
 
-    @abstractmethod
     def half(self) -> Function:
-        """One side of the two-sided loop."""
+        """One side of the two-sided loop, where `THREADS` says that there is one."""
+        raise NotImplementedError
 
     @abstractmethod
     def subgroup_test(self) -> Function:

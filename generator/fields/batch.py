@@ -1,7 +1,7 @@
 """Arrays of elements in the public layout, a register's worth at a time."""
 
 from ..ir.builder import Builder
-from ..ir.nodes import Value
+from ..ir.nodes import Ref, Value
 from ..ir.routine import Routines, routine
 from .field import Field
 
@@ -20,17 +20,25 @@ class Batches(Routines):
         """r[i] = a[i]*b[i]."""
         wide, words = self.wide, self.wide.words
         r, x, y, n = b.output("r"), b.input("a"), b.input("b"), b.argument("n", secret=False)
-        # Two lanes save less than moving in and out of them costs.
-        whole = n & -wide.lanes if wide.lanes > 2 else b.const(0)
-        if wide.lanes > 2:
-            left, right = wide.new(b, "left"), wide.new(b, "right")
-            with b.loop(whole, step=wide.lanes) as i:
-                wide.layout.gather(words)(left, x + i * words)
-                wide.layout.gather(words)(right, y + i * words)
-                wide.mul(left, left, right)
-                wide.layout.scatter(words)(r + i * words, left)
+        # Two lanes save less than moving in and out of them through memory costs.
+        in_lanes = wide.lanes > (1 if wide.fuses_batches else 2)
+        whole = n & -wide.lanes if in_lanes else b.const(0)
+        if in_lanes:
+            with b.loop(whole * words, step=wide.size) as at:
+                self._products(b, r + at, x + at, y + at)
         with b.loop(n, whole) as i:
             self.narrow.mul(r + i * words, x + i * words, y + i * words)
+
+    def _products(self, b: Builder, r: Ref, x: Ref, y: Ref) -> None:
+        wide, layout, words = self.wide, self.wide.layout, self.wide.words
+        if wide.fuses_batches:
+            factors = (layout.read_across(b, factor, words) for factor in (x, y))
+            return layout.write_across(b, r, wide.product(*factors))
+        left, right = wide.new(b, "left"), wide.new(b, "right")
+        layout.gather(words)(left, x)
+        layout.gather(words)(right, y)
+        wide.mul(left, left, right)
+        layout.scatter(words)(r, left)
 
     @routine
     def inv(self, b: Builder) -> None:

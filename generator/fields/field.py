@@ -8,6 +8,7 @@ from operator import or_
 from ..ir.builder import Builder
 from ..ir.nodes import WORD, Function, Ref, Value, table
 from ..ir.routine import Routines, family, routine, short_name
+from ..ir.semantics import from_bytes
 from .layout import Layout
 
 
@@ -18,7 +19,9 @@ class Field(Routines, ABC):
     mul: Function
     mul2: Function  # a*b + c*d
     sqr: Function
-    sqrt: Function
+    sqrt: Function  # in characteristic 2, where every element has one
+    form = ""  # tells tables apart, where targets may hold an element differently
+    fuses_batches = False  # whether a product is so short that a batch should keep it in registers
 
     def __init__(self, layout: Layout, words: int) -> None:
         super().__init__("gf_{}" + layout.tag)
@@ -43,17 +46,29 @@ class Field(Routines, ABC):
 
     @abstractmethod
     def combine(self, operator: str, x: int, y: int) -> int:
-        """One of + * / ^, at generation time."""
+        """One of + - * / ^, at generation time."""
 
     @abstractmethod
     def product(self, x: list[Value], y: list[Value]) -> list[Value]:
         """The product of two elements that are in registers; their square, if x is y."""
 
+    def held(self, value: int) -> int:
+        """The words of a constant, as one integer."""
+        return value
+
+    def in_lanes(self, entries: Sequence[Sequence[int]]) -> tuple[int, ...]:
+        """The words of some tuples of constants, side by side as so many lanes hold them."""
+        held = (
+            b"".join(self.held(c).to_bytes(8 * self.words, "little") for c in e) for e in entries
+        )
+        return tuple(
+            word for register in zip(*map(from_bytes, held), strict=True) for word in register
+        )
+
     def fixed(self, value: int) -> Ref:
         """A constant, in every lane."""
-        words = (value >> 64 * i & WORD.ones for i in range(self.words) for _ in range(self.lanes))
-        name = f"element_{short_name(value)}{self.layout.tag}"
-        return table(name, tuple(words), f"The element {value:#x}.")
+        name = f"element_{short_name(value)}{self.form and '_'}{self.form}{self.layout.tag}"
+        return table(name, self.in_lanes([[value]] * self.lanes), f"The element {value:#x}.")
 
     def where_zero(self, b: Builder, a: Ref) -> Value:
         """`is_zero`, in the shape that `select` takes."""
@@ -95,7 +110,9 @@ class Field(Routines, ABC):
     @family
     def constant(self, b: Builder, value: int) -> None:
         """r = {0:#x}."""
-        self.write(b, b.output("r", self.size), self.layout.constant(b, value, self.words))
+        self.write(
+            b, b.output("r", self.size), self.layout.constant(b, self.held(value), self.words)
+        )
 
     @routine
     def mul_add(self, b: Builder) -> None:
@@ -104,3 +121,18 @@ class Field(Routines, ABC):
         product = self.new(b, "product")
         self.mul(product, x, y)
         self.add(r, product, z)
+
+
+class Elements(Routines, ABC):
+    """The routines that take one element at a time, and differ with the family."""
+
+    from_bytes: Function
+    to_bytes: Function
+
+    def __init__(self, byte_length: int) -> None:
+        super().__init__("gf_{}")
+        self.byte_length = byte_length
+
+    @abstractmethod
+    def entries(self) -> dict[str, Function]:
+        """The public functions that not every family has."""

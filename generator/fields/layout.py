@@ -112,10 +112,7 @@ class Layout(Routines):
         if 1 in (size, self.lanes):
             return self.store(b, r, size, self.load(b, a, size))
         for i in _pair_starts(size):
-            even, odd = (
-                b.load(a + (i + j), self.shape, "load_blocks", 2 * size) for j in (0, size)
-            )
-            self.store(b, r + i * self.lanes, 2, _transpose(even, odd))
+            self.store(b, r + i * self.lanes, 2, self._read_pair(b, a + i, size))
 
     @family
     def scatter(self, b: Builder, size: int) -> None:
@@ -124,9 +121,20 @@ class Layout(Routines):
         if 1 in (size, self.lanes):
             return self.store(b, r, size, self.load(b, a, size))
         for i in _pair_starts(size):
-            pairs = _transpose(*self.load(b, a + i * self.lanes, 2))
-            for j, pair in zip((0, size), pairs, strict=True):
-                b.store(r + (i + j), pair, "store_blocks", 2 * size)
+            self._write_pair(b, r + i, size, self.load(b, a + i * self.lanes, 2))
+
+    def read_across(self, b: Builder, a: Ref, size: int) -> list[Value]:
+        """Consecutive values, in whichever order of lanes `write_across` undoes most cheaply."""
+        if size < 3:
+            return _transpose(*self.load(b, a, 2)) if size == 2 else self.load(b, a, 1)
+        pairs = ((i, self._read_pair(b, a + i, size)) for i in _pair_starts(size))
+        return list({i + j: pair[j] for i, pair in pairs for j in (0, 1)}.values())
+
+    def write_across(self, b: Builder, r: Ref, words: Sequence[Value]) -> None:
+        if (size := len(words)) < 3:
+            return self.store(b, r, size, _transpose(*words) if size == 2 else words)
+        for i in _pair_starts(size):
+            self._write_pair(b, r + i, size, words[i : i + 2])
 
     @family
     def gather_some(self, b: Builder, size: int) -> None:
@@ -148,6 +156,13 @@ class Layout(Routines):
             b.store(r + lane * size + i, b.load(a + i * self.lanes + lane))
         with b.when(count.below(self.lanes) ^ 1):
             self.scatter(size)(r, a)
+
+    def _read_pair(self, b: Builder, a: Ref, size: int) -> list[Value]:
+        return _transpose(*(b.load(a + j, self.shape, "load_blocks", 2 * size) for j in (0, size)))
+
+    def _write_pair(self, b: Builder, r: Ref, size: int, words: Sequence[Value]) -> None:
+        for j, pair in zip((0, size), _transpose(*words), strict=True):
+            b.store(r + j, pair, "store_blocks", 2 * size)
 
     def _limbs(self, size: int) -> list[tuple[int, str]]:
         """Each limb's offset, and a suffix where a half-empty narrow one must not overrun."""

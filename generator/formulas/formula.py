@@ -1,4 +1,4 @@
-"""Reads the formula files. All arithmetic is in characteristic 2."""
+"""Reads the formula files. Arithmetic is in characteristic 2, unless a file says `odd`."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, TypeVar
 
-# A name, a small integer, or (operator, left, right) with an operator among + * / ^.
+# A name, a small integer, or (operator, left, right) with an operator among + - * / ^.
 Expression = str | int | tuple[str, "Expression", "Expression"]
 Steps = tuple[tuple[str, Expression], ...]
 T = TypeVar("T")
@@ -40,6 +40,7 @@ class Formula:
     output: str = ""
     given: Steps = ()
     points: tuple[str, ...] = ()
+    odd: bool = False  # then the curve is y^2 = x^3 + ax + b, and has no tau
 
     @property
     def divisor(self) -> int:
@@ -82,7 +83,7 @@ def evaluate(steps: Steps, inputs: Mapping[str, T], combine: Callable[..., T]) -
 
 
 def parse_steps(text: str) -> Steps:
-    operators = {ast.Add: "+", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
+    operators = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 
     def convert(node: Any) -> Expression:
         if isinstance(node, ast.BinOp):
@@ -99,7 +100,7 @@ def _entries(section: str) -> dict[str, dict[str, Any]]:
     paths = sorted(files(__package__).iterdir(), key=lambda path: path.name)
     documents = (tomllib.loads(p.read_text("utf-8")) for p in paths if p.name.endswith(".toml"))
     return {
-        name: {"name": name, "source": document.get("source")} | entry
+        name: {"name": name, "source": document.get("source"), "odd": "odd" in document} | entry
         for document in documents
         for name, entry in document.get(section, {}).items()
     }

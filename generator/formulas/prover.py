@@ -1,8 +1,8 @@
 """Proves formulas with SymPy, and counts their cost.
 
 A group formula is proved as an identity of rational functions on the curve, with a and b unknown,
-so it holds on every curve over every GF(2^m) wherever its output is a point at all. One that uses
-tau is proved for the two Koblitz curves. Which inputs are exceptions is not settled here.
+so it holds on every curve of its kind wherever its output is a point at all. One that uses tau is
+proved for the two Koblitz curves. Which inputs are exceptions is not settled here.
 """
 
 from __future__ import annotations
@@ -14,10 +14,10 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, reduce
 from math import prod
-from operator import add, mul, truediv
+from operator import add, mul, sub, truediv
 from typing import Any
 
-from sympy import GF
+from sympy import GF, QQ
 from sympy.polys.rings import ring
 
 from .formula import Coordinates, Expression, Formula, Steps, coordinates
@@ -54,7 +54,8 @@ def _prove_product(formula: Formula) -> None:
 
 
 def _prove_group_law(formula: Formula, koblitz_a: int | None) -> None:
-    curve, where = _Curve(koblitz_a), "" if koblitz_a is None else f" for a = {koblitz_a}"
+    curve = _OddCurve() if formula.odd else _Curve(koblitz_a)
+    where = "" if koblitz_a is None else f" for a = {koblitz_a}"
     held = zip(formula.inputs, formula.points or ("P1", "P2"), "120", curve.scales, strict=False)
     inputs = {
         name + suffix: value
@@ -71,9 +72,9 @@ def _prove_group_law(formula: Formula, koblitz_a: int | None) -> None:
     if not scale:
         raise FormulaError(f"the output is degenerate{where}")
     for name, expected in curve.hold(system, point, scale).items():
-        if output[name] + expected:
+        if output[name] - expected:
             raise FormulaError(f"{name}3 is wrong{where}")
-    for a in (0, 1):
+    for a in (1,) if formula.odd else (0, 1):
         constants = {"a": _Work(constant=a), "b": _Work(constant=1), "c": _Work(constant=1)}
         _check_cost(formula, formula.cost[-a], supplied, [f"{n}3" for n in output], constants)
 
@@ -87,11 +88,13 @@ def _run(steps: Steps, inputs: Mapping[str, Any], constant: Callable[[int], Any]
             case str():
                 return _lookup(values, expression)
             case int():
-                return constant(expression % 2)
+                return constant(expression)
             case "^", base, int(exponent) if exponent > 0:
                 return value(base) ** exponent
-            case "+" | "*" | "/" as operator, left, right:
-                return {"+": add, "*": mul, "/": truediv}[operator](value(left), value(right))
+            case "+" | "-" | "*" | "/" as operator, left, right:
+                return {"+": add, "-": sub, "*": mul, "/": truediv}[operator](
+                    value(left), value(right)
+                )
         raise FormulaError(f"cannot evaluate {expression}")
 
     for name, expression in steps:
@@ -125,6 +128,9 @@ class _Function:
         bottom = self.bottom | other.bottom
         tops = (f.top * f._product(bottom - f.bottom) for f in (self, other))
         return self._new(sum(tops), bottom)
+
+    def __sub__(self, other: _Function) -> _Function:
+        return self + _Function(-other.top, other.bottom, other.equations)
 
     def __mul__(self, other: _Function) -> _Function:
         return self._new(self.top * other.top, self.bottom + other.bottom)
@@ -171,10 +177,13 @@ class _Curve:
             a, c = koblitz_a, 1
         pairs = {"P1": (x1, y1), "P2": (x2, y2)}
         self.equations = [y**2 + x * y + x**3 + a * x**2 + c**4 for x, y in pairs.values()]
+        self.mu = 1 if koblitz_a else -1
+        self._name(pairs, scales, a=a, b=c**4, c=c)
+
+    def _name(self, pairs: Mapping[str, tuple[Any, Any]], scales: list[Any], **named: Any) -> None:
         self.points = {name: (self.constant(x), self.constant(y)) for name, (x, y) in pairs.items()}
         self.scales = [self.constant(z) for z in scales]
-        self.coefficients = {"a": self.constant(a), "b": self.constant(c**4), "c": self.constant(c)}
-        self.mu = 1 if koblitz_a else -1
+        self.coefficients = {name: self.constant(value) for name, value in named.items()}
 
     def constant(self, value: Any) -> _Function:
         return _Function(self.ring(value), Counter(), self.equations)
@@ -191,7 +200,7 @@ class _Curve:
         one, z = self.constant(1), self.scales[0]
         plain, scaled = (self.hold(system, self.points["P1"], scale) for scale in (one, z))
         for name in system.names:
-            if not scaled[name] + z * plain[name]:
+            if not scaled[name] - z * plain[name]:
                 return held[name] / self.hold(system, point, one)[name]
         return one
 
@@ -217,13 +226,36 @@ class _Curve:
         raise FormulaError(f"cannot compute {ast.unparse(expression)}")
 
     def times(self, k: int, p: _Point) -> _Point:
-        return reduce(self.add, [p if k > 0 else (p[0], p[0] + p[1])] * abs(k))
+        return reduce(self.add, [p if k > 0 else self.negate(p)] * abs(k))
+
+    def negate(self, p: _Point) -> _Point:
+        return p[0], p[0] + p[1]
 
     def add(self, p: _Point, q: _Point) -> _Point:
         (x1, y1), (x2, y2) = p, q
         slope = (y1 + y2) / (x1 + x2) if x1 + x2 or y1 + y2 else x1 + y1 / x1
         x3 = slope**2 + slope + (x1 + x2 + self.coefficients["a"])
         return x3, slope * (x1 + x3) + x3 + y1
+
+
+class _OddCurve(_Curve):
+    """The affine law on y^2 = x^3 + ax + b. Only powers of 2 divide, so it holds for any odd p."""
+
+    def __init__(self) -> None:
+        self.ring, y1, y2, x1, x2, a, b, *scales = ring("y1,y2,x1,x2,a,b,z1,z2,z0", QQ)
+        pairs = {"P1": (x1, y1), "P2": (x2, y2)}
+        self.equations = [y**2 - x**3 - a * x - b for x, y in pairs.values()]
+        self._name(pairs, scales, a=a, b=b)
+
+    def negate(self, p: _Point) -> _Point:
+        return p[0], self.constant(0) - p[1]
+
+    def add(self, p: _Point, q: _Point) -> _Point:
+        (x1, y1), (x2, y2) = p, q
+        tangent = self.constant(3) * x1**2 + self.coefficients["a"], y1 + y1
+        slope = truediv(*((y1 - y2, x1 - x2) if x1 - x2 else tangent))
+        x3 = slope**2 - x1 - x2
+        return x3, slope * (x1 - x3) - y1
 
 
 @dataclass(frozen=True)
@@ -237,6 +269,8 @@ class _Work:
         if self.constant is None or other.constant is None:
             return _Work(self.operations | other.operations)
         return _Work(constant=self.constant ^ other.constant)
+
+    __sub__ = __add__
 
     def __mul__(self, other: _Work) -> _Work:
         for factor, rest in ((self, other), (other, self)):
@@ -263,7 +297,11 @@ def _check_cost(
     constants: dict[str, _Work],
 ) -> None:
     free = dict.fromkeys(inputs, _Work()) | constants
-    values = _run(formula.steps, free, lambda value: _Work(constant=value))
+    values = _run(
+        formula.steps,
+        free,
+        lambda value: _Work(constant=min(value, 1) if formula.odd else value % 2),
+    )
     total = sum((values[name] for name in outputs), _Work())
     counted = Counter(letter for letter, _ in total.operations)
     if counted != Counter({unit: int(n) for n, unit in re.findall(r"(\d+)([A-Z])", stated)}):

@@ -1,6 +1,7 @@
 """What each pure operation computes. A register is a tuple of unsigned integers, low word first."""
 
 from collections.abc import Callable, Iterable
+from operator import add, sub
 from typing import Any
 
 from ..algebra import gf2
@@ -44,6 +45,10 @@ def _shuffle(source: Words, indexes: Words) -> Words:
     return from_bytes(data[i % len(data)] if i < 128 else 0 for i in to_bytes(indexes))
 
 
+def _by_halves(rule: Callable[[int, int], int]) -> Callable[..., int]:
+    return lambda n, bits, a, b: rule(a >> 32, b >> 32) << 32 | rule(a % 2**32, b % 2**32) % 2**32
+
+
 # Each takes the attribute, the word size, and a word of each operand.
 BY_WORD: dict[str, Callable[..., int]] = {
     "xor": lambda n, bits, a, b: a ^ b,
@@ -53,6 +58,12 @@ BY_WORD: dict[str, Callable[..., int]] = {
     "sub": lambda n, bits, a, b: a - b,
     "mul": lambda n, bits, a, b: a * b,
     "mul32": lambda n, bits, a, b: a % 2**32 * (b % 2**32),
+    "mul52_low": lambda n, bits, total, a, b: total + a % 2**52 * (b % 2**52) % 2**52,
+    "mul52_high": lambda n, bits, total, a, b: total + (a % 2**52 * (b % 2**52) >> 52),
+    "add_halves": _by_halves(add),
+    "sub_halves": _by_halves(sub),
+    "min_halves": _by_halves(min),
+    "join_highs": lambda n, bits, a, b: a >> 32 | b >> 32 << 32,
     "mul_wide": lambda n, bits, a, b: a * b,
     "mul_signed": lambda n, bits, a, b: signed(a) * signed(b),
     "shl": lambda n, bits, a: a << n,
@@ -68,6 +79,7 @@ BY_WORD: dict[str, Callable[..., int]] = {
     "less": lambda n, bits, a, b: int(a < b),
     "affine": lambda n, bits, a, matrix: _affine(a, matrix),
     "widen": lambda n, bits, a: signed(a),
+    "extend": lambda n, bits, a: a,
     "narrow": lambda n, bits, a: a,
     "reveal": lambda n, bits, a: a,
 }

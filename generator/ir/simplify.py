@@ -21,6 +21,8 @@ def simplify(op: str, shape: Shape, args: tuple[Value, ...], attr: Any) -> Value
         return a.builder.const(0, shape)
     if op == "clmul":
         return _simplify_clmul(a, b, attr)
+    if op == "mul32" and (bare := tuple(map(_without_low_mask, args))) != args:
+        return bare[0].apply(op, bare[1])
     if b.op != "const":
         return None
     if b.is_zero and op in COMMUTATIVE | {"sub"}:
@@ -32,6 +34,14 @@ def simplify(op: str, shape: Shape, args: tuple[Value, ...], attr: Any) -> Value
     if op == "pick" and b.attr == tuple(range(shape.words)):
         return a
     return None
+
+
+def _without_low_mask(value: Value) -> Value:
+    """For an operation that reads only the low half."""
+    if value.op != "and":
+        return value
+    whole, mask = cast(tuple[Value, Value], value.args)
+    return whole if mask.op == "const" and set(mask.attr) == {0xFFFFFFFF} else value
 
 
 def _simplify_clmul(a: Value, b: Value, halves: int) -> Value | None:

@@ -18,9 +18,6 @@ class Compact(General):
     def mul_lanes(self) -> Function:
         return self._ladder
 
-    def mul_add(self, loop: str) -> Function:
-        return self.mul_add_vartime("")
-
     def subgroup_test(self) -> Function:
         return self.in_subgroup
 
@@ -32,7 +29,7 @@ class Compact(General):
     def mul_base(self, b: Builder) -> None:
         """r = kG."""
         base, curve = self.context.base, self.context.curve
-        words = base.in_lanes([base.hold(COMPLETE, (curve.gx, curve.gy))])
+        words = self.narrow.field.in_lanes([base.hold(COMPLETE, (curve.gx, curve.gy))])
         r, k = b.output("r", self.narrow.size), self.context.scalar(b, "k")
         self._ladder(r, k, table("generator", words, "G, in complete coordinates."))
 

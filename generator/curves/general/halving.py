@@ -5,7 +5,7 @@ take doublings, and those below take halvings (Ahmadi, Hankerson and Rodriguez-H
 """
 
 from ...choices import Choice
-from ...fields.binary.elements import Elements
+from ...fields.binary.elements import BinaryElements
 from ...ir.builder import Builder
 from ...ir.bytes import read_big_endian
 from ...ir.nodes import Ref
@@ -26,7 +26,9 @@ RADIX = 48
 
 
 class Naf(Routines):
-    def __init__(self, context: Context, public: Public, elements: Elements, share: int) -> None:
+    def __init__(
+        self, context: Context, public: Public, elements: BinaryElements, share: int
+    ) -> None:
         """`share` is the percentage of the digits that halving takes."""
         super().__init__(f"ec_{{}}_{share}_vartime")
         self.context, self.public, self.elements = context, public, elements

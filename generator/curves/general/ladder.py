@@ -86,7 +86,7 @@ class Ladder(Routines):
             shared.place(layout.load_shared(b, state + i * words, words), [name])
         shared.place(layout.load_shared(b, x, words), ["X0"])
         for value in self.group.constants.values():
-            shared.place(layout.constant(b, value, words), [value])
+            shared.place(layout.constant(b, field.held(value), words), [value])
         cuts = [slice(i, i + lanes) for i in range(0, len(STATE), lanes)]
         registers = [[b.variable("state", limb) for limb in shared.route(STATE[c])] for c in cuts]
 

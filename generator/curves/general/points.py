@@ -8,14 +8,14 @@ from ...fields.layout import Layout
 from ...ir.builder import Builder
 from ...ir.nodes import Function
 from ...ir.routine import family
+from ..doubling import Doubling
 from ..group import Group
 from ..horner import Horner
-from ..points import Points
+from ..window import Window
 from .chains import BASES, Chains
 from .halving import SPLIT, Naf
 from .ladder import Ladder
 from .public import AFFINE, Public
-from .window import OddDigits, Window
 
 METHOD = Choice(
     "method",
@@ -30,11 +30,8 @@ METHOD = Choice(
 GENERAL_CHOICES = METHOD, SPLIT, BASES
 
 
-class General(Points[Group]):
+class General(Doubling[Group]):
     group_type = Group
-
-    def recoder(self, width: int) -> OddDigits:
-        return OddDigits(self.context.curve, width, self.decisions.site.target.limb_bits)
 
     def mul(self, loop: str = "regular") -> Function:
         if loop == "regular":
@@ -42,9 +39,6 @@ class General(Points[Group]):
         if loop in ("naf", "two-sided", "halving"):
             return self._naf(loop).naf
         return self.mul_vartime(loop)
-
-    def mul_add(self, loop: str) -> Function:
-        return self.mul_add_vartime(loop.replace("-", "_"))
 
     def mul_lanes(self) -> Function:
         if self.decisions[METHOD] == "window":
@@ -68,15 +62,6 @@ class General(Points[Group]):
         chains.finder(method)(links, k)
         run = self._public.run(AFFINE, 2, chains.bases[-1])
         run(r, self._public.affine(b, r, p), links, chains.capacity)
-
-    @family
-    def mul_add_vartime(self, b: Builder, loop: str) -> None:
-        """r = kG + lP. The tables of G make kG cheaper apart than interleaved."""
-        r, k, l = b.output("r", self.narrow.size), *(self.context.scalar(b, name) for name in "kl")
-        fixed = self.narrow.new(b, "fixed")
-        self.mul_base(fixed, k)
-        self.mul(loop.replace("_", "-"))(r, l, b.input("p", self.narrow.size))
-        self.narrow.add(r, r, fixed)
 
     @cached_property
     def _single(self) -> Function:

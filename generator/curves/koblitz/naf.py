@@ -119,7 +119,9 @@ class Naf(Routines):
         for power in self.centres:
             points = base.multiples(width, power)
             points += map(base.affine.negate, points[::-1])
-            words = chain.from_iterable(base.in_lanes([base.hold(system, p)]) for p in points)
+            words = chain.from_iterable(
+                self.group.field.in_lanes([base.hold(system, p)]) for p in points
+            )
             doc = f"alpha_u tau^{power} G in {system} coordinates, by residue."
             tables.append(table(f"generator_{system}_w{width}_{power}", tuple(words), doc))
         return Scalar(*self._digits(b, k, width), system, tables)

@@ -106,6 +106,8 @@ class Regular(Routines):
     def _generator(self, power: int) -> Ref:
         base, lanes = self.context.base, self.lanes
         entries = (base.entries(TABULATED, self.width, power) * lanes)[: self.registers * lanes]
-        registers = (base.in_lanes(entries[i : i + lanes]) for i in range(0, len(entries), lanes))
+        registers = (
+            self.wide.field.in_lanes(entries[i : i + lanes]) for i in range(0, len(entries), lanes)
+        )
         name, doc = f"generator_w{self.width}_{power}_x{lanes}", f"alpha_u tau^{power} G."
         return table(name, tuple(chain.from_iterable(registers)), doc)

@@ -10,7 +10,7 @@ from ...spec.model import Curve, Spec
 
 class Basis:
     def __init__(self, spec: Spec) -> None:
-        self.moduli = spec.field.modulus, spec.working_modulus
+        self.moduli = spec.binary.modulus, spec.working_modulus
         self.is_changed = bool(spec.representation)
 
     @property

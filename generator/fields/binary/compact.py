@@ -16,12 +16,13 @@ class CompactField(BinaryField):
     """Vector targets keep their products and squares, which are short as they are."""
 
     @cached_property
-    def sqrt(self) -> Function:
-        return self.frobenius(self.degree - 1)
-
-    @cached_property
     def solve(self) -> Function:
         return self.solve_by_loop
+
+    @routine
+    def sqrt(self, b: Builder) -> None:
+        """r = the square root of a."""
+        self.sqr_times(*self.operands(b, "a"), self.degree - 1)
 
     def scale(self, factor: int) -> None:
         return None

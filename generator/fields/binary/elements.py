@@ -3,17 +3,24 @@
 from ...algebra import linear
 from ...ir.builder import Builder
 from ...ir.bytes import read_big_endian, write_big_endian
-from ...ir.nodes import Ref
-from ...ir.routine import Routines, routine
+from ...ir.nodes import Function, Ref
+from ...ir.routine import routine
+from ..field import Elements
 from .field import BinaryField
 from .poly import ones, parity
 
 
-class Elements(Routines):
+class BinaryElements(Elements):
     def __init__(self, field: BinaryField) -> None:
-        super().__init__("gf_{}")
+        super().__init__((field.degree + 7) // 8)
         self.field = field
-        self.byte_length = (field.degree + 7) // 8
+
+    def entries(self) -> dict[str, Function]:
+        return {
+            "fe_sqrt": self.field.sqrt,
+            "fe_trace": self.trace,
+            "fe_solve_quadratic": self.solve_quadratic,
+        }
 
     @routine
     def from_bytes(self, b: Builder) -> None:

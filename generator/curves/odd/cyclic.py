@@ -1,0 +1,109 @@
+"""kP for a public scalar, by the cyclic window of Kobayashi, Hoshino and Aoki.
+
+The degree m is an odd prime, so the m conjugates of a point add up to the identity. One column of
+bits is taken from the m digits at a time, complemented if that makes it lighter, and covered with
+rotations of a few patterns. With the one pattern 1, this is the plain method in base phi.
+"""
+
+from functools import reduce
+from itertools import chain, product
+from operator import add, or_
+
+from ...algebra import phi
+from ...fields.extension.field import ExtensionField
+from ...ir.builder import Builder
+from ...ir.nodes import WORD, Ref, table
+from ...ir.routine import Routines, routine
+from ..context import Context
+from .recoding import phi_digits
+
+
+class Cyclic(Routines):
+    def __init__(
+        self, context: Context, field: ExtensionField, lattice: phi.Lattice, plain: bool
+    ) -> None:
+        super().__init__("ec_{}_vartime")
+        self.context, self.group, self.field, self.lattice = context, context.narrow, field, lattice
+        self.m, self.offset = lattice.degree, lattice.bound(odd=False)
+        self.bits, self.radix = (2 * self.offset).bit_length(), field.layout.target.limb_bits
+        self.limbs = -(-self.bits // self.radix)
+        self.patterns = phi.patterns(self.m, 1 if plain else phi.best_count(self.m, self.bits))
+
+    @routine
+    def mul(self, b: Builder) -> None:
+        """r = kP, with the patterns {self.patterns}."""
+        group, m = self.group, self.m
+        r, k, p = b.output("r", group.size), self.context.scalar(b, "k"), b.input("p", group.size)
+        digits, term = b.local("digits", m * self.limbs), group.new(b, "term")
+        entries = group.new(b, "entries", len(self.patterns))
+        listed = phi.trials(m, len(self.patterns))
+        doc = "Each rotated pattern, its number and its rotation."
+        trials = table(f"trials_{len(self.patterns)}", tuple(chain(*listed)), doc)
+        self.recode(digits, k)
+        self.tables(entries, p)
+        group.identity(r)
+        begun = b.variable("begun", b.const(0))
+        with b.loop(self.bits) as i:
+            with b.when(begun.get()):
+                group.doublings(r, 1)
+            bit = self.bits - 1 - i
+            row = digits + bit // self.radix * m
+            column = [b.load(row + j) >> bit % self.radix & 1 for j in range(m)]
+            heavy = b.const(m // 2).below(reduce(add, column))
+            pattern = reduce(or_, (one << j for j, one in enumerate(column)))
+            rest = b.variable("rest", pattern ^ (0 - heavy) & (1 << m) - 1)
+            with b.loop(3 * len(listed), step=3) as at:
+                mask = b.load(trials + at)
+                with b.when((mask ^ mask & rest.get()).below(1)):
+                    rest.set(rest.get() ^ mask)
+                    entry = entries + b.load(trials + at + 1) * group.size
+                    self.rotate(term, entry, b.load(trials + at + 2))
+                    with b.when(heavy):
+                        group.law("complete_negate")(term, term)
+                    group.add(r, r, term)
+                    begun.set(b.const(1))
+
+    @routine
+    def recode(self, b: Builder) -> None:
+        """Limb i of each of the m digits, for each i. They share an offset, which adds nothing."""
+        out, k = b.output("digits", self.m * self.limbs), self.context.scalar(b, "k")
+        digits = phi_digits(b, k, self.lattice, self.radix, False, self.offset)
+        for i in range(self.limbs):
+            last = b.const(self.offset >> self.radix * i & (1 << self.radix) - 1)
+            for j, limb in enumerate([*(digit.limbs[i] for digit in digits), last]):
+                b.store(out + (i * self.m + j), limb)
+
+    @routine
+    def tables(self, b: Builder) -> None:
+        """Each pattern's point is a rotation of an earlier one, plus a conjugate of p."""
+        group, size = self.group, self.group.size
+        entries, p = b.output("entries", size * len(self.patterns)), b.input("p", size)
+        conjugate = group.new(b, "conjugate")
+        group.copy(entries, p)
+        for number, pattern in enumerate(self.patterns[1:], 1):
+            top, entry = pattern.bit_length() - 1, entries + number * size
+            earlier, turn = next(
+                (i, j)
+                for i, j in product(range(number), range(self.m))
+                if phi.rotate(self.patterns[i], j, self.m) == pattern ^ 1 << top
+            )
+            self.rotate(entry, entries + earlier * size, turn)
+            self.rotate(conjugate, p, top)
+            group.add(entry, entry, conjugate)
+
+    @routine
+    def rotate(self, b: Builder) -> None:
+        """r = phi^n(p). In a prime degree, that only scales each coefficient."""
+        r, p = b.output("r", self.group.size), b.input("p", self.group.size)
+        factors = self._factors + b.argument("n", secret=False) * self.field.size
+        for to, origin in zip(self.group.parts(r), self.group.parts(p), strict=True):
+            self.field.times_each(to, origin, factors)
+
+    @property
+    def _factors(self) -> Ref:
+        field, ring = self.field, self.field.ring
+        rows = (ring.element(factor for _, factor in ring.conjugation(n)) for n in range(self.m))
+        words = (field.held(row) >> 64 * i & WORD.ones for row in rows for i in range(field.words))
+        return table(
+            f"conjugations_{field.form}", tuple(words), "What each power of phi scales by."
+        )

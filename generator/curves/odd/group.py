@@ -1,0 +1,20 @@
+"""Projective coordinates, under the names that the shared loops ask for."""
+
+from ...ir.builder import Builder
+from ...ir.routine import routine
+from ..group import COMPLETE, TABULATED, Group
+
+
+class ProjectiveGroup(Group):
+    """Fixed tables keep their Z, so that they can hold the identity of a tiny group."""
+
+    def own(self, name: str) -> str:
+        plain = name.replace(TABULATED, COMPLETE).replace("add_affine", "add")
+        return plain.replace(COMPLETE, "projective")
+
+    @routine
+    def phi(self, b: Builder) -> None:
+        """r = phi(p), on a curve over GF(p)."""
+        r, p = b.output("r", self.size), b.input("p", self.size)
+        for to, origin in zip(self.parts(r), self.parts(p), strict=True):
+            self.field.frobenius(1)(to, origin)

@@ -1,0 +1,60 @@
+"""Turns a scalar into its digits in base phi. `algebra/phi.py` has the argument and the bound."""
+
+from ...algebra.phi import GUARD_BITS, Lattice
+from ...ir.builder import Builder
+from ...ir.bytes import read_big_endian
+from ...ir.nodes import Function, Ref
+from ...ir.routine import Routines, routine
+from ...spec.model import Curve
+from ..integers import Integer, combine
+from ..window import store_odd_digits
+
+
+def phi_digits(
+    b: Builder, scalar: Ref, lattice: Lattice, radix: int, odd: bool, offset: int
+) -> list[Integer]:
+    """Each digit plus the offset, which is at least their bound."""
+    bits = 8 * scalar.buffer.size
+    k = Integer.from_words(read_big_endian(b, scalar, bits // 8), bits, radix)
+    b.step("q is near k/g, and only its low limbs matter.", "q")
+    limbs = -(-(bits + GUARD_BITS) // radix)
+    point, needed, quotients = limbs * radix, (2 * offset).bit_length() // radix + 1, []
+    for i, coefficient in enumerate(lattice.adjugate):
+        factor = ((coefficient << point) + lattice.norm // 2) // lattice.norm
+        bound = (abs(factor) << bits) + (1 << point)
+        low, *high = combine([(k, factor)], bound, (not odd) << point - 1).above(limbs).limbs
+        if odd:
+            if_even, if_odd = (lattice.odd_parities(parity)[i] for parity in (0, 1))
+            low += (low ^ if_even ^ k.limbs[0] & (if_even ^ if_odd)) & 1
+        quotients.append(Integer((low, *high)[:needed], radix))
+    b.step("The digits are the coefficients of k - q g.", "digit")
+    return [
+        combine(
+            [(k, int(j == 0)), *zip(quotients, (-c for c in column), strict=True)],
+            2 * offset,
+            offset,
+        )
+        for j, column in enumerate(zip(*lattice.basis, strict=True))
+    ]
+
+
+class PhiRecoder(Routines):
+    """Every digit in base phi is odd, and is written in odd digits of a window's width."""
+
+    def __init__(self, curve: Curve, lattice: Lattice, width: int, limb_bits: int) -> None:
+        super().__init__(f"phi_{{}}_w{width}")
+        self.curve, self.lattice, self.width = curve, lattice, width
+        self.radix = limb_bits - limb_bits % (width - 1)
+        self.rows = -(-(lattice.bound(odd=True) - 1).bit_length() // (width - 1))
+        self.length = self.rows * lattice.rank
+
+    def digits(self, count: int = 0) -> Function:
+        return self.recode
+
+    @routine
+    def recode(self, b: Builder) -> None:
+        """For each of {self.lattice.rank} powers of phi, {self.rows} digits, lowest first."""
+        out, k = b.output("digits", self.length), b.input("k", self.curve.scalar_bytes, 8)
+        offset = 1 << self.rows * (self.width - 1)
+        for j, digit in enumerate(phi_digits(b, k, self.lattice, self.radix, True, offset)):
+            store_odd_digits(b, out + j * self.rows, digit, self.rows, self.width)

@@ -1,0 +1,77 @@
+"""Constant-time kP by a fixed window of odd digits (Joye and Tunstall, 2009)."""
+
+from ..ir.builder import Builder
+from ..ir.bytes import read_big_endian
+from ..ir.nodes import Function, Ref
+from ..ir.routine import Routines, family, routine
+from ..spec.model import Curve
+from .group import COMPLETE
+from .horner import Horner, Stream
+from .integers import Integer, combine
+
+
+def store_odd_digits(b: Builder, out: Ref, number: Integer, count: int, width: int) -> None:
+    """Of an odd number of either sign, given with 2^(count (width - 1)) added to it."""
+    limbs, radix = [*number.limbs, b.const(0)], number.radix
+    for i in range(count):
+        j, shift = divmod(i * (width - 1), radix)
+        b.store(out + i, (limbs[j] | limbs[j + 1] << radix) >> shift & (1 << width) - 1 | 1)
+
+
+class OddDigits(Routines):
+    """A digit u is stored as u + 2^(w - 1), as `Group.lookup` takes it."""
+
+    def __init__(self, curve: Curve, width: int, limb_bits: int) -> None:
+        super().__init__(f"{{}}_w{width}")
+        self.curve, self.width = curve, width
+        self.radix = limb_bits - limb_bits % (width - 1)
+        self.bound = (1 << 8 * curve.scalar_bytes) + curve.order
+        self.length = -(-self.bound.bit_length() // (width - 1))
+
+    def digits(self, count: int = 0) -> Function:
+        return self.recode(count or self.length)
+
+    @family
+    def recode(self, b: Builder, count: int) -> None:
+        """Writes {0} odd digits of width {self.width}, lowest first, for k or k + order."""
+        length, stride = self.curve.scalar_bytes, self.width - 1
+        digits, scalar = b.output("digits", count), b.input("k", length, 8)
+        radix = self.radix
+        k = Integer.from_words(read_big_endian(b, scalar, length), 8 * length, radix)
+        is_even = Integer((k.limbs[0] & 1 ^ 1,), radix)
+        offset = 1 << count * stride
+        odd = combine([(k, 1), (is_even, self.curve.order)], 2 * offset, offset)
+        store_odd_digits(b, digits, odd, count, self.width)
+
+
+class Window(Routines):
+    """With several runs of digits, the table of each is the image of the one before."""
+
+    def __init__(self, horner: Horner, runs: int = 1, image: Function | None = None) -> None:
+        super().__init__(horner.group.pattern.format("{}" + "_by_runs" * (runs > 1)))
+        self.horner, self.group, self.runs, self.image = horner, horner.group, runs, image
+
+    @routine
+    def window(self, b: Builder) -> None:
+        """r = kP in each lane, over the complete formulas."""
+        group, horner, count = self.group, self.horner, 1 << self.horner.width - 2
+        r, ks = b.output("r", group.size), b.input("k", 0, 8)
+        entries, total = group.new(b, "entries", count * self.runs), group.new(b, "total")
+        digits, size, rows = (
+            horner.own_digits(b, ks),
+            count * group.size,
+            horner.recoder.length // self.runs,
+        )
+        group.layout.gather(group.words)(entries, b.input("p", group.size))
+        group.law("complete_double")(total, entries)
+        with b.loop(size - group.size, step=group.size) as at:
+            group.add(entries + at + group.size, entries + at, total)
+        if self.image:
+            with b.loop((self.runs - 1) * size, step=group.size) as at:
+                self.image(entries + at + size, entries + at)
+        streams = [
+            Stream(COMPLETE, entries + j * size, digits + j * rows * group.lanes, rows, group.lanes)
+            for j in range(self.runs)
+        ]
+        horner.sum(b, total, streams)
+        group.layout.scatter(group.words)(r, total)

@@ -1,0 +1,35 @@
+"""Each family of fields says which choices it has, and puts its kernels and curves together."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ..choices import Choice, Condition, Decisions
+from ..spec.model import ExtensionField, Spec
+from . import binary, extension
+from .kernels import Kernels
+
+
+class Family(NamedTuple):
+    choices: Sequence[Choice]
+    assemble: Callable[[Decisions], Kernels]
+
+
+BINARY = Family(binary.CHOICES, binary.assemble)
+EXTENSION = Family(extension.CHOICES, extension.assemble)
+FAMILIES = BINARY, EXTENSION
+
+
+def family_of(spec: Spec) -> Family:
+    return EXTENSION if isinstance(spec.field, ExtensionField) else BINARY
+
+
+def choices_of(spec: Spec) -> dict[str, Choice]:
+    return {choice.name: choice for choice in family_of(spec).choices}
+
+
+def every_option() -> dict[str, list[str]]:
+    """Of each choice, in any family."""
+    found: dict[str, dict[str, Condition]] = {}
+    for choice in (choice for family in FAMILIES for choice in family.choices):
+        found.setdefault(choice.name, {}).update(choice.options)
+    return {name: list(options) for name, options in found.items()}

@@ -1,0 +1,52 @@
+"""GF(2^m) in a polynomial basis."""
+
+from typing import Any
+
+from ..choices import OPTIMISE, Decisions
+from ..curves.base import base_point
+from ..curves.general.compact import Compact
+from ..curves.general.points import GENERAL_CHOICES, General
+from ..curves.koblitz.points import KOBLITZ_CHOICES, Koblitz
+from ..curves.points import CURVE_CHOICES, Points
+from ..fields.batch import Batches
+from ..fields.binary.compact import CompactField, CompactWordField
+from ..fields.binary.elements import BinaryElements
+from ..fields.binary.field import MULTISQUARE, BinaryField
+from ..fields.binary.multiply import MULTIPLY, formulas_of
+from ..fields.binary.reduce import REDUCE
+from ..fields.binary.square import SQUARE
+from ..fields.layout import Layout
+from .kernels import Kernels
+
+LOOP_CHOICES = *CURVE_CHOICES, *KOBLITZ_CHOICES, *GENERAL_CHOICES
+CHOICES = OPTIMISE, MULTIPLY, REDUCE, SQUARE, MULTISQUARE, *LOOP_CHOICES
+# The choices that still steer something under `optimise=size`.
+SMALL_CHOICES = {OPTIMISE.name, REDUCE.name}
+
+
+def assemble(decisions: Decisions) -> Kernels:
+    target, compact = decisions.site.target, decisions[OPTIMISE] == "size"
+    lanes = Layout.wide(target)
+    small = CompactField if lanes.lanes > 1 else CompactWordField
+    narrow = (small if compact else BinaryField)(decisions, Layout.narrow(target), lanes)
+    wide = narrow if compact or lanes.lanes == 1 else BinaryField(decisions, lanes, lanes)
+    elements, batches = BinaryElements(narrow), Batches(narrow, wide, compact)
+    fields = list(dict.fromkeys((narrow, wide)))
+    return Kernels(
+        batches,
+        elements,
+        points_over(decisions, elements, batches, compact),
+        fields,
+        lambda: [law for field in fields for law in formulas_of(field.multiplier)],
+    )
+
+
+def points_over(
+    decisions: Decisions, elements: BinaryElements, batches: Batches, compact: bool = False
+) -> Points[Any] | None:
+    spec = decisions.site.spec
+    if not spec.curve:
+        return None
+    base = base_point(spec.working_modulus, elements.field.basis.curve(spec.curve))
+    loops = Compact if compact else Koblitz if spec.curve.is_koblitz else General
+    return loops(decisions, base, elements, batches)

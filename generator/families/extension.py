@@ -1,0 +1,50 @@
+"""GF(p)[x]/(x^m - omega)."""
+
+from ..choices import AUTO, Decisions, Site
+from ..curves.base import odd_base_point
+from ..curves.odd.points import ODD_CHOICES, Odd
+from ..errors import InputError
+from ..fields.batch import Batches
+from ..fields.extension.elements import ExtensionElements
+from ..fields.extension.field import MULTIPLY, REDUCE, ExtensionField
+from ..fields.layout import Layout
+from ..spec import model
+from ..targets.target import Target
+from .kernels import Kernels
+
+CHOICES = MULTIPLY, REDUCE, *ODD_CHOICES
+
+
+def assemble(decisions: Decisions) -> Kernels:
+    spec, target = decisions.site.spec, decisions.site.target
+    assert isinstance(spec.field, model.ExtensionField)
+    if target.assembly:
+        raise InputError(f"the target {target.name} serves binary fields only")
+    layouts, ring = _layouts(target, spec.field), spec.field.ring
+
+    def cost(reducer: str) -> float:
+        fields = (ExtensionField(decisions, layout, ring, reducer) for layout in layouts)
+        return sum(field.product_cycles("schoolbook") for field in fields)
+
+    reducer = decisions.cheapest(REDUCE, "products", cost)
+    fields = [ExtensionField(decisions, layout, ring, reducer) for layout in layouts]
+    elements, batches = ExtensionElements(fields[0]), Batches(fields[0], fields[-1])
+    if not spec.curve:
+        return Kernels(batches, elements, None)
+    base = odd_base_point(spec.field, spec.curve)
+    return Kernels(batches, elements, Odd(decisions, base, elements, batches))
+
+
+def product_cycles(field: model.ExtensionField, target: Target) -> float:
+    """Roughly, for each element of a batch."""
+    decisions = Decisions(Site(model.Spec("", field), target), {})
+    layout = _layouts(target, field)[-1]
+    reducers = (option for option in REDUCE.options_at(decisions.site) if option != AUTO)
+    fields = (ExtensionField(decisions, layout, field.ring, reducer) for reducer in reducers)
+    return min(field.product_cycles("schoolbook") for field in fields) / layout.lanes
+
+
+def _layouts(target: Target, field: model.ExtensionField) -> list[Layout]:
+    """A long coefficient takes four of a vector's products, which two lanes do not repay."""
+    fewest_lanes = 4 if field.characteristic >> 32 else 2
+    return [Layout(target, 1, 1), *[Layout.wide(target)] * (target.lanes >= fewest_lanes)]

@@ -1,0 +1,87 @@
+"""One element at a time: bytes, signs and square roots."""
+
+from ...ir.builder import Builder
+from ...ir.bytes import read_big_endian, write_big_endian
+from ...ir.nodes import Function, Ref, Value
+from ...ir.routine import routine
+from ..field import Elements
+from .field import ExtensionField
+
+
+class ExtensionElements(Elements):
+    def __init__(self, field: ExtensionField) -> None:
+        self.field, self.prime, self.width = field, field.prime, field.ring.stride // 8
+        super().__init__(self.width * field.degree)
+
+    def entries(self) -> dict[str, Function]:
+        field = self.field
+        return {
+            "fe_sub": field.sub,
+            "fe_neg": field.neg,
+            "fe_frobenius": field.frobenius(1),
+            "fe_sqrt": self.sqrt,
+        }
+
+    @routine
+    def from_bytes(self, b: Builder) -> None:
+        """Reads r and returns 1, or makes it 0 and returns 0 if a coefficient is p or more."""
+        r, data = b.output("r", self.field.size), b.input("in", self.byte_length, 8)
+        prime, excess, numbers = self.prime, b.const(0), []
+        for at in reversed(range(0, self.byte_length, self.width)):
+            [word] = read_big_endian(b, data + at, self.width)
+            numbers.append(prime.zero(b).of(word, 256**self.width - 1))
+            excess |= numbers[-1].minus(prime.p)[1].value
+        valid = excess.equals(0)
+        kept = (x.of(x.value & valid, prime.p - 1) * prime.held(prime.held(1)) for x in numbers)
+        self.field.write(b, r, prime.pack_products(list(kept)))
+        b.returns(valid & 1)
+
+    @routine
+    def to_bytes(self, b: Builder) -> None:
+        """Writes a, the highest coefficient first."""
+        out, a = b.output("out", self.byte_length, 8), b.input("a", self.field.size)
+        for i, coefficient in enumerate(reversed(self._plain(b, a))):
+            write_big_endian(b, out + i * self.width, self.width, [coefficient])
+
+    @routine
+    def sign(self, b: Builder) -> None:
+        """Returns the parity of a's lowest coefficient that is not 0."""
+        found = b.const(0)
+        for coefficient in reversed(self._plain(b, b.input("a", self.field.size))):
+            found = coefficient | found & coefficient.equals(0)
+        b.returns(found & 1)
+
+    @routine
+    def sqrt(self, b: Builder) -> None:
+        """Returns 1 with the root of sign 0, or 0 with r = 0 (Tonelli and Shanks)."""
+        field, ring = self.field, self.field.ring
+        r, a = field.operands(b, "a")
+        root, error, unit, t = (field.new(b, name) for name in ("root", "error", "unit", "spare"))
+        field.power(ring.size >> ring.two_adicity + 1)(t, a)
+        field.mul(root, t, a)
+        field.mul(error, t, root)
+        field.constant(ring.root_of_unity)(unit)
+        b.step("root^2 = a error, and each pass halves the bound on the order of the error.")
+        with b.loop(ring.two_adicity - 1) as i:
+            field.copy(t, error)
+            with b.loop(ring.two_adicity - 2 - i):
+                field.sqr(t, t)
+            settled = self._equal(b, t, field.fixed(1), t)
+            field.mul(t, root, unit)
+            field.select(b, root, settled, root, t)
+            field.sqr(unit, unit)
+            field.mul(t, error, unit)
+            field.select(b, error, settled, error, t)
+        field.sqr(t, root)
+        exists = self._equal(b, t, a, t)
+        field.neg(t, root)
+        field.select(b, root, self.sign(root).equals(1), t, root)
+        field.write(b, r, [word & exists for word in field.read(b, root)])
+        b.returns(exists & 1)
+
+    def _equal(self, b: Builder, x: Ref, y: Ref, spare: Ref) -> Value:
+        self.field.sub(spare, x, y)
+        return self.field.is_zero(b, spare)
+
+    def _plain(self, b: Builder, a: Ref) -> list[Value]:
+        return [self.prime.canonical(self.prime.divided(x)).value for x in self.field.load(b, a)]

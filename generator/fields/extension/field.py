@@ -1,0 +1,221 @@
+"""The kernels of GF(p^m) in one layout, and the programs made of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+
+from ...algebra.chains import shortest_chains
+from ...algebra.extension import Extension
+from ...choices import AUTO, Choice, Decisions, always
+from ...ir.builder import Builder
+from ...ir.nodes import Function, Ref, Value, table
+from ...ir.routine import family, routine, short_name
+from ..field import Field
+from ..layout import Layout
+from .numbers import Number
+from .prime import Prime, folds_quickly
+from .products import METHODS
+
+MULTIPLY = Choice(
+    "multiply",
+    "how a product of elements is made from products of coefficients",
+    {AUTO: always, "schoolbook": always, "karatsuba": lambda site: site.spec.field.degree > 1},
+)
+REDUCE = Choice(
+    "reduce",
+    "how a coefficient is brought below p",
+    {
+        AUTO: always,
+        "fold": lambda site: folds_quickly(site.spec.field.characteristic),
+        "montgomery": always,
+    },
+)
+POWER_WINDOW = 4
+
+
+class ExtensionField(Field):
+    """Coefficients are always fully reduced, so equal elements have equal words."""
+
+    fuses_batches = True
+
+    def __init__(self, decisions: Decisions, layout: Layout, ring: Extension, reducer: str) -> None:
+        self.decisions, self.ring, self.degree, self.form = decisions, ring, ring.degree, reducer
+        self.prime = Prime(ring.p, layout, reducer == "montgomery")
+        super().__init__(layout, -(-self.degree // self.prime.per_word))
+
+    def held(self, value: int) -> int:
+        coefficients = map(self.prime.held, self.ring.coefficients(value))
+        return sum(c << 64 // self.prime.per_word * i for i, c in enumerate(coefficients))
+
+    def combine(self, operator: str, x: int, y: int) -> int:
+        return self.ring.combine(operator, x, y)
+
+    def load(self, b: Builder, ref: Ref) -> list[Number]:
+        return self.prime.unpack(self.read(b, ref), self.degree)
+
+    # Kernels
+
+    @routine
+    def add(self, b: Builder) -> None:
+        """r = a + b."""
+        r, x, y = self.operands(b, "ab")
+        if self.prime.by_halves:
+            return self.write(
+                b, r, list(map(self.prime.add_words, self.read(b, x), self.read(b, y)))
+            )
+        self.write(
+            b, r, self.prime.pack(list(map(Number.__add__, self.load(b, x), self.load(b, y))))
+        )
+
+    @routine
+    def sub(self, b: Builder) -> None:
+        """r = a - b."""
+        r, x, y = self.operands(b, "ab")
+        self.write(b, r, self._difference(self.read(b, x), self.read(b, y)))
+
+    @routine
+    def neg(self, b: Builder) -> None:
+        """r = -a."""
+        r, a = self.operands(b, "a")
+        zero = self.layout.constant(b, 0, self.words)
+        self.write(b, r, self._difference(zero, self.read(b, a)))
+
+    @routine
+    def mul(self, b: Builder) -> None:
+        """r = a*b."""
+        r, x, y = self.operands(b, "ab")
+        self.write(b, r, self.product(self.read(b, x), self.read(b, y)))
+
+    @routine
+    def mul2(self, b: Builder) -> None:
+        """r = a*b + c*d, with one reduction."""
+        r, *factors = self.operands(b, "abcd")
+        u, v, x, y = (self.load(b, factor) for factor in factors)
+        self.write(b, r, self._dot([(u, v), (x, y)], self.multiplier))
+
+    @routine
+    def sqr(self, b: Builder) -> None:
+        """r = a^2."""
+        r, a = self.operands(b, "a")
+        self.write(b, r, self.product(x := self.read(b, a), x))
+
+    def scale(self, factor: int) -> Function | None:
+        return self.times(factor) if factor < self.ring.p else None
+
+    @family
+    def times(self, b: Builder, factor: int) -> None:
+        """r = {0} a."""
+        self._monomial_map(b, [(i, factor) for i in range(self.degree)])
+
+    @family
+    def conjugate(self, b: Builder, power: int) -> None:
+        """r = a^(p^{0})."""
+        self._monomial_map(b, self.ring.conjugation(power))
+
+    @routine
+    def times_each(self, b: Builder) -> None:
+        """Each coefficient of r is the product of those of a and b."""
+        r, x, y = self.operands(b, "ab")
+        products = map(Number.__mul__, self.load(b, x), self.load(b, y))
+        self.write(b, r, self.prime.pack_products(list(products)))
+
+    def product(self, x: list[Value], y: list[Value], method: str = "") -> list[Value]:
+        a = self.prime.unpack(x, self.degree)
+        return self._dot(
+            [(a, a if x is y else self.prime.unpack(y, self.degree))], method or self.multiplier
+        )
+
+    @cached_property
+    def multiplier(self) -> str:
+        use = f"products{self.layout.tag.replace('_', ' ')}"
+        return (
+            self.decisions.cheapest(MULTIPLY, use, self.product_cycles)
+            if self.degree > 1
+            else "schoolbook"
+        )
+
+    def product_cycles(self, method: str) -> float:
+        b = Builder("trial")
+        r, x, y = self.operands(b, "ab")
+        self.write(b, r, self.product(self.read(b, x), self.read(b, y), method))
+        return self.cycles(b.finish())
+
+    def _dot(self, terms: Sequence[tuple[list[Number], list[Number]]], method: str) -> list[Value]:
+        b, m, prime = terms[0][0][0].registers.builder, self.degree, self.prime
+        column, words = METHODS[method](prime, terms), list[Value]()
+        for first in range(0, m, prime.per_word):
+            ks = range(first, min(m, first + prime.per_word))
+            b.step(f"The coefficient of x^{' and x^'.join(map(str, ks))}, by {method}.", "sum")
+            sums = [column(k) + prime.scaled(column(k + m), self.ring.omega) for k in ks]
+            most = max(total.most for total in sums)
+            b.step(f"Reduce from {most.bit_length()} bits, by {self.form}.", "rest")
+            words += prime.pack_products(sums)
+        return words
+
+    def _difference(self, x: list[Value], y: list[Value]) -> list[Value]:
+        prime = self.prime
+        if prime.by_halves:
+            return list(map(prime.subtract_words, x, y))
+        pairs = zip(prime.unpack(x, self.degree), prime.unpack(y, self.degree), strict=True)
+        return prime.pack([u + v.negated(prime.p) for u, v in pairs])
+
+    def _monomial_map(self, b: Builder, images: list[tuple[int, int]]) -> None:
+        r, a = self.operands(b, "a")
+        moved = {
+            i: self.prime.by_constant(x, factor)
+            for (i, factor), x in zip(images, self.load(b, a), strict=True)
+        }
+        self.write(b, r, self.prime.pack([moved[i] for i in range(self.degree)]))
+
+    # Programs
+
+    def frobenius(self, power: int, public: bool = False) -> Function:
+        return self.conjugate(power % self.degree) if power % self.degree else self.copy
+
+    def frobenius_cycles(self, power: int) -> float:
+        return self.cycles(self.frobenius(power))
+
+    def inverse(self, public: bool = False) -> Function:
+        return self.inv if self.degree > 1 else self.power(self.ring.p - 2)
+
+    @routine
+    def inv(self, b: Builder) -> None:
+        """r = 1/a, or 0 for 0: a's other conjugates over its norm (Itoh and Tsujii)."""
+        r, a = self.operands(b, "a")
+        b.step("power_e = a^(1 + p + ... + p^(e - 1)).")
+        powers, others, norm = {1: a}, self.new(b, "others"), self.new(b, "norm")
+        for before, after in pairwise(shortest_chains(self.degree - 1)[0]):
+            powers[after] = self.new(b, f"power_{after}")
+            self.frobenius(after - before)(others, powers[before])
+            self.mul(powers[after], others, powers[after - before])
+        self.frobenius(1)(others, powers[self.degree - 1])
+        self.mul(norm, a, others)
+        b.step("The norm lies in GF(p), so its first word is all of it.")
+        self._prime_field.inverse()(norm, norm)
+        self.mul(r, others, norm)
+
+    @family
+    def power(self, b: Builder, exponent: int) -> None:
+        """r = a^{0:#x}."""
+        (r, a), size = self.operands(b, "a"), self.size
+        starts = range(0, max(1, exponent.bit_length()), POWER_WINDOW)
+        digits = [exponent >> at & (1 << POWER_WINDOW) - 1 for at in reversed(starts)]
+        listed = table(f"exponent_{short_name(exponent)}", tuple(digits), "Highest digit first.", 8)
+        powers = self.new(b, "powers", max(digits) + 1)
+        self.constant(1)(powers)
+        with b.loop(max(digits) * size, step=size) as at:
+            self.mul(powers + at + size, powers + at, a)
+        self.copy(r, powers + digits[0] * size)
+        with b.loop(len(digits), 1) as i:
+            with b.loop(POWER_WINDOW):
+                self.sqr(r, r)
+            with b.when(digit := b.load(listed + i)):
+                self.mul(r, r, powers + digit * size)
+
+    @cached_property
+    def _prime_field(self) -> ExtensionField:
+        field = ExtensionField(self.decisions, self.layout, Extension(self.ring.p, 1, 1), self.form)
+        field.pattern = "gp_{}" + self.layout.tag
+        return field
