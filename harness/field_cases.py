@@ -100,6 +100,6 @@ def _exhaustive(f: Field) -> Suite:
             row = [f.mul(a, b) for b in elements]
             operands = f.encode(a) * len(row), f.encode(*elements)
             suite.expect("fe_mul_batch", *operands, gives=f.encode(*row), n=len(row))
-            for b in elements:
-                suite.expect("fe_mul", f.encode(a), f.encode(b), gives=f.encode(row[b]))
+            for b, ab in zip(elements, row, strict=True):
+                suite.expect("fe_mul", f.encode(a), f.encode(b), gives=f.encode(ab))
     return suite
