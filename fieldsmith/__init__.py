@@ -1,4 +1,4 @@
-"""Validated, vectorised C for binary fields and elliptic curves over them.
+"""Validated, vectorised C for finite fields and elliptic curves over them.
 
 The names in `__all__` are public. The submodules are not.
 """
@@ -28,7 +28,7 @@ def generate(
 ) -> dict[str, str]:
     """The C sources for a spec, by file name. Needs no compiler and writes nothing.
 
-    `spec` is a name, a polynomial or a file, and `profile` a file that `tune` wrote.
+    `spec` is a name, a polynomial, a field or a file, and `profile` a file that `tune` wrote.
     Bad input raises `InputError`.
     """
     from .generator.library import Library

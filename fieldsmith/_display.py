@@ -55,9 +55,11 @@ def progress_bar(*, log: bool = False) -> Iterator[Callable[[int, int, str], Non
 
 
 def catalogue_table(entries: Sequence[Mapping[str, Any]]) -> Table:
-    table = Table(Column("name", no_wrap=True), "polynomial", "description", box=None)
+    modulus = Column("polynomial", no_wrap=True)
+    table = Table(Column("name", no_wrap=True), modulus, "description", box=None)
     for entry in entries:
-        table.add_row(entry["name"], entry["polynomial"].replace(" ", ""), entry["description"])
+        text = entry["polynomial" if entry["characteristic"] == "0x2" else "field"]
+        table.add_row(entry["name"], text.replace(" ", ""), entry["description"])
     return table
 
 
@@ -70,7 +72,8 @@ def summary_table(summary: Mapping[str, Any]) -> Table:
         if summary[section]:
             table.add_row(f"\n{section}")
             for key, value in summary[section].items():
-                table.add_row(f"  {key}", _cell(value))
+                if value is not None:
+                    table.add_row(f"  {key}", _cell(value))
     table.add_row("\nchoices")
     for choice, options in summary["choices"].items():
         marked = [f"{o} (set)" if summary["set"].get(choice) == o else o for o in options]

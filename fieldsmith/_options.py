@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
-SPEC = "A name (K-283), a polynomial ('z^233 + z^74 + 1'), or a TOML, PEM or DER file."
+SPEC = (
+    "A name (K-283), a polynomial ('z^233 + z^74 + 1'), a field ('GF(2^29-3)[x]/(x^7-2)'), "
+    "or a TOML, PEM or DER file."
+)
 Specs = Annotated[list[str], Argument(metavar="SPEC", help=SPEC)]
 Out = Annotated[Path, Option("-o", "--out", metavar="DIR", help="Write to DIR/PREFIX/.")]
 # Scripts may give every command the same options, even one that writes no file.

@@ -43,7 +43,7 @@ def _top(
     context: typer.Context,
     version: Annotated[bool, Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Generates validated, vectorised C for binary fields and curves."""
+    """Generates validated, vectorised C for finite fields and curves."""
     if version:
         display.result(f"fieldsmith {VERSION}")
         raise typer.Exit

@@ -1,10 +1,13 @@
 """A variant as plain data: its parameters, the constants derived from them, and its choices."""
 
+import re
 from typing import Any
 
 from .algebra import gf2, linear, tau
 from .algebra.digits import Expansion
-from .spec.model import BinaryField, Curve
+from .algebra.extension import nearest_power, signed
+from .spec.binomial import binomial_text
+from .spec.model import BinaryField, Curve, ExtensionField, OddCurve
 from .variant import Variant, options_for
 
 
@@ -31,7 +34,9 @@ def summarise(variant: Variant) -> dict[str, Any]:
     }
 
 
-def _field(field: BinaryField) -> dict[str, Any]:
+def _field(field: BinaryField | ExtensionField) -> dict[str, Any]:
+    if isinstance(field, ExtensionField):
+        return _extension(field)
     return {
         "polynomial": gf2.to_text(field.modulus),
         "degree": field.degree,
@@ -41,7 +46,22 @@ def _field(field: BinaryField) -> dict[str, Any]:
     }
 
 
-def _curve(field: BinaryField, curve: Curve) -> dict[str, Any]:
+def _extension(field: ExtensionField) -> dict[str, Any]:
+    n, c = nearest_power(p := field.characteristic)
+    return {
+        "spec": field.text,
+        "characteristic": hex(p),
+        "n": n,
+        "c": hex(c),
+        "polynomial": binomial_text(field),
+        "degree": field.degree,
+        "omega": hex(signed(field.omega, p)),
+        "bits": field.ring.size.bit_length(),
+        "bytes": field.byte_length,
+    }
+
+
+def _curve(field: BinaryField | ExtensionField, curve: Curve) -> dict[str, Any]:
     return {
         "a": hex(curve.a),
         "b": hex(curve.b),
@@ -53,10 +73,20 @@ def _curve(field: BinaryField, curve: Curve) -> dict[str, Any]:
         "scalar_bytes": curve.scalar_bytes,
         "koblitz": curve.is_koblitz,
         **(_frobenius(field, curve) if curve.is_koblitz else {}),
+        **(_equation(field, curve) if isinstance(field, ExtensionField) else {}),
     }
 
 
-def _frobenius(field: BinaryField, curve: Curve) -> dict[str, Any]:
+def _equation(field: ExtensionField, curve: Curve) -> dict[str, Any]:
+    assert isinstance(curve, OddCurve)
+    if curve.trace is None:
+        return {"equation": "y^2 = x^3 + ax + b", "trace": None}
+    a, b = (signed(c, field.characteristic) for c in (curve.a, curve.b))
+    terms = f" {a:+}x" * bool(a) + f" {b:+}" * bool(b)
+    return {"equation": "y^2 = x^3" + re.sub("[+-]", r"\g<0> ", terms), "trace": curve.trace}
+
+
+def _frobenius(field: BinaryField | ExtensionField, curve: Curve) -> dict[str, Any]:
     mu = tau.trace_of(curve.a)
     delta = tau.annihilator(mu, field.degree, curve.order)
     return {

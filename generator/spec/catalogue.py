@@ -7,13 +7,15 @@ from importlib.resources import files
 
 from ..algebra import gf2
 from ..errors import InputError
+from .binomial import binomial_text
 from .draft import Draft, unsupported
 from .text import plain, quoted
 from .toml_file import parse_toml
 
+_LARGE = "is over a large prime field"
 _OTHER_CURVES = {
-    r"secp\d+k1": 'is called "Koblitz" by SEC 2, but is a curve over a prime field',
-    r"(nist)?p\d+|(secp|prime|brainpool|ed|x|curve)\d*[a-z]?\d+([rtv]\d)?": "is over a prime field",
+    r"secp\d+k1": f'is called "Koblitz" by SEC 2, but {_LARGE}',
+    r"(nist)?p\d+|(secp|prime|brainpool|ed|x|curve)\d*[a-z]?\d+([rtv]\d)?": _LARGE,
     r"c2onb\d+v\d": "is over a field in a normal basis",
     r"(oakley|ipsec)(ec2n|group)?[34]": "has a generator whose order is not prime",
     r"\d+(\.\d+)+": "is not the OID of a named spec",
@@ -22,10 +24,10 @@ _OTHER_CURVES = {
 
 @cache
 def named_specs() -> tuple[Draft, ...]:
-    """Curves, then fields, by degree. Unchecked, so that listing them is quick."""
+    """Curves, then fields; binary ones first. Unchecked, so that listing them is quick."""
     paths = (path for path in files("fieldsmith.params").iterdir() if path.name.endswith(".toml"))
     drafts = (parse_toml(path.read_text("utf-8")) for path in paths)
-    return tuple(sorted(drafts, key=lambda d: (d.curve is None, d.modulus, d.name)))
+    return tuple(sorted(drafts, key=_place))
 
 
 def listing() -> list[dict[str, object]]:
@@ -35,8 +37,12 @@ def listing() -> list[dict[str, object]]:
             "prefix": draft.name,
             "aliases": list(draft.aliases),
             "kind": "curve" if draft.curve else "field",
-            "degree": gf2.degree(draft.modulus),
-            "polynomial": gf2.to_text(draft.modulus),
+            "degree": draft.field.degree,
+            "characteristic": hex(draft.field.characteristic),
+            "polynomial": (
+                binomial_text(draft.extension) if draft.extension else gf2.to_text(draft.modulus)
+            ),
+            "field": draft.field.text,
             "description": draft.description,
         }
         for draft in named_specs()
@@ -55,6 +61,11 @@ def unknown_name(name: str) -> InputError:
     nearest = [_index()[k].aliases[0] for k in get_close_matches(key, _index(), n=1)]
     hint = f"did you mean {nearest[0]!r}?" if nearest else "`fieldsmith list` shows the names"
     return InputError(f"{quoted(name)} is not a named spec, a polynomial or a file; {hint}")
+
+
+def _place(draft: Draft) -> tuple[bool, int, int, int, str]:
+    field = draft.field
+    return draft.curve is None, field.characteristic, field.degree, draft.modulus, draft.name
 
 
 @cache

@@ -7,7 +7,7 @@ from ..algebra.affine import AffineCurve, Point
 from ..errors import InputError
 from .counting import MAX_SUBFIELD, hasse_multiples, subfield_counts
 from .draft import CurveDraft
-from .model import BinaryField, Curve
+from .model import BinaryField, Curve, ExtensionField
 from .primes import is_prime, largest_prime_factor
 from .text import quoted
 
@@ -26,7 +26,7 @@ def checked_curve(field: BinaryField, draft: CurveDraft) -> Curve:
 
     curve = AffineCurve(field.modulus, draft.a, draft.b)
     generator = _given_generator(curve, draft)
-    order, cofactor = _order_and_cofactor(curve, draft)
+    order, cofactor = order_and_cofactor(draft, _point_counts(curve, draft.order))
     if generator is None:
         lifted = (curve.lift(x, 0) for x in range(1, 1 << field.degree))
         generator = next(g for p in lifted if (g := _multiply(curve, cofactor, p)))
@@ -36,14 +36,13 @@ def checked_curve(field: BinaryField, draft: CurveDraft) -> Curve:
     return Curve(draft.a, draft.b, order, cofactor, *generator)
 
 
-def weaknesses(field: BinaryField, curve: Curve) -> Iterator[str]:
+def weaknesses(field: BinaryField | ExtensionField, curve: Curve) -> Iterator[str]:
+    size = field.characteristic**field.degree
     if (bits := curve.order.bit_length()) < _STRONG_ORDER_BITS:
         yield f"weak curve: the order has only {bits} bits, too few for cryptography"
-    elif any(
-        pow(2, field.degree * k, curve.order) == 1 for k in range(1, _STRONG_EMBEDDING_DEGREE)
-    ):
+    elif any(pow(size, k, curve.order) == 1 for k in range(1, _STRONG_EMBEDDING_DEGREE)):
         yield "weak curve: its embedding degree is small, so pairing attacks apply"
-    if not is_prime(field.degree):
+    if field.degree > 1 and not is_prime(field.degree):
         yield f"weak curve: the degree {field.degree} is composite, so Weil descent may apply"
 
 
@@ -79,8 +78,9 @@ def _point_counts(curve: AffineCurve, order: int | None) -> list[int]:
     return list(allowed)
 
 
-def _order_and_cofactor(curve: AffineCurve, draft: CurveDraft) -> tuple[int, int]:
-    *hints, points = _point_counts(curve, draft.order)
+def order_and_cofactor(draft: CurveDraft, counts: list[int]) -> tuple[int, int]:
+    """The last count is the curve's; the others are hints for factoring it."""
+    *hints, points = counts
     total = f"the number of points on the curve, {quoted(points)}"
     for key, value in {"order": draft.order, "cofactor": draft.cofactor}.items():
         if value is not None and (value == 0 or points % value):

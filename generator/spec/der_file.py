@@ -72,7 +72,9 @@ def _draft(parameters: Any) -> Draft:
         )
     domain = parameters.chosen.native
     if domain["field_id"]["field_type"] != "characteristic_two_field":
-        raise unsupported("the curve is over a prime field")
+        raise unsupported(
+            "the curve is over a prime field, and only binary curves are read from PEM or DER"
+        )
     field = domain["field_id"]["parameters"]
     m, terms = check_degree(field["m"]), field["parameters"]
     # asn1crypto has the wrong OIDs for the bases, so go by their parameters.

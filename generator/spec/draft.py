@@ -1,9 +1,11 @@
 """What a notation or a file said, before any of the mathematics is checked."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from dataclasses import field as default
 
 from ..errors import InputError
+from .model import BinaryField, ExtensionField
 
 
 @dataclass(frozen=True)
@@ -21,16 +23,24 @@ class CurveDraft:
 
 @dataclass(frozen=True)
 class Draft:
-    modulus: int
+    """A binary field has `modulus`, and any other has `extension`."""
+
+    modulus: int = 0
     curve: CurveDraft | None = None
     name: str = ""
     description: str = ""
     aliases: tuple[str, ...] = ()
-    choices: Mapping[str, str] = field(default_factory=dict)
+    choices: Mapping[str, str] = default(default_factory=dict)
+    extension: ExtensionField | None = None
+
+    @property
+    def field(self) -> BinaryField | ExtensionField:
+        return self.extension or BinaryField(self.modulus)
 
 
 def unsupported(what: str) -> InputError:
     return InputError(
-        f"{what}. fieldsmith supports binary fields GF(2^m) in a polynomial basis, and subgroups "
-        "of prime order of the curves y^2 + xy = x^3 + ax^2 + b over them, such as K-283 and B-283"
+        f"{what}. fieldsmith supports binary fields GF(2^m) in a polynomial basis, the fields "
+        "GF(p)[x]/(x^m - w) for a prime p of up to 64 bits, and subgroups of prime order of "
+        "curves over them, such as K-283 and p61-m7"
     )

@@ -30,7 +30,7 @@ def parse_polynomial(given: str) -> int:
     if "normal" in text:
         raise unsupported(f"{quoted(given)} asks for a normal basis")
     if text.startswith("gf("):
-        raise unsupported(f"{quoted(given)} is neither GF(2^m) nor a polynomial over GF(2)")
+        raise unsupported(f"{quoted(given)} is not GF(2^m), GF(p), GF(p)[x]/(f) or a polynomial")
     if text[:1] + text[-1:] in ("()", "[]", "{}"):
         text = text[1:-1].strip()
 

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from ..algebra import gf2
 from ..errors import InputError
-from .model import BinaryField, Curve
+from .model import BinaryField, Curve, ExtensionField
 from .text import quoted
 
 MAX_PREFIX_LENGTH = 48
@@ -45,14 +45,25 @@ def prefix_from_name(name: str) -> str:
     return check_prefix(prefix if usable else f"fs_{prefix}")
 
 
-def default_prefix(field: BinaryField, curve: Curve | None) -> str:
+def default_prefix(field: BinaryField | ExtensionField, curve: Curve | None) -> str:
     """gf2_233_74 for z^233 + z^74 + 1; over it, koblitz0_233_74 if a = 0, or curve233_HASH."""
+    if isinstance(field, ExtensionField):
+        return _odd_prefix(field, curve)
     if curve and not curve.is_koblitz:
         return f"curve{field.degree}_{_digest(field.modulus, curve.a, curve.b)}"
     degree, *middle, _ = map(str, gf2.exponents(field.modulus))
     if len(middle) > 3:
         middle = [_digest(field.modulus)]
     return "_".join([f"koblitz{curve.a}" if curve else "gf2", degree, *middle])
+
+
+def _odd_prefix(field: ExtensionField, curve: Curve | None) -> str:
+    """gf2e29m3_x7m2 for GF(2^29-3)[x]/(x^7-2); over it, curve29x7_HASH."""
+    p, m = field.characteristic, field.degree
+    if curve:
+        return f"curve{p.bit_length()}x{m}_{_digest(p, m, field.omega, curve.a, curve.b)}"
+    text = field.text.lower().replace("[x]/(x^", "_x")
+    return text.translate(str.maketrans("^-+", "emp", "()"))
 
 
 def _digest(*numbers: int) -> str:

@@ -7,11 +7,14 @@ from pathlib import Path
 
 from ..algebra import gf2
 from ..errors import InputError
+from .binomial import checked_extension
 from .catalogue import find_named, named_specs, unknown_name
 from .curve import checked_curve, weaknesses
 from .draft import CurveDraft, Draft
-from .model import Spec
-from .modulus import checked_field, sparsest
+from .model import BinaryField, Curve, ExtensionField, Spec
+from .modulus import checked_field
+from .notation import parse_field
+from .odd_curve import caveats, checked_odd_curve
 from .polynomial import parse_polynomial
 from .prefix import default_prefix
 from .text import decode, plain, read_file
@@ -19,25 +22,23 @@ from .toml_file import parse_toml
 
 MAX_FILE_BYTES = 256 * 1024
 _PATH = re.compile(r"(?i)\.(toml|pem|der|crt|cer|key|pub|txt|json)$|^[.~]*/|^[\w.-]+/[\w./-]*$")
-_NAME = re.compile(r"[a-z][\w /-]*|[0-9]+(\.[0-9]+)+|")
-_DEGREE_ALONE = re.compile(r"gf ?\( ?2 ?(?:\^|\*\*) ?\{?([0-9]{1,100})\}? ?\)")
+_NAME = re.compile(r"[a-z][\w /-]*|[a-z]{3}[\w -]*\^[0-9]+|[0-9]+(\.[0-9]+)+|")
 
 
 def read_spec(argument: str | os.PathLike[str]) -> Spec:
-    """A name, a polynomial, GF(2^m) or a file. A name wins over a file of the same name."""
+    """A name, a polynomial, a field or a file. A name wins over a file of the same name."""
     if not isinstance(argument, str):
         return _from_file(Path(argument))
     if named := find_named(argument):
         return _checked(named, named.aliases[0])
-    if os.path.isfile(argument) or _PATH.search(argument):
+    if not (is_file := os.path.isfile(argument)) and (field := parse_field(argument)):
+        draft, note = field
+        return replace(_checked(draft), warnings=(note,) if note else ())
+    if is_file or _PATH.search(argument):
         return _from_file(Path(argument))
-    if _NAME.fullmatch(text := plain(argument)):
+    if _NAME.fullmatch(plain(argument)):
         raise unknown_name(argument)
-    if not (match := _DEGREE_ALONE.fullmatch(text)):
-        return _checked(Draft(parse_polynomial(argument)))
-    spec = _checked(Draft(sparsest(int(match[1]))))
-    note = f"no polynomial was given, so the least of the sparsest is used: {spec.argument}"
-    return replace(spec, warnings=(note,))
+    return _checked(Draft(parse_polynomial(argument)))
 
 
 def _from_file(path: Path) -> Spec:
@@ -57,15 +58,26 @@ def _parse_file(data: bytes) -> Draft:
 
 
 def _checked(draft: Draft, argument: str = "") -> Spec:
-    field = checked_field(draft.modulus)
-    curve = checked_curve(field, draft.curve) if draft.curve else None
+    field: BinaryField | ExtensionField
+    curve: Curve | None = None
+    warnings: tuple[str, ...] = ()
+    if draft.extension:
+        field = checked_extension(draft.extension)
+        if draft.curve:
+            curve = checked_odd_curve(field, draft.curve)
+            warnings = tuple(caveats(field, curve))
+    else:
+        field = checked_field(draft.modulus)
+        if draft.curve:
+            curve = checked_curve(field, draft.curve)
+            warnings = tuple(weaknesses(field, curve))
     spec = Spec(
         name=draft.name or default_prefix(field, curve),
         field=field,
         curve=curve,
         choices=dict(draft.choices),
-        argument=argument or gf2.to_text(field.modulus),
-        warnings=tuple(weaknesses(field, curve)) if curve else (),
+        argument=argument or (field.text if draft.extension else gf2.to_text(draft.modulus)),
+        warnings=warnings,
         description=draft.description,
     )
     return _recognised(spec, draft)
@@ -74,13 +86,13 @@ def _checked(draft: Draft, argument: str = "") -> Spec:
 def _recognised(spec: Spec, draft: Draft) -> Spec:
     """Standard names follow from the parameters: an edited copy of a named spec has lost them."""
     for named in named_specs():
-        if named.modulus != spec.field.modulus:
+        if named.field != spec.field:
             continue
         if not named.curve and not spec.curve:
             return replace(spec, aliases=named.aliases)
         if named.curve and spec.curve and astuple(named.curve)[:2] == astuple(spec.curve)[:2]:
             title = named.aliases[0]
-            if named.curve != CurveDraft(*astuple(spec.curve)):
+            if named.curve != CurveDraft(*astuple(spec.curve)[:6]):
                 note = f"this is the curve of {title} with another generator, so keys will differ"
                 return replace(spec, warnings=(*spec.warnings, note))
             spec = replace(spec, name=draft.name or named.name, aliases=named.aliases)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ..algebra import gf2
 from ..errors import InputError
-from .model import Spec
+from .model import BinaryField, Spec
 from .modulus import checked_field
 from .polynomial import parse_polynomial
 
@@ -13,6 +13,8 @@ MAX_DEGREE = 1024  # finding the map between two bases takes a minute here, and 
 
 
 def represented(spec: Spec, text: str) -> Spec:
+    if not isinstance(spec.field, BinaryField):
+        raise InputError(f"{REPRESENTATION} applies only to binary fields, not {spec.field.text}")
     try:
         modulus, degree = parse_polynomial(text), spec.field.degree
         if gf2.degree(modulus) != degree:

@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..errors import InputError, unknown
-from .draft import CurveDraft, Draft, unsupported
+from .binomial import check_prime, extension_of
+from .draft import CurveDraft, Draft
+from .expression import parse_expression, parse_number
+from .model import ExtensionField
 from .polynomial import parse_polynomial
 from .prefix import prefix_from_name
 from .text import parse_integer, plain, quoted
@@ -25,20 +28,33 @@ def parse_toml(text: str) -> Draft:
     if (version := parse_integer(top.get("format", FORMAT), "format")) != FORMAT:
         raise InputError(f"format {quoted(version)} is unknown; this release reads format {FORMAT}")
     top = _table(top, "", required=["field"])
-    field = _table(top["field"], "field", required=["polynomial"])
-    if (characteristic := field.get("characteristic", 2)) not in (2, "2"):
-        raise unsupported(f"the characteristic is {quoted(characteristic)}")
+    field = _table(top["field"], "field")
+    modulus, extension, variable = 0, None, ""
+    if (p := check_prime(_number(field.get("characteristic", 2), "the characteristic"))) == 2:
+        _table(field, "field", required=["polynomial"])
+        modulus = parse_polynomial(_polynomial_text(field["polynomial"], text))
+    elif isinstance(binomial := field.get("polynomial", "x"), str):
+        terms, variable = parse_expression(binomial, "the polynomial")
+        extension = extension_of(p, terms)
+    else:
+        raise InputError('for an odd characteristic, the polynomial is text, such as "x^7 - 2"')
 
     curve = None
     if "curve" in top:
         given = _table(top["curve"], "curve", required=["a", "b"])
-        numbers = {key: parse_integer(value, key) for key, value in given.items()}
+        numbers = {
+            key: _element(value, key, extension, variable)
+            if extension and key not in ("order", "cofactor")
+            else parse_integer(value, key)
+            for key, value in given.items()
+        }
         curve = CurveDraft(**numbers)
     if not isinstance(aliases := top.get("aliases", []), list):
         raise InputError("aliases must be a list of names")
     description = _text(top.get("description", ""), "description")
     return Draft(
-        modulus=parse_polynomial(_polynomial_text(field["polynomial"], text)),
+        modulus=modulus,
+        extension=extension,
         curve=curve,
         name=prefix_from_name(_text(top["name"], "name")) if "name" in top else "",
         description="".join(c if c.isprintable() else " " for c in description),
@@ -82,6 +98,32 @@ def _text(value: object, what: str) -> str:
     if isinstance(value, int) and value.bit_length() <= 64:
         return str(value).lower()
     raise InputError(f"{what} must be text, a small integer or a Boolean")
+
+
+def _number(value: object, what: str) -> int:
+    if isinstance(value, str):
+        return parse_number(value, what)
+    if type(value) is not int:
+        raise InputError(f"{what} must be an integer; found {quoted(value)}")
+    return value
+
+
+def _element(value: object, key: str, field: ExtensionField, variable: str) -> int:
+    if isinstance(value, list):
+        terms = {i: _number(c, f"a coefficient of {key}") for i, c in enumerate(value)}
+    elif isinstance(value, str):
+        terms, used = parse_expression(value, key)
+        if used not in ("", variable):
+            raise InputError(f"{key} is in {used}, but the field's polynomial is in {variable}")
+    else:
+        terms = {0: _number(value, key)}
+    p, m = field.characteristic, field.degree
+    if max(terms, default=0) >= m or any(abs(c) >= p for c in terms.values()):
+        raise InputError(
+            f"{key} is not in the field: give an integer, a polynomial of degree below {m}, or a "
+            f"list of coefficients with the constant term first, each between -{p} and {p}"
+        )
+    return field.ring.element(terms.get(i, 0) for i in range(m))
 
 
 def _polynomial_text(value: object, source: str) -> str:

@@ -1,0 +1,102 @@
+"""Which primes and binomials define a field GF(p)[x]/(x^m - omega)."""
+
+from collections.abc import Iterator
+
+from ..algebra.extension import signed
+from ..errors import InputError
+from .draft import unsupported
+from .expression import Terms
+from .model import ExtensionField
+from .primes import is_prime
+from .text import quoted
+
+MAX_PRIME_BITS, MAX_DEGREE = 64, 32
+
+
+def check_prime(p: int) -> int:
+    if p.bit_length() > MAX_PRIME_BITS:
+        raise unsupported(
+            f"the characteristic has {p.bit_length()} bits, above the limit of {MAX_PRIME_BITS}"
+        )
+    if not is_prime(p):
+        factor = next((f for f in range(2, min(p, 1 << 16)) if p % f == 0), None)
+        reason = f": {factor} divides it" if factor else ""
+        for m in range(2, MAX_PRIME_BITS) if p > 0 else ():
+            if (root := round(p ** (1 / m))) ** m == p:
+                reason = f"; the field of that size is GF({root}^{m})" if is_prime(root) else reason
+        raise InputError(f"the characteristic {p} is not prime{reason}")
+    return p
+
+
+def check_extension_degree(m: int) -> int:
+    if m < 1:
+        raise InputError("the degree is too small: it must be at least 1")
+    if m > MAX_DEGREE:
+        raise InputError(
+            f"the degree {quoted(m)} is above the limit of {MAX_DEGREE} for an odd characteristic"
+        )
+    return m
+
+
+def extension_of(p: int, polynomial: Terms) -> ExtensionField:
+    """For a prime p. Irreducibility is not checked."""
+    terms = {e: c % p for e, c in polynomial.items() if c % p}
+    m = check_extension_degree(max(terms, default=0))
+    if middle := sorted(terms.keys() - {0, m}):
+        raise unsupported(
+            f"the polynomial is not a binomial x^{m} - w: it has a term of degree {middle[-1]}"
+        )
+    if terms[m] != 1:
+        raise InputError(f"the polynomial's leading coefficient is {signed(terms[m], p)}, not 1")
+    return ExtensionField(p, m, -terms.get(0, 0) % p if m > 1 else 1)
+
+
+def checked_extension(field: ExtensionField) -> ExtensionField:
+    p, m, omega = field.characteristic, field.degree, field.omega
+    if flaw := degree_flaw(p, m):
+        hint = f", so no binomial of degree {m} is irreducible"
+    elif flaw := _constant_flaw(p, m, omega):
+        hint = f"; {binomial_text(next(binomials(p, m)))} is irreducible"
+    else:
+        return field
+    raise InputError(f"the polynomial {binomial_text(field)} is reducible modulo {p}: {flaw}{hint}")
+
+
+def binomials(p: int, m: int) -> Iterator[ExtensionField]:
+    """The irreducible ones, with omega in the order 1, -1, 2, -2 and so on."""
+    for size in () if degree_flaw(p, m) else range(1, p // 2 + 1 if m > 1 else 2):
+        for omega in (size, p - size)[:m]:
+            if not _constant_flaw(p, m, omega):
+                yield ExtensionField(p, m, omega)
+
+
+def least_binomial(p: int, m: int) -> ExtensionField:
+    if flaw := degree_flaw(p, check_extension_degree(m)):
+        raise unsupported(f"no binomial of degree {m} is irreducible modulo {p}: {flaw}")
+    return next(binomials(p, m))
+
+
+def binomial_text(field: ExtensionField) -> str:
+    omega = signed(field.omega, field.characteristic)
+    power = "x" if field.degree == 1 else f"x^{field.degree}"
+    return f"{power} {'-' if omega > 0 else '+'} {abs(omega)}" if omega else power
+
+
+def degree_flaw(p: int, m: int) -> str:
+    """Why every binomial of this degree is reducible, or nothing."""
+    for prime in _prime_divisors(m):
+        if (p - 1) % prime:
+            return f"{prime} divides the degree but not p - 1"
+    return "4 divides the degree but not p - 1" if m % 4 == 0 and p % 4 == 3 else ""
+
+
+def _constant_flaw(p: int, m: int, omega: int) -> str:
+    for prime in _prime_divisors(m):
+        if pow(omega, (p - 1) // prime, p) < 2:
+            power = {2: "a square", 3: "a cube"}.get(prime, f"some element to the power {prime}")
+            return f"{prime} divides the degree, and {signed(omega, p)} is {power}"
+    return ""
+
+
+def _prime_divisors(m: int) -> list[int]:
+    return [d for d in range(2, m + 1) if m % d == 0 and all(d % e for e in range(2, d))]

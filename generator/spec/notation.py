@@ -1,0 +1,61 @@
+"""The notations that name a whole field: GF(p), GF(p^m) and GF(p)[x]/(f)."""
+
+import re
+
+from ..algebra import gf2
+from ..errors import InputError
+from .binomial import check_prime, extension_of, least_binomial
+from .draft import Draft
+from .expression import MAX_LENGTH, parse_expression, parse_number, typed
+from .modulus import sparsest
+from .polynomial import parse_polynomial
+
+_NUMBER = r"(?:0x[0-9a-f_]+|[0-9])[-+*^()0-9a-fx_]*"
+_FIELD = re.compile(
+    rf"(?:gf|f|z)_?(?P<size>\(+-?{_NUMBER}|[0-9]+)(?:\[(?P<variable>[^]]*)\](?:/(?P<modulus>.*))?)?"
+)
+_PRIME_LAST = re.compile(r"(gf|f|z)_?(?:p|\(p(\^[()0-9]+)?\))(.*?),? ?(?:with |where )?p=(.*)")
+_PRIME_ALONE = re.compile(r"(p=)?(?=.*[-+])[(0-9*]+\^[-+*^()0-9]+|p=[1-9][0-9]*")
+_POWER = re.compile(r"\((0x[0-9a-f]+|[0-9]+|\(.*\))\^([0-9]+|\([0-9]+\))\)")
+_SPARSEST = "no polynomial was given, so the least of the sparsest is used"
+
+
+def parse_field(given: str) -> tuple[Draft, str] | None:
+    """The field, with a note of anything that was assumed. None if this is no such notation."""
+    text = typed(given) if len(given) <= MAX_LENGTH else ""
+    if match := _PRIME_LAST.fullmatch(text):
+        text = f"gf(({match[4]}){match[2] or ''}){match[3]}"
+    text = re.sub(r"^z/([0-9]+|\([^[]*\))z", r"gf(\1)", text)
+    if _PRIME_ALONE.fullmatch(text):
+        text = f"gf({text.removeprefix('p=')})"
+    if not (match := _FIELD.fullmatch(text)):
+        return None
+
+    size, variable, modulus = match.group("size", "variable", "modulus")
+    if variable is not None:
+        if not modulus:
+            raise InputError(f"a polynomial must follow [{variable}], as in GF(7)[x]/(x^2 + 1)")
+        return _quotient(check_prime(parse_number(size, "the characteristic")), variable, modulus)
+    power = _POWER.fullmatch(size)
+    base, exponent = power.groups() if power and _is_one_term(power[1]) else (size, "1")
+    p, m = check_prime(parse_number(base, "the characteristic")), parse_number(exponent, "m")
+    if p == 2:
+        return Draft(sparsest(m)), f"{_SPARSEST}: {gf2.to_text(sparsest(m))}"
+    field = least_binomial(p, m)
+    return Draft(extension=field), f"{_SPARSEST}: {field.text}" * (m > 1)
+
+
+def _quotient(p: int, variable: str, modulus: str) -> tuple[Draft, str]:
+    if p == 2:
+        return Draft(parse_polynomial(modulus)), ""
+    terms, used = parse_expression(modulus, "the polynomial")
+    if used not in ("", variable):
+        raise InputError(f"the polynomial is in {used}, but the ring is in {variable!r}")
+    return Draft(extension=extension_of(p, terms)), ""
+
+
+def _is_one_term(text: str) -> bool:
+    """(2^29-3) is, but (1)+(2) is not."""
+    return all(text[:i].count("(") > text[:i].count(")") for i in range(1, len(text))) or (
+        "(" not in text
+    )
