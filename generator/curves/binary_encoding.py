@@ -18,7 +18,7 @@ class BinaryEncoding(Encoding[BinaryElements]):
         self.field.mul(spare, spare, y)
         return self.tag_bit([spare])
 
-    def decompress(self, b: Builder, x: Ref, y: Ref, spare: Ref, bit: Value) -> None:
+    def decompress(self, b: Builder, x: Ref, y: Ref, spare: Ref, bit: Value) -> Value:
         field, curve, t = self.elements.field, self.context.curve, spare
         b.step("y = x t, where t^2 + t = x + a + b/x^2 and the prefix gives t's last bit.")
         field.inverse()(t, x)
@@ -31,6 +31,7 @@ class BinaryEncoding(Encoding[BinaryElements]):
         field.mul(y, t, x)
         field.add(t, y, x)
         field.select(b, y, field.layout.splat(bit.equals(1)), t, y)
+        return b.const(1)
 
     def is_on_curve(self, b: Builder, affine: Ref, spare: Ref) -> Value:
         self.group.law("affine_equation", "excess")(spare, affine)

@@ -43,8 +43,8 @@ class Encoding(Routines, ABC, Generic[E]):
         """The same, from x and y alone."""
 
     @abstractmethod
-    def decompress(self, b: Builder, x: Ref, y: Ref, spare: Ref, bit: Value) -> None:
-        """Where x has no point, y may be anything."""
+    def decompress(self, b: Builder, x: Ref, y: Ref, spare: Ref, bit: Value) -> Value:
+        """Finds y. Where x has no point, either this test fails or `is_on_curve` will."""
 
     @abstractmethod
     def is_on_curve(self, b: Builder, affine: Ref, spare: Ref) -> Value: ...
@@ -129,7 +129,7 @@ class Encoding(Routines, ABC, Generic[E]):
 
         with b.when(short):
             require(form.equals(COMPRESSED))
-            self.decompress(b, x, y, t, parity)
+            require(self.decompress(b, x, y, t, parity))
         with b.when(full):
             require(elements.from_bytes(y, data + (1 + self.length)))
             require(prefix.equals(UNCOMPRESSED) | form.equals(HYBRID))

@@ -18,12 +18,13 @@ class OddEncoding(Encoding[ExtensionElements]):
     def given_bit(self, x: Ref, y: Ref, spare: Ref) -> Value:
         return self.tag_bit([x, y])
 
-    def decompress(self, b: Builder, x: Ref, y: Ref, spare: Ref, bit: Value) -> None:
+    def decompress(self, b: Builder, x: Ref, y: Ref, spare: Ref, bit: Value) -> Value:
         field = self.elements.field
         self._cubic(spare, x)
-        self.elements.sqrt(y, spare)
+        exists: Value = self.elements.sqrt(y, spare)
         field.neg(spare, y)
         field.select(b, y, bit.equals(1), spare, y)
+        return exists
 
     def is_on_curve(self, b: Builder, affine: Ref, spare: Ref) -> Value:
         (x, y), field = self.group.parts(affine, "affine"), self.elements.field
