@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import ctypes
 import operator
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from fieldsmith.generator.errors import InputError
-from fieldsmith.generator.spec.model import Spec
 from fieldsmith.generator.variant import Variant
 from fieldsmith.harness.compiled import Compiled
-from fieldsmith.harness.sources import generate
+from fieldsmith.harness.sources import Sources, generate
 from fieldsmith.harness.toolchain import native_toolchain
 
 
@@ -28,17 +29,20 @@ def load(variant: Variant) -> Loaded:
     )
     if not compiled.supported:
         raise InputError(f"this CPU supports none of the targets of {variant.label}")
-    c = _Functions(ctypes.CDLL(str(compiled.shared_library())), variant.prefix, variant.spec)
+    c = _Functions(ctypes.CDLL(str(compiled.shared_library())), compiled.sources)
     if c.call("selftest") != 1:
         raise RuntimeError(f"{variant.label} fails its self-test")
     return Loaded(Field(c), Curve(c) if variant.spec.curve else None, compiled.chosen)
 
 
 class _Functions:
-    def __init__(self, library: ctypes.CDLL, prefix: str, spec: Spec) -> None:
-        self._library, self._prefix, self.spec = library, prefix, spec
-        words = -(-spec.field.degree // 64)
-        self.element, self.point = ctypes.c_uint64 * words, ctypes.c_uint64 * (4 * words)
+    def __init__(self, library: ctypes.CDLL, sources: Sources) -> None:
+        p, self.spec = sources.variant.prefix, sources.variant.spec
+        self._library, self._prefix, self.odd = library, p, self.spec.field.characteristic > 2
+        arrays = re.findall(
+            rf"struct {p}_(\w+) {{\s*uint64_t \w+\[(\d+)\]", sources.files[f"{p}.h"]
+        )
+        self.types = {name: ctypes.c_uint64 * int(words) for name, words in arrays}
 
     def call(self, name: str, *arguments: object) -> int:
         return int(getattr(self._library, f"{self._prefix}_{name}")(*arguments))
@@ -92,10 +96,11 @@ class Element(_Value):
     def __add__(self, other: Element) -> Element:
         return self._binary("fe_add", other)
 
-    __sub__ = __add__
+    def __sub__(self, other: Element) -> Element:
+        return self._binary("fe_sub" if self._c.odd else "fe_add", other)
 
     def __neg__(self) -> Element:
-        return self
+        return self._apply("fe_neg", self._data) if self._c.odd else self
 
     def __mul__(self, other: Element) -> Element:
         return self._binary("fe_mul", other)
@@ -115,7 +120,11 @@ class Element(_Value):
         return self._apply("fe_inv", self._data)
 
     def sqrt(self) -> Element:
-        return self._apply("fe_sqrt", self._data)
+        """Of two roots, the one whose lowest nonzero coefficient is even."""
+        root = self._apply("fe_sqrt", self._data)
+        if self and not root:
+            raise InputError("the element is not a square")
+        return root
 
     def _binary(self, name: str, other: Element) -> Element:
         return self._apply(name, self._data, other._data) if self._like(other) else NotImplemented
@@ -160,17 +169,24 @@ class Field:
     def __init__(self, c: _Functions) -> None:
         self._c, self.degree = c, c.spec.field.degree
 
-    def __call__(self, value: int | bytes) -> Element:
-        """From an integer whose bit i is the coefficient of z^i, or from big-endian bytes."""
-        size = self._c.spec.field.byte_length
+    def __call__(self, value: int | bytes | Sequence[int]) -> Element:
+        """From big-endian bytes, the integer that they spell, or coefficients, constant first."""
+        field = self._c.spec.field
+        size, p = field.byte_length, field.characteristic
         if isinstance(value, bytes | bytearray | memoryview):
             if len(bytes(value)) != size:
                 raise InputError(f"an element has {size} bytes, not {len(bytes(value))}")
             value = int.from_bytes(value)
-        if operator.index(value) >> self.degree:
+        elif isinstance(value, Sequence):
+            if len(value) > self.degree:
+                raise InputError(f"an element has {self.degree} coefficients, not {len(value)}")
+            stride = 8 * size // self.degree if self._c.odd else 1
+            value = sum(operator.index(c) % p << stride * i for i, c in enumerate(value))
+        number, data = operator.index(value), self._c.types["fe"]()
+        if number >> 8 * size or not self._c.call("fe_from_bytes", data, number.to_bytes(size)):
+            if self._c.odd:
+                raise InputError(f"an element has {self.degree} coefficients from 0 to {p - 1}")
             raise InputError(f"an element is at least 0 and below 2^{self.degree}")
-        data = self._c.element()
-        self._c.call("fe_from_bytes", data, operator.index(value).to_bytes(size))
         return Element(self._c, data)
 
 
@@ -183,7 +199,7 @@ class Curve:
 
     def __call__(self, encoded: bytes) -> Point:
         """From SEC 1 bytes, which must give a point of the subgroup other than the identity."""
-        data, encoded = self._c.point(), bytes(memoryview(encoded))
+        data, encoded = self._c.types["point"](), bytes(memoryview(encoded))
         if not self._c.call("point_from_bytes", data, encoded, ctypes.c_size_t(len(encoded))):
             raise InputError(f"these {len(encoded)} bytes are not a valid public point")
         return Point(self._c, data)

@@ -1,16 +1,16 @@
 """The program that times one target of a compiled variant."""
 
 from collections.abc import Sequence
-from functools import cache
 from random import Random
 from typing import NamedTuple
 
 from fieldsmith.generator.backend import Part
 from fieldsmith.generator.ir.nodes import Shape
+from fieldsmith.generator.spec.model import BinaryField, Spec
 from fieldsmith.generator.targets import TARGETS
 from fieldsmith.harness import openssl
 from fieldsmith.harness.compiled import Compiled
-from fieldsmith.harness.oracle import group_of
+from fieldsmith.harness.oracle import group_of, model_of
 from fieldsmith.harness.processes import complaint, run
 
 BATCH = 256
@@ -31,7 +31,8 @@ class Timer:
     def __init__(self, compiled: Compiled, target: str, parts: Sequence[Part] = ()) -> None:
         spec, files, p = compiled.sources.variant.spec, compiled.sources.files, compiled.prefix
         g = spec.curve and group_of(spec)
-        self._operands = _operands(spec.field.degree, spec.curve.order if spec.curve else 0)
+        self._operands = _operands(spec)
+        modulus = spec.field.modulus if isinstance(spec.field, BinaryField) else 0
         self.program = compiled.program(
             "timer",
             compiled.objects_for(target),
@@ -41,12 +42,12 @@ class Timer:
             scalars=SCALARS,
             curve=spec.curve,
             generator=g and g.padded(g.generator),
-            modulus=spec.field.modulus,
-            exponents=openssl.exponents(spec.field.modulus),
+            modulus=modulus,
+            exponents=openssl.exponents(modulus),
             threads_header=files.get(f"{p}_threads.h"),
             target=TARGETS[target],
             parts=parts,
-            clmuls=_clmuls(target) if parts else {},
+            clmuls=_clmuls(target) if parts and modulus else {},
         )
 
     def run(self, seconds: float, peer: str = "", only: Sequence[str] = ()) -> dict[str, Timing]:
@@ -62,15 +63,13 @@ class Timer:
         }
 
 
-@cache
-def _operands(degree: int, order: int) -> bytes:
-    random = Random(0)
-
-    def below(bound: int, count: int) -> bytes:
-        size = ((bound - 1).bit_length() + 7) // 8
-        return b"".join(random.randrange(1, bound).to_bytes(size) for _ in range(count))
-
-    return below(1 << degree, BATCH) + (below(order, SCALARS) if order else b"")
+def _operands(spec: Spec) -> bytes:
+    random, f, curve = Random(0), model_of(spec), spec.curve
+    data = f.encode(*(f.numbered(random.randrange(1, f.count)) for _ in range(BATCH)))
+    if curve:
+        scalars = (random.randrange(1, curve.order) for _ in range(SCALARS))
+        data += b"".join(k.to_bytes(curve.scalar_bytes) for k in scalars)
+    return data
 
 
 def _clmuls(target: str) -> dict[int, dict[str, str]]:

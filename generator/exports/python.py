@@ -6,12 +6,12 @@ from asn1crypto.core import Integer, ObjectIdentifier, OctetString
 from asn1crypto.parser import emit
 
 from ..algebra import gf2
-from ..spec.model import BinaryField, Spec
+from ..spec.model import BinaryField, ExtensionField, Spec
 from ..variant import Variant
 from .bindings import Binding, project_name
 from .project import Values
 
-CHARACTERISTIC_TWO = "1.2.840.10045.1.2"
+PRIME_FIELD, CHARACTERISTIC_TWO = "1.2.840.10045.1.1", "1.2.840.10045.1.2"
 BASES = {1: f"{CHARACTERISTIC_TWO}.3.2", 3: f"{CHARACTERISTIC_TWO}.3.3"}  # by middle terms
 
 
@@ -27,8 +27,23 @@ def _spec_values(variant: Variant) -> Values:
 def _explicit_parameters(spec: Spec) -> bytes:
     """SEC 1's SpecifiedECDomain in DER, or nothing where it cannot describe the field."""
     field, curve = spec.field, spec.curve
-    if not curve or not isinstance(field, BinaryField):
+    if not (curve and (field_id := _field_id(field))):
         return b""
+    a, b, x, y = (n.to_bytes(field.byte_length) for n in (curve.a, curve.b, curve.gx, curve.gy))
+    return _sequence(
+        Integer(1).dump(),
+        field_id,
+        _sequence(OctetString(a).dump(), OctetString(b).dump()),
+        OctetString(b"\x04" + x + y).dump(),
+        Integer(curve.order).dump(),
+        Integer(curve.cofactor).dump(),
+    )
+
+
+def _field_id(field: BinaryField | ExtensionField) -> bytes:
+    if isinstance(field, ExtensionField):
+        members = ObjectIdentifier(PRIME_FIELD).dump(), Integer(field.characteristic).dump()
+        return _sequence(*members) if field.degree == 1 else b""
     terms = [Integer(k).dump() for k in sorted(gf2.exponents(field.modulus))[1:-1]]
     if len(terms) not in BASES:
         return b""
@@ -37,15 +52,7 @@ def _explicit_parameters(spec: Spec) -> bytes:
         ObjectIdentifier(BASES[len(terms)]).dump(),
         terms[0] if len(terms) == 1 else _sequence(*terms),
     )
-    a, b, x, y = (n.to_bytes(field.byte_length) for n in (curve.a, curve.b, curve.gx, curve.gy))
-    return _sequence(
-        Integer(1).dump(),
-        _sequence(ObjectIdentifier(CHARACTERISTIC_TWO).dump(), basis),
-        _sequence(OctetString(a).dump(), OctetString(b).dump()),
-        OctetString(b"\x04" + x + y).dump(),
-        Integer(curve.order).dump(),
-        Integer(curve.cofactor).dump(),
-    )
+    return _sequence(ObjectIdentifier(CHARACTERISTIC_TWO).dump(), basis)
 
 
 def _sequence(*members: bytes) -> bytes:

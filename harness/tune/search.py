@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from fieldsmith.generator.backend import CHOICES
 from fieldsmith.generator.choices import Site
+from fieldsmith.generator.families import choices_of
 from fieldsmith.harness.tune.objective import Comparison, Runs, weights_for
 
 Settings = dict[str, str]
@@ -43,12 +43,13 @@ class Search:
     def __init__(self, site: Site, held: Mapping[str, str], lab: Lab, width: int) -> None:
         """`width` candidates are prepared side by side."""
         self.held, self.lab, self.width, self.weights = held, lab, width, weights_for(site.spec)
-        options = {n: o for n, c in CHOICES.items() if c.tunable and (o := c.options_at(site))}
-        self.defaults = {name: held.get(name, CHOICES[name].default(site)) for name in options}
+        self.choices = choices = choices_of(site.spec)
+        options = {n: o for n, c in choices.items() if c.tunable and (o := c.options_at(site))}
+        self.defaults = {name: held.get(name, choices[name].default(site)) for name in options}
         free = [name for name in dict.fromkeys([*FIRST, *options]) if name in options.keys() - held]
         self.moves = [
             f"{name}={option}"
-            for name in sorted(free, key=lambda name: bool(CHOICES[name].needs))
+            for name in sorted(free, key=lambda name: bool(choices[name].needs))
             for option in _nearest_first(options[name], self.defaults[name])
         ]
         self.state = State(self.defaults, list(self.moves))
@@ -105,7 +106,7 @@ class Search:
         [code] = self.lab.generate([state.best])
         while state.pending and len(found) < self.width:
             name, _, option = (move := state.pending.pop(0)).partition("=")
-            needs = {} if name in code.consulted else dict(CHOICES[name].needs)
+            needs = {} if name in code.consulted else dict(self.choices[name].needs)
             candidate = state.best | needs | {name: option}
             if candidate != state.best and all(self.held.get(n, o) == o for n, o in needs.items()):
                 found[move] = candidate
