@@ -5,6 +5,7 @@ from ..curves.base import odd_base_point
 from ..curves.odd.points import ODD_CHOICES, Odd
 from ..errors import InputError
 from ..fields.batch import Batches
+from ..fields.extension.blocks import SINGLE, BlockField
 from ..fields.extension.elements import ExtensionElements
 from ..fields.extension.field import MULTIPLY, REDUCE, ExtensionField
 from ..fields.layout import Layout
@@ -12,7 +13,7 @@ from ..spec import model
 from ..targets.target import Target
 from .kernels import Kernels
 
-CHOICES = MULTIPLY, REDUCE, *ODD_CHOICES
+CHOICES = MULTIPLY, REDUCE, SINGLE, *ODD_CHOICES
 
 
 def assemble(decisions: Decisions) -> Kernels:
@@ -21,13 +22,20 @@ def assemble(decisions: Decisions) -> Kernels:
     if target.assembly:
         raise InputError(f"the target {target.name} serves binary fields only")
     layouts, ring = _layouts(target, spec.field), spec.field.ring
+    if decisions[SINGLE] == "vector":
+        layouts[0] = Layout.narrow(target)
+
+    def fields_with(reducer: str) -> list[ExtensionField]:
+        kinds = (BlockField if layout.limb_words > 1 else ExtensionField for layout in layouts)
+        return [
+            kind(decisions, layout, ring, reducer)
+            for kind, layout in zip(kinds, layouts, strict=True)
+        ]
 
     def cost(reducer: str) -> float:
-        fields = (ExtensionField(decisions, layout, ring, reducer) for layout in layouts)
-        return sum(field.product_cycles("schoolbook") for field in fields)
+        return sum(field.product_cycles("schoolbook") for field in fields_with(reducer))
 
-    reducer = decisions.cheapest(REDUCE, "products", cost)
-    fields = [ExtensionField(decisions, layout, ring, reducer) for layout in layouts]
+    fields = fields_with(decisions.cheapest(REDUCE, "products", cost))
     elements, batches = ExtensionElements(fields[0]), Batches(fields[0], fields[-1])
     if not spec.curve:
         return Kernels(batches, elements, None)

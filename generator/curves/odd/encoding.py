@@ -23,7 +23,7 @@ class OddEncoding(Encoding[ExtensionElements]):
         self._cubic(spare, x)
         exists: Value = self.elements.sqrt(y, spare)
         field.neg(spare, y)
-        field.select(b, y, bit.equals(1), spare, y)
+        field.select(b, y, field.layout.splat(bit.equals(1)), spare, y)
         return exists
 
     def is_on_curve(self, b: Builder, affine: Ref, spare: Ref) -> Value:

@@ -10,7 +10,7 @@ from .field import ExtensionField
 
 class ExtensionElements(Elements):
     def __init__(self, field: ExtensionField) -> None:
-        self.field, self.prime, self.width = field, field.prime, field.ring.stride // 8
+        self.field, self.prime, self.width = field, field.scalar.prime, field.ring.stride // 8
         super().__init__(self.width * field.degree)
 
     def entries(self) -> dict[str, Function]:
@@ -33,7 +33,7 @@ class ExtensionElements(Elements):
             excess |= numbers[-1].minus(prime.p)[1].value
         valid = excess.equals(0)
         kept = (x.of(x.value & valid, prime.p - 1) * prime.held(prime.held(1)) for x in numbers)
-        self.field.write(b, r, prime.pack_products(list(kept)))
+        self.field.scalar.write(b, r, prime.pack_products(list(kept)))
         b.returns(valid & 1)
 
     @routine
@@ -54,7 +54,7 @@ class ExtensionElements(Elements):
     @routine
     def sqrt(self, b: Builder) -> None:
         """Returns 1 with the root of sign 0, or 0 with r = 0 (Tonelli and Shanks)."""
-        field, ring = self.field, self.field.ring
+        field, ring, splat = self.field, self.field.ring, self.field.layout.splat
         r, a = field.operands(b, "a")
         root, error, unit, t = (field.new(b, name) for name in ("root", "error", "unit", "spare"))
         field.power(ring.size >> ring.two_adicity + 1)(t, a)
@@ -66,7 +66,7 @@ class ExtensionElements(Elements):
             field.copy(t, error)
             with b.loop(ring.two_adicity - 2 - i):
                 field.sqr(t, t)
-            settled = self._equal(b, t, field.fixed(1), t)
+            settled = splat(self._equal(b, t, field.fixed(1), t))
             field.mul(t, root, unit)
             field.select(b, root, settled, root, t)
             field.sqr(unit, unit)
@@ -75,8 +75,8 @@ class ExtensionElements(Elements):
         field.sqr(t, root)
         exists = self._equal(b, t, a, t)
         field.neg(t, root)
-        field.select(b, root, self.sign(root).equals(1), t, root)
-        field.write(b, r, [word & exists for word in field.read(b, root)])
+        field.select(b, root, splat(self.sign(root).equals(1)), t, root)
+        field.write(b, r, [word & splat(exists) for word in field.read(b, root)])
         b.returns(exists & 1)
 
     def _equal(self, b: Builder, x: Ref, y: Ref, spare: Ref) -> Value:
@@ -84,4 +84,6 @@ class ExtensionElements(Elements):
         return self.field.is_zero(b, spare)
 
     def _plain(self, b: Builder, a: Ref) -> list[Value]:
-        return [self.prime.canonical(self.prime.divided(x)).value for x in self.field.load(b, a)]
+        return [
+            self.prime.canonical(self.prime.divided(x)).value for x in self.field.scalar.load(b, a)
+        ]

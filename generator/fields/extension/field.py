@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
 
 from ...algebra.chains import shortest_chains
-from ...algebra.extension import Extension
+from ...algebra.extension import Extension, signed
 from ...choices import AUTO, Choice, Decisions, always
 from ...ir.builder import Builder
 from ...ir.nodes import Function, Ref, Value, table
@@ -15,7 +15,7 @@ from ...ir.routine import family, routine, short_name
 from ..field import Field
 from ..layout import Layout
 from .numbers import Number
-from .prime import Prime, folds_quickly
+from .prime import SMALL_FACTOR, Prime, folds_quickly
 from .products import METHODS
 
 MULTIPLY = Choice(
@@ -44,6 +44,8 @@ class ExtensionField(Field):
         self.decisions, self.ring, self.degree, self.form = decisions, ring, ring.degree, reducer
         self.prime = Prime(ring.p, layout, reducer == "montgomery")
         super().__init__(layout, -(-self.degree // self.prime.per_word))
+        self.numbers = self.degree  # that an element unpacks into
+        self.scalar = self  # the same field, a word at a time
 
     def held(self, value: int) -> int:
         coefficients = map(self.prime.held, self.ring.coefficients(value))
@@ -53,7 +55,7 @@ class ExtensionField(Field):
         return self.ring.combine(operator, x, y)
 
     def load(self, b: Builder, ref: Ref) -> list[Number]:
-        return self.prime.unpack(self.read(b, ref), self.degree)
+        return self.prime.unpack(self.read(b, ref), self.numbers)
 
     # Kernels
 
@@ -92,8 +94,8 @@ class ExtensionField(Field):
     def mul2(self, b: Builder) -> None:
         """r = a*b + c*d, with one reduction."""
         r, *factors = self.operands(b, "abcd")
-        u, v, x, y = (self.load(b, factor) for factor in factors)
-        self.write(b, r, self._dot([(u, v), (x, y)], self.multiplier))
+        u, v, x, y = (self.read(b, factor) for factor in factors)
+        self.write(b, r, self.dot([(u, v), (x, y)], self.multiplier))
 
     @routine
     def sqr(self, b: Builder) -> None:
@@ -107,12 +109,18 @@ class ExtensionField(Field):
     @family
     def times(self, b: Builder, factor: int) -> None:
         """r = {0} a."""
-        self._monomial_map(b, [(i, factor) for i in range(self.degree)])
+        r, a = self.operands(b, "a")
+        self.write(b, r, self.scaled(self.read(b, a), factor))
 
     @family
     def conjugate(self, b: Builder, power: int) -> None:
         """r = a^(p^{0})."""
-        self._monomial_map(b, self.ring.conjugation(power))
+        (r, a), images = self.operands(b, "a"), self.ring.conjugation(power)
+        moved = {
+            i: self.prime.by_constant(x, factor)
+            for (i, factor), x in zip(images, self.load(b, a), strict=True)
+        }
+        self.write(b, r, self.prime.pack([moved[i] for i in range(self.degree)]))
 
     @routine
     def times_each(self, b: Builder) -> None:
@@ -122,10 +130,19 @@ class ExtensionField(Field):
         self.write(b, r, self.prime.pack_products(list(products)))
 
     def product(self, x: list[Value], y: list[Value], method: str = "") -> list[Value]:
-        a = self.prime.unpack(x, self.degree)
-        return self._dot(
-            [(a, a if x is y else self.prime.unpack(y, self.degree))], method or self.multiplier
-        )
+        return self.dot([(x, y)], method or self.multiplier)
+
+    def scaled(self, words: list[Value], factor: int) -> list[Value]:
+        prime, numbers = self.prime, self.prime.unpack(words, self.numbers)
+        if abs(small := signed(factor, prime.p)) > SMALL_FACTOR:
+            return prime.pack_products([x * prime.held(factor) for x in numbers])
+        if not prime.by_halves:
+            return prime.pack([prime.times(x, small) for x in numbers])
+        step, zero = prime.add_words if small > 0 else prime.subtract_words, words[0] ^ words[0]
+        return [
+            reduce(step, [word if small > 0 else zero] + [word] * (abs(small) - (small > 0)))
+            for word in words
+        ]
 
     @cached_property
     def multiplier(self) -> str:
@@ -142,9 +159,10 @@ class ExtensionField(Field):
         self.write(b, r, self.product(self.read(b, x), self.read(b, y), method))
         return self.cycles(b.finish())
 
-    def _dot(self, terms: Sequence[tuple[list[Number], list[Number]]], method: str) -> list[Value]:
-        b, m, prime = terms[0][0][0].registers.builder, self.degree, self.prime
-        column, words = METHODS[method](prime, terms), list[Value]()
+    def dot(self, terms: Sequence[tuple[list[Value], list[Value]]], method: str) -> list[Value]:
+        b, m, prime = terms[0][0][0].builder, self.degree, self.prime
+        factors = [(a := prime.unpack(x, m), a if x is y else prime.unpack(y, m)) for x, y in terms]
+        column, words = METHODS[method](prime, factors), list[Value]()
         for first in range(0, m, prime.per_word):
             ks = range(first, min(m, first + prime.per_word))
             b.step(f"The coefficient of x^{' and x^'.join(map(str, ks))}, by {method}.", "sum")
@@ -160,14 +178,6 @@ class ExtensionField(Field):
             return list(map(prime.subtract_words, x, y))
         pairs = zip(prime.unpack(x, self.degree), prime.unpack(y, self.degree), strict=True)
         return prime.pack([u + v.negated(prime.p) for u, v in pairs])
-
-    def _monomial_map(self, b: Builder, images: list[tuple[int, int]]) -> None:
-        r, a = self.operands(b, "a")
-        moved = {
-            i: self.prime.by_constant(x, factor)
-            for (i, factor), x in zip(images, self.load(b, a), strict=True)
-        }
-        self.write(b, r, self.prime.pack([moved[i] for i in range(self.degree)]))
 
     # Programs
 
@@ -216,6 +226,8 @@ class ExtensionField(Field):
 
     @cached_property
     def _prime_field(self) -> ExtensionField:
-        field = ExtensionField(self.decisions, self.layout, Extension(self.ring.p, 1, 1), self.form)
+        field = ExtensionField(
+            self.decisions, self.scalar.layout, Extension(self.ring.p, 1, 1), self.form
+        )
         field.pattern = "gp_{}" + self.layout.tag
         return field

@@ -23,7 +23,7 @@ PRELUDE = """
 #define NOINLINE
 #define ALIGNED
 #define AS_WRITTEN
-#define HELPER static inline __attribute__((unused))
+#define PLAIN_HELPER static inline __attribute__((unused))
 """
 
 

@@ -19,7 +19,7 @@ spec_of = cache(read_spec)
 def test_digits_add_up_to_the_scalar(name, width, regular):
     spec, random = spec_of(name), Random(width)
     order, length = spec.curve.order, spec.curve.scalar_bytes
-    recoder = Recoder(spec.curve, spec.field.degree, width, regular)
+    recoder = Recoder(spec.curve, spec.field.degree, width, regular, 28 if width % 2 == 0 else 60)
     expansion, delta = recoder.expansion, recoder.delta
     tau = -delta.x * pow(delta.y, -1, order) % order
     edges = [0, 1, 2, order - 1, order, order + 1, 256**length - 1]
@@ -37,4 +37,4 @@ def test_digits_add_up_to_the_scalar(name, width, regular):
 @pytest.mark.parametrize(("name", "digits"), [("K-233", 59), ("K-283", 72), ("K-571", 144)])
 def test_the_number_of_digits_is_tight(name, digits):
     spec = spec_of(name)
-    assert Recoder(spec.curve, spec.field.degree, 5, True).length == digits
+    assert Recoder(spec.curve, spec.field.degree, 5, True, 60).length == digits
