@@ -101,3 +101,9 @@ def test_a_curve_with_threads_installs_its_worker(exported, tmp_path):
         }""")
     run(build(source, source / "build", f"-DCMAKE_PREFIX_PATH={tmp_path / 'root'}") / "app")
     assert "-pthread" in next((tmp_path / "root").rglob("*.pc")).read_text()
+
+
+@pytest.mark.sweep
+def test_an_extension_field(exported, tmp_path):
+    folder = build(exported("cmake", "babybear4", targets=("portable",)), tmp_path / "build")
+    assert "100% tests passed" in run("ctest", "--test-dir", folder, "--no-tests=error")

@@ -320,3 +320,26 @@ def check_readme_and_types(project):
     wrong = "alice.sign('text')  # type: ignore[arg-type]\n"
     (site / "example.py").write_text("".join([*examples, wrong]))
     run(sys.executable, "-m", "mypy", "--strict", "--cache-dir=/dev/null", ".", cwd=site)
+
+
+@pytest.mark.sweep
+def test_curves_of_odd_characteristic(exported, tmp_path):
+    prime = 'name = "prime"\nfield.characteristic = "2^61-1"\ncurve = {a = -3, b = 7}'
+    project = exported("python", "paper32", spec_file(tmp_path, prime), targets=("portable",))
+    with installed(project) as packages:
+        for package in packages.values():
+            element, generate = package.FieldElement, package.PrivateKey.generate
+            assert element(2) - element(3) == -element(1) != element(1)
+            assert element(9).sqrt() == -element(3)
+            assert None in [element(a).sqrt() for a in range(2, 9)]
+            alice, bob = generate(), generate()
+            assert alice.ecdh(bob.public_key()) == bob.ecdh(alice.public_key())
+            alice.public_key().verify(alice.sign(b"message"), b"message")
+        x, _ = packages["paper32"].Point.generator().coordinates()
+        assert x.frobenius() == x ** (2**29 - 3) != x
+        with pytest.raises(ValueError, match="use to_bytes"):
+            packages["paper32"].PrivateKey.generate().to_pem()
+        key = packages["prime"].PrivateKey.generate()
+        assert type(key).from_pem(key.to_pem()) == key
+        if shutil.which("openssl"):
+            assert openssl("pkey -pubout", stdin=key.to_pem()) == key.public_key().to_pem()

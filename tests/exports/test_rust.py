@@ -115,3 +115,25 @@ def test_rfc6979_with_short_scalars_and_long_signatures(cargo, exported, vectors
 def test_a_prefix_that_cannot_name_a_module_is_refused(prefix):
     with pytest.raises(InputError, match="--prefix"):
         kind_named("rust").check([Variant.of(read_spec("AES"), prefix=prefix)])
+
+
+ODD = """
+use fieldsmith_paper32::paper32::FieldElement;
+
+#[test]
+fn odd_characteristic() {
+    let one = FieldElement::one();
+    let (two, three) = (one + one, one + one + one);
+    assert!(two - three == -one && -one != one);
+    assert_eq!((three.square().sqrt(), two.sqrt()), (Some(-three), None));
+    assert_eq!(three.frobenius(), three);
+}
+"""
+
+
+@pytest.mark.sweep
+def test_a_curve_over_an_extension_field(cargo, exported):
+    project = exported("rust", "paper32", targets=("portable",))
+    (project / "tests/odd.rs").write_text(ODD)
+    output = cargo(project, "test")
+    assert passed(output, "(odd_characteristic|known_answers)") == passed(output, "src/") == 2
