@@ -209,7 +209,11 @@ def _tune(
 @app.command("explore")
 def _explore(
     degrees: Annotated[
-        str, Argument(metavar="DEGREE", help="A degree (283), or a range of them (160..600).")
+        str,
+        Argument(
+            metavar="DEGREE",
+            help="A degree (283), or a range of them (160..600). With --odd, bits or a field.",
+        ),
     ],
     workload: Annotated[
         str, Option(metavar="W", help="Rank for mul, tau, tau-inverse, halving or kp.")
@@ -230,29 +234,52 @@ def _explore(
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write the rows as CSV.")] = None,
     html: Annotated[Path | None, Option(metavar="FILE", help="Write a report with plots.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on Dask.")] = None,
-    out: UnusedOut = None,
+    odd: Annotated[
+        bool, Option("--odd", help="Rank primes and binomials. The next three imply it.")
+    ] = False,
+    word: Annotated[int | None, Option(metavar="BITS", help="Only primes of up to BITS.")] = None,
+    degree: Annotated[int | None, Option(metavar="M", help="Only binomials of degree M.")] = None,
+    curve: Annotated[
+        bool, Option("--curve", help="Find a curve whose order has that many bits.")
+    ] = False,
+    out: Annotated[
+        Path, Option("-o", "--out", metavar="DIR", help="Write the curve to DIR/PREFIX.toml.")
+    ] = Path("out"),
     as_json: Json = False,
 ) -> None:
-    """Rank the reduction polynomials of GF(2^DEGREE)."""
+    """Rank the polynomials of GF(2^DEGREE), or primes and binomials."""
     from .harness import files
+    from .harness.explore import odd as primes
     from .harness.explore import page, tables
     from .harness.explore.questions import read_questions
     from .harness.explore.sweep import sweep
     from .harness.report import failure_text
 
-    questions = read_questions(
-        degrees, targets or (), workload, friendly, top, given or (), measure
-    )
     reports = [(path, form) for path, form in ((csv, tables.as_csv), (html, page.page)) if path]
-    files.check_destinations([path for path, _ in reports])
-    with display.progress_bar(log=len(questions) > 1) as progress:
-        answers = sweep(questions, measure, scheduler, progress)
+    if odd := odd or curve or (word, degree) != (None, None):
+        if workload != "mul" or friendly or html or scheduler is not None:
+            raise InputError(
+                "--workload, --sqrt-friendly, --html and --scheduler are for binary fields only"
+            )
+        wish = primes.read_wish(degrees, targets or (), word, degree, curve, top, given or ())
+        files.check_destinations([path for path, _ in reports])
+        with display.progress_bar() as progress:
+            answers = [primes.explore(wish, measure, out, progress)]
+        for warning in (answers[0]["curve"] or {}).get("warnings", ()):
+            display.warning(warning)
+    else:
+        questions = read_questions(
+            degrees, targets or (), workload, friendly, top, given or (), measure
+        )
+        files.check_destinations([path for path, _ in reports])
+        with display.progress_bar(log=len(questions) > 1) as progress:
+            answers = sweep(questions, measure, scheduler, progress)
     for path, form in reports:
         files.replace_file(path, form(answers))
     if as_json:
         documents(answers)
     else:
-        typer.echo(tables.text(answers))
+        typer.echo(primes.text(answers[0]) if odd else tables.text(answers))
     if failed := [answer for answer in answers if not answer["passed"]]:
         display.aside(failure_text(failed[0]))
         raise typer.Exit(FAILED)

@@ -141,3 +141,12 @@ def test_an_interrupt(run, monkeypatch):
     monkeypatch.setattr(building, "build", interrupt)
     status, out, _ = run("build", "AES", "--json")
     assert (status, json.loads(out)) == (130, {"error": "interrupted"})
+
+
+def test_show_and_list_for_an_extension_field(run):
+    status, out, err = run("show", "paper-32", "--json")
+    field, curve = (json.loads(out)[key] for key in ("field", "curve"))
+    assert status == 0 and "research curve" in err
+    assert [field[key] for key in ("n", "c", "degree", "omega")] == [29, "0x3", 7, "0x2"]
+    assert (curve["equation"], curve["trace"]) == ("y^2 = x^3 - 3x - 85", 38703)
+    assert field["spec"] in run("list")[1]

@@ -1,6 +1,7 @@
 """Which primes and binomials define a field GF(p)[x]/(x^m - omega)."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from ..algebra.extension import signed
 from ..errors import InputError
@@ -98,5 +99,6 @@ def _constant_flaw(p: int, m: int, omega: int) -> str:
     return ""
 
 
+@cache
 def _prime_divisors(m: int) -> list[int]:
     return [d for d in range(2, m + 1) if m % d == 0 and all(d % e for e in range(2, d))]

@@ -1,5 +1,6 @@
 """Compiles, validates and times the leaders of a survey, all on one CPU."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from fieldsmith.generator.errors import InputError
@@ -8,6 +9,7 @@ from fieldsmith.generator.explore.software import KERNELS, MIXES, WHOLE
 from fieldsmith.generator.explore.survey import Question, Row
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.variant import Variant
+from fieldsmith.harness.checks import Progress
 from fieldsmith.harness.explore.questions import is_native
 from fieldsmith.harness.manifest import evidence
 from fieldsmith.harness.sources import generate
@@ -19,34 +21,55 @@ from fieldsmith.harness.validate import Verdict, validate
 
 LAPS, LAP_SECONDS = 25, 0.02
 TIMED_AS = {"mul": "fe_mul", "sqr": "fe_sqr", "sqrt": "fe_sqrt", "solve": "fe_solve_quadratic"}
+BATCH_MIX = {"fe_mul_batch, each": 1}
 WHOLE_MIX = {"point_from_bytes": 1, "kP, encoding included": 1}
 
 
-def check_measurable(q: Question) -> None:
+def check_measurable(target: str) -> None:
     native_toolchain("emulation is never timed")
-    if not is_native(q.targets[0]):
-        raise InputError(f"this CPU lacks {q.targets[0]}, and emulation is never timed")
+    if not is_native(target):
+        raise InputError(f"this CPU lacks {target}, and emulation is never timed")
 
 
 def measure(q: Question, rows: list[Row], each: Each) -> dict[str, Any]:
     """Adds the times to the rows that validate, and gives the evidence."""
     verdicts = each("validating", _validated, [_variant(q, row) for row in rows])
-    valid = [(row, v.compiled) for row, v in zip(rows, verdicts, strict=True) if v.passed]
-    timers = [Timer(compiled, q.targets[0]) for _, compiled in valid if compiled]
     mix = (
         WHOLE_MIX if q.workload == WHOLE else {TIMED_AS[k]: n for k, n in MIXES[q.workload].items()}
     )
-    names = [*mix, *(TIMED_AS[kernel] for kernel in KERNELS)]
+    for row, least in _timed(q.targets[0], rows, verdicts, mix, [TIMED_AS[k] for k in KERNELS]):
+        row["kernel_ns"] = {kernel: least[TIMED_AS[kernel]] for kernel in KERNELS}
+    return evidence(verdicts, find_toolchain())
+
+
+def measure_fields(target: str, rows: list[Row], progress: Progress) -> dict[str, Any]:
+    """As `measure`, for the products of extension fields."""
+    check_measurable(target)
+    verdicts: list[Verdict] = []
+    for row in rows:
+        progress(len(verdicts), len(rows), "validating")
+        verdicts.append(_validated(Variant.of(read_spec(row["spec"]), [target])))
+    for row, least in _timed(target, rows, verdicts, BATCH_MIX, ["fe_mul"]):
+        row["single_ns"] = round(least["fe_mul"], 2)
+    return evidence(verdicts, find_toolchain())
+
+
+def _timed(
+    target: str, rows: list[Row], verdicts: list[Verdict], mix: dict[str, int], others: list[str]
+) -> Iterator[tuple[Row, dict[str, float]]]:
+    """Each valid row, once it has the time of the mix, with the least time of each operation."""
+    for row, verdict in zip(rows, verdicts, strict=True):
+        row["tags"] += ["failed"] * (not verdict.passed)
+    valid = [(row, v.compiled) for row, v in zip(rows, verdicts, strict=True) if v.passed]
+    timers = [Timer(compiled, target) for _, compiled in valid if compiled]
+    names = [*mix, *others]
     # Short runs in turn, so that a slow spell of the machine hits every candidate.
     laps = [[timer.run(LAP_SECONDS, only=names) for timer in timers] for _ in range(LAPS)]
     for (row, _), runs in zip(valid, zip(*laps, strict=True), strict=True):
         least = {name: min(run[name].ns for run in runs) for name in names}
         row["ns"] = round(sum(n * least[name] for name, n in mix.items()), 2)
         row["noise"] = round(max(noise([run[name].ns for run in runs]) for name in mix), 3)
-        row["kernel_ns"] = {kernel: least[TIMED_AS[kernel]] for kernel in KERNELS}
-    for row, verdict in zip(rows, verdicts, strict=True):
-        row["tags"] += ["failed"] * (not verdict.passed)
-    return evidence(verdicts, find_toolchain())
+        yield row, least
 
 
 def _variant(q: Question, row: Row) -> Variant:

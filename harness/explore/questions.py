@@ -8,6 +8,7 @@ from fieldsmith.generator.errors import InputError, unknown
 from fieldsmith.generator.explore.software import WHOLE, WORKLOADS
 from fieldsmith.generator.explore.survey import LEADERS, Question
 from fieldsmith.generator.spec import read_spec
+from fieldsmith.generator.spec.model import BinaryField
 from fieldsmith.generator.spec.modulus import check_degree
 from fieldsmith.generator.spec.text import plain, quoted
 from fieldsmith.generator.targets import DEFAULT_TARGETS, TARGETS
@@ -28,7 +29,7 @@ def read_questions(
     given: Sequence[str] = (),
     measure: bool = False,
 ) -> list[Question]:
-    span, fields = _degrees(degrees), [read_spec(text).field for text in given]
+    span, fields = _degrees(degrees), [_binary(text) for text in given]
     for text, field in zip(given, fields, strict=True):
         if field.degree not in span:
             raise InputError(f"--with {quoted(text)} has degree {field.degree}, not {degrees}")
@@ -37,19 +38,24 @@ def read_questions(
     pinned = ("given", "lowest") if top is None else ("given",)
     if top is None:
         top = LEADERS if len(span) == 1 else SWEEP_TOP
-    if not 0 <= top <= MOST_TOP:
-        raise InputError(f"--top takes 1 to {MOST_TOP}, or 0 for all, not {quoted(top)}")
+    check_top(top)
     if not top and (tried := sum(comb(m // (1 + friendly), 3) for m in span)) > MOST_TRIED:
         raise InputError(
             f"--top 0 would try {tried:,} pentanomials, above the limit of {MOST_TRIED:,}"
         )
-    names = _targets(targets)
+    names = ranked_targets(targets)
     moduli = {m: tuple(f.modulus for f in fields if f.degree == m) for m in span}
     questions = [Question(m, names, workload, friendly, top, moduli[m], pinned) for m in span]
     for q in questions:
         if measure and workload == WHOLE and not q.curve:
             raise InputError(f"degree {q.degree} has no named Koblitz curve to measure kP on")
     return questions
+
+
+def check_top(top: int) -> int:
+    if not 0 <= top <= MOST_TOP:
+        raise InputError(f"--top takes 1 to {MOST_TOP}, or 0 for all, not {quoted(top)}")
+    return top
 
 
 def is_native(target: str) -> bool:
@@ -63,18 +69,27 @@ def is_native(target: str) -> bool:
     return all(any(flag.startswith(feature) for flag in flags) for feature in needed)
 
 
+def _binary(text: str) -> BinaryField:
+    if not isinstance(field := read_spec(text).field, BinaryField):
+        raise InputError(f"--with {quoted(text)} has an odd characteristic, so it needs --odd")
+    return field
+
+
 def _degrees(text: str) -> range:
     number = "([0-9]{1,100})"
     alone = re.sub(r"^gf ?\( ?2 ?(?:\^|\*\*) ?(\d+) ?\)$", r"\1", plain(text))
     if not (match := re.fullmatch(rf"{number}(?: ?(?:\.\.\.?|-) ?{number})?", alone)):
-        raise InputError(f"expected a degree (283) or a range (160..600), not {quoted(text)}")
+        raise InputError(
+            f"expected a degree (283) or a range (160..600), not {quoted(text)}; "
+            "a field of odd characteristic needs --odd"
+        )
     first, last = (check_degree(int(end or match[1])) for end in match.groups())
     if first > last:
         raise InputError(f"the range {first}..{last} is empty; put the lower degree first")
     return range(first, last + 1)
 
 
-def _targets(requested: Sequence[str]) -> tuple[str, ...]:
+def ranked_targets(requested: Sequence[str]) -> tuple[str, ...]:
     """The best one that this CPU runs comes first."""
     names = ",".join(requested).lower().replace(",", " ").split()
     for name in names:

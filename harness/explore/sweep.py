@@ -31,7 +31,7 @@ def explore(q: Question, timed: bool = False, each: Each = in_turn) -> Answer:
         return answer(q, *survey(q, each)) | {"passed": True}
     from fieldsmith.harness.explore.measure import check_measurable, measure
 
-    check_measurable(q)
+    check_measurable(q.targets[0])
     found, rows = survey(q, each)
     evidence = measure(q, [row for row in rows if "sqrt_z" in row], each)
     return answer(q, found, rows) | evidence

@@ -57,15 +57,20 @@ def measurement(a: Answer) -> str:
     )
 
 
-def _one_degree(a: Answer) -> str:
-    heading = ["", "spec", "ns" * ("cpu" in a), "cycles", *MAPS, "√z", "Tr", ""]
-    lines = [heading, *([str(rank or ""), *_cells(row)] for rank, row in ranked(a))]
+def aligned(lines: Sequence[Sequence[str]]) -> list[str]:
+    """The second and last columns are text; the rest are figures."""
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     pattern = "  ".join(
         f"{{{i}:{'<' if i in (1, len(widths) - 1) else '>'}{width}}}"
         for i, width in enumerate(widths)
         if width
     )
+    return [pattern.format(*line).rstrip() for line in lines]
+
+
+def _one_degree(a: Answer) -> str:
+    heading = ["", "spec", "ns" * ("cpu" in a), "cycles", *MAPS, "√z", "Tr", ""]
+    lines = [heading, *([str(rank or ""), *_cells(row)] for rank, row in ranked(a))]
     best = a["candidates"][:1]
     specs = [f'"{row["spec"]}"' for row in best] + [
         r["curve_spec"] for r in best if r["curve_spec"]
@@ -73,7 +78,7 @@ def _one_degree(a: Answer) -> str:
     return "\n".join(
         [
             f"GF(2^{a['degree']}): {a['workload']} on {a['target']}",
-            *(pattern.format(*line).rstrip() for line in lines),
+            *aligned(lines),
             "",
             fill(f"{a['search']['summary']} {measurement(a)}", WIDTH),
             "",

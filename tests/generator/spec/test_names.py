@@ -11,7 +11,9 @@ def test_each_named_spec_is_sound_and_owns_its_aliases(draft):
     spec = read_spec(draft.name)
     assert (spec.name, spec.aliases) == (draft.name, draft.aliases)
     small, composite = spec.field.degree < 160, not isprime(spec.field.degree)
-    assert len(spec.warnings) == (small + composite if spec.curve else 0)
+    weak = [warning for warning in spec.warnings if warning.startswith("weak")]
+    assert len(weak) == (small + composite if spec.curve and not draft.extension else 0)
+    assert (len(spec.warnings) > len(weak)) == bool(spec.curve and draft.extension)
     assert all(find_named(name) is draft for name in (*draft.aliases, spec.argument))
 
 

@@ -74,7 +74,7 @@ def test_notations(text):
         ("x^2 33 + x^74 + 1", "cannot read the term"),
         ("x^5 + exit() + 1", "cannot read the term"),
         ("GF(2^163) normal", "normal basis.*supports"),
-        ("GF(2^29-3)[x]/(x^7-2)", "supports binary fields"),
+        ("GF(q)", "supports binary fields"),
     ],
 )
 def test_refusals(text, cause):
