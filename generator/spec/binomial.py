@@ -24,7 +24,7 @@ def check_prime(p: int) -> int:
         reason = f": {factor} divides it" if factor else ""
         for m in range(2, MAX_PRIME_BITS) if p > 0 else ():
             if (root := round(p ** (1 / m))) ** m == p:
-                reason = f"; the field of that size is GF({root}^{m})" if is_prime(root) else reason
+                reason = f", but a power of one: GF({root}^{m})" if is_prime(root) else reason
         raise InputError(f"the characteristic {p} is not prime{reason}")
     return p
 

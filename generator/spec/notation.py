@@ -12,7 +12,8 @@ from .polynomial import parse_polynomial
 
 _NUMBER = r"(?:0x[0-9a-f_]+|[0-9])[-+*^()0-9a-fx_]*"
 _FIELD = re.compile(
-    rf"(?:gf|f|z)_?(?P<size>\(+-?{_NUMBER}|[0-9]+)(?:\[(?P<variable>[^]]*)\](?:/(?P<modulus>.*))?)?"
+    rf"(?:gf|f|z)_?(?P<size>\(+-?{_NUMBER}|(?<=_)[0-9]+|[0-9]+(?=\[))"
+    r"(?:\[(?P<variable>[^]]*)\](?:/(?P<modulus>.*))?)?"
 )
 _PRIME_LAST = re.compile(r"(gf|f|z)_?(?:p|\(p(\^[()0-9]+)?\))(.*?),? ?(?:with |where )?p=(.*)")
 _PRIME_ALONE = re.compile(r"(p=)?(?=.*[-+])[(0-9*]+\^[-+*^()0-9]+|p=[1-9][0-9]*")
@@ -36,9 +37,9 @@ def parse_field(given: str) -> tuple[Draft, str] | None:
         if not modulus:
             raise InputError(f"a polynomial must follow [{variable}], as in GF(7)[x]/(x^2 + 1)")
         return _quotient(check_prime(parse_number(size, "the characteristic")), variable, modulus)
-    power = _POWER.fullmatch(size)
+    power = _POWER.fullmatch(size) or _POWER.fullmatch(f"({size})")
     base, exponent = power.groups() if power and _is_one_term(power[1]) else (size, "1")
-    p, m = check_prime(parse_number(base, "the characteristic")), parse_number(exponent, "m")
+    p, m = check_prime(parse_number(base, "the characteristic")), int(exponent.strip("()"))
     if p == 2:
         return Draft(sparsest(m)), f"{_SPARSEST}: {gf2.to_text(sparsest(m))}"
     field = least_binomial(p, m)

@@ -42,6 +42,7 @@ def read(tmp_path):
         "GF(p^7) where p = 2^29 - 3",
         "GF((2^29-3)^7)",
         "F_{536870909^7}",
+        "GF(2^29-3)^7",
     ],
 )
 def test_notations(text):
@@ -119,6 +120,7 @@ def test_irreducibility_agrees_with_sympy():
         ("GF(7)[x]/(x^2+)", "out of place"),
         ("GF(7)[x]/(exit())", "more than one variable"),
         ("GF(7)[x]", "must follow"),
+        ("gf233", "not a named spec"),
         ("BabyBear^3", "did you mean 'BabyBear"),
     ],
 )
