@@ -213,9 +213,10 @@ class ExtensionField(Field):
         starts = range(0, max(1, exponent.bit_length()), POWER_WINDOW)
         digits = [exponent >> at & (1 << POWER_WINDOW) - 1 for at in reversed(starts)]
         listed = table(f"exponent_{short_name(exponent)}", tuple(digits), "Highest digit first.", 8)
-        powers = self.new(b, "powers", max(digits) + 1)
+        highest = max(1, *digits)
+        powers = self.new(b, "powers", highest + 1)
         self.constant(1)(powers)
-        with b.loop(max(digits) * size, step=size) as at:
+        with b.loop(highest * size, step=size) as at:
             self.mul(powers + at + size, powers + at, a)
         self.copy(r, powers + digits[0] * size)
         with b.loop(len(digits), 1) as i:
