@@ -1,10 +1,10 @@
-"""Times each public operation beside OpenSSL's, once the code has been validated."""
+"""Times each public operation beside OpenSSL's or NTL's, once the code has been validated."""
 
 from typing import Any
 
 from fieldsmith.generator.library import Library
 from fieldsmith.generator.variant import Variant
-from fieldsmith.harness import openssl
+from fieldsmith.harness import ntl, openssl
 from fieldsmith.harness.checks import Progress
 from fieldsmith.harness.compiled import Compiled
 from fieldsmith.harness.manifest import evidence
@@ -57,7 +57,8 @@ def _measure(compiled: Compiled, target: str, peer: str) -> tuple[Record, Record
     """A row for each operation, and all else that is known of the target."""
     library = Library(compiled.sources.variant.on(target))
     parts = library.backends[target].parts
-    found = Timer(compiled, target, parts).run(SECONDS, peer)
+    p = compiled.sources.variant.spec.field.characteristic
+    found = Timer(compiled, target, parts, ntl.peer_library(p) if p > 2 else "").run(SECONDS, peer)
     clmul_ns = {bits: timing.ns for bits, timing in found.items() if timing.kind == "clmul"}
     widths = sorted(clmul_ns, key=int)
 
@@ -78,11 +79,15 @@ def _measure(compiled: Compiled, target: str, peer: str) -> tuple[Record, Record
 
 
 def _row(timing: Timing) -> Record:
-    ours, theirs = timing.ns, timing.peer_ns
+    ours, peer_ns = timing.ns, timing.peer_ns
+    theirs = 0 if timing.peer.startswith("NTL") else peer_ns
     return {
         "ns": ours or None,
         "openssl_function": timing.peer if theirs else None,
         "openssl_ns": theirs or None,
         "ratio": round(theirs / ours, 2) if ours and theirs else None,
+        "peer": timing.peer if peer_ns else None,
+        "peer_ns": peer_ns or None,
+        "peer_ratio": round(peer_ns / ours, 2) if ours and peer_ns else None,
         "stack_bytes": timing.stack_bytes or None,
     }

@@ -77,12 +77,13 @@ def bench_table(result: Record) -> RenderableType:
     for target, timings in result["timings"].items():
         table = _table(target)
         table.columns[0].overflow = "fold"
-        for heading in ("ns", "OpenSSL\nns", "speed-up"):
+        mixed = any(row["peer"] != row["openssl_function"] for row in timings.values())
+        for heading in ("ns", "peer\nns" if mixed else "OpenSSL\nns", "speed-up"):
             table.add_column(heading, justify="right")
-        table.add_column("OpenSSL's function", overflow="fold")
+        table.add_column("peer" if mixed else "OpenSSL's function", overflow="fold")
         for name, row in timings.items():
-            figures = (figure(row[key]) for key in ("ns", "openssl_ns", "ratio"))
-            table.add_row(name, *figures, row["openssl_function"] or "")
+            figures = (figure(row[key]) for key in ("ns", "peer_ns", "peer_ratio"))
+            table.add_row(name, *figures, row["peer"] or "")
         parts += [table, Text(), _details(result["details"][target], timings)]
     parts += [Text(f"{t} was not measured: {why}.") for t, why in result["not_measured"].items()]
     return Group(*parts)

@@ -1,5 +1,6 @@
 """The program that times one target of a compiled variant."""
 
+import os
 from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
@@ -28,7 +29,10 @@ class Timing(NamedTuple):
 
 
 class Timer:
-    def __init__(self, compiled: Compiled, target: str, parts: Sequence[Part] = ()) -> None:
+    def __init__(
+        self, compiled: Compiled, target: str, parts: Sequence[Part] = (), ntl: str = ""
+    ) -> None:
+        """`ntl` is the library that stands for NTL, to time it beside an extension field."""
         spec, files, p = compiled.sources.variant.spec, compiled.sources.files, compiled.prefix
         g = spec.curve and group_of(spec)
         self._operands = _operands(spec)
@@ -42,6 +46,8 @@ class Timer:
             scalars=SCALARS,
             curve=spec.curve,
             generator=g and g.padded(g.generator),
+            field=spec.field,
+            ntl=list(os.fsencode(ntl)),
             modulus=modulus,
             exponents=openssl.exponents(modulus),
             threads_header=files.get(f"{p}_threads.h"),

@@ -10,6 +10,7 @@ from fieldsmith.harness.build import build
 from fieldsmith.harness.calls import Suite
 from fieldsmith.harness.compiled import Compiled
 from fieldsmith.harness.load import load
+from fieldsmith.harness.ntl import peer_library
 from fieldsmith.harness.oracle import group_of
 from fieldsmith.harness.sources import generate
 from fieldsmith.harness.suites import suites_for
@@ -83,6 +84,17 @@ def test_load_and_timing(curve, toolchain):
     rows = Timer(Compiled(generate(variant), toolchain), "portable").run(0)
     assert {"fe_sub", "fe_neg", "fe_frobenius", "point_mul"} <= rows.keys()
     assert "fe_trace" not in rows
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(("text", "kind"), [("babybear4", "zz_pE"), ("goldilocks2", "ZZ_pE")])
+def test_ntl_is_timed_beside_a_field(text, kind, toolchain):
+    variant = Variant.of(read_spec(text), ["portable"])
+    if not (ntl := peer_library(variant.spec.field.characteristic)):
+        pytest.skip("needs NTL and a C++ compiler")
+    rows = Timer(Compiled(generate(variant), toolchain), "portable", ntl=ntl).run(0)
+    for name in ("fe_mul", "fe_sqr", "fe_inv"):
+        assert rows[name].peer.endswith(kind) and rows[name].peer_ns
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,47 @@
+// NTL's arithmetic in GF(p)[x]/(x^m - omega), as a library for the timer to load.
+#include <NTL/ZZ_pE.h>
+#include <NTL/lzz_pE.h>
+#include <NTL/version.h>
+#include <cstdint>
+#include <vector>
+
+using namespace NTL;
+
+#if PRIME_BITS <= NTL_SP_NBITS
+typedef zz_pE Element;
+#define NAME "zz_pE"
+static void set_prime(const ZZ &p) { zz_p::init(conv<long>(p)); }
+#else
+typedef ZZ_pE Element;
+#define NAME "ZZ_pE"
+static void set_prime(const ZZ &p) { ZZ_p::init(p); }
+#endif
+typedef Element::rep_type Polynomial;
+typedef Polynomial::coeff_type Coefficient;
+
+static std::vector<Element> operands, result;
+
+// Reads `count` elements in fieldsmith's encoding, and names what will be timed.
+extern "C" const char *ntl_prepare(uint64_t p, long m, uint64_t omega, const uint8_t *bytes, size_t count)
+{
+    set_prime(conv<ZZ>((unsigned long)p));
+    Polynomial f;
+    SetCoeff(f, m);
+    SetCoeff(f, 0, -conv<Coefficient>(conv<ZZ>((unsigned long)omega)));
+    Element::init(f);
+    while (count--) {
+        Polynomial a;
+        for (long i = m; i--;) {
+            ZZ c;
+            for (int bits = 0; bits < PRIME_BITS; bits += 8) c = c * 256 + *bytes++;
+            SetCoeff(a, i, conv<Coefficient>(c));
+        }
+        operands.push_back(conv<Element>(a));
+    }
+    result.resize(1);
+    return "NTL " NTL_VERSION " " NAME;
+}
+
+extern "C" void ntl_mul(size_t i) { mul(result[0], operands[i], operands.back()); }
+extern "C" void ntl_sqr(size_t i) { sqr(result[0], operands[i]); }
+extern "C" void ntl_inv(size_t i) { inv(result[0], operands[i]); }
