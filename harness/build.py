@@ -14,7 +14,7 @@ from fieldsmith.harness.processes import PythonWorkers, side_by_side
 from fieldsmith.harness.sources import Sources, generate
 from fieldsmith.harness.suites import suites_for
 from fieldsmith.harness.toolchain import Toolchain, find_toolchain
-from fieldsmith.harness.validate import Verdict, validate
+from fieldsmith.harness.validate import Verdict, validate, validate_alone
 from fieldsmith.harness.vector_file import VectorFile, read_vectors
 
 Folder = tuple[dict[str, bytes], Manifest]
@@ -67,9 +67,13 @@ def examine(
         if (shipped := variant in variants) and out:
             output.check_writable(out / variant.prefix, _encoded(sources))
         report(f"validating {variant.label}")
-        verdict = validate(sources, suites[variant.prefix].result(), toolchain)
+        job = sources, suites[variant.prefix].result(), toolchain
+        if shipped:
+            verdict = validate(*job)
+        else:
+            verdict = Verdict(replace(sources, files={}), validate_alone(*job), None)
         report(f"validated {variant.label}")
-        return verdict if shipped else Verdict(replace(sources, files={}), verdict.checks, None)
+        return verdict
 
     report("generating")
     with PythonWorkers() as workers:

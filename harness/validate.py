@@ -48,6 +48,17 @@ def validate(
     return Verdict(sources, checks, compiled)
 
 
+def validate_alone(sources: Sources, suites: Sequence[Suite], toolchain: Toolchain) -> list[Check]:
+    """Of a variant with one target, which may be another machine's, and no library to ship."""
+    [target] = sources.variant.targets
+    if target.machine in ("", toolchain.machine):
+        return validate(sources, suites, toolchain).checks
+    try:
+        return [*sources.proofs, *_check_abroad(sources, toolchain, suites, target)]
+    except CompileError as error:
+        return [*sources.proofs, Check("build", "compiles", "failed", str(error))]
+
+
 def _dispatch(compiled: Compiled) -> Check:
     if not compiled.supported:
         return Check("build", "dispatch", "skipped", "this CPU supports none of the targets")
@@ -65,9 +76,15 @@ def _execution(compiled: Compiled, emulated: bool = False) -> Literal["native", 
 
 
 def _check_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -> list[Check]:
-    sources, native, machine = compiled.sources, compiled.toolchain, target.machine
-    if machine in ("", native.machine):
+    if target.machine in ("", compiled.toolchain.machine):
         return [*_run_target(compiled, suites, target), check_leaks(compiled, target.name)]
+    return _check_abroad(compiled.sources, compiled.toolchain, suites, target)
+
+
+def _check_abroad(
+    sources: Sources, native: Toolchain, suites: Sequence[Suite], target: Target
+) -> list[Check]:
+    machine = target.machine
     if not native.foreign and (cross := cross_toolchain(native, machine)):
         abroad = Compiled(sources, cross)
         return [
@@ -80,7 +97,7 @@ def _check_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -
         reason = f"not run: $CC compiles for {native.machine}"
         built = replace(built, detail=reason)
     elif bare := bare_toolchain(native, machine):
-        bare.compile(f"{compiled.prefix}_{target.name}.c", sources.files)
+        bare.compile(f"{sources.variant.prefix}_{target.name}.c", sources.files)
         built = replace(built, status="passed", detail="no warnings")
     leaks = Check("timing", "constant time", "skipped", reason, target.name)
     return [built, *_not_run(sources, suites, target, reason), leaks]

@@ -9,6 +9,7 @@ from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.targets import TARGETS
 from fieldsmith.generator.variant import Variant, all_variants
+from fieldsmith.harness.build import build
 from fieldsmith.harness.calls import Suite
 from fieldsmith.harness.load import load
 from fieldsmith.harness.oracle import model_of
@@ -135,3 +136,10 @@ def test_load(small):
     for bad in (251, -1, 1 << 16, b"\xfb\0", b"\1", [1, 2, 3]):
         with pytest.raises(InputError):
             field(bad)
+
+
+@pytest.mark.sweep
+def test_all_variants_takes_in_the_target_of_another_machine(small, tmp_path):
+    [manifest] = build([Variant.of(small, ["pmull", "portable"])], tmp_path, all_variants=True)
+    assert manifest["passed"]
+    assert len({check["variant"] for check in manifest["checks"] if check["target"] == "pmull"}) > 1
