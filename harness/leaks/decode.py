@@ -29,7 +29,7 @@ _NAMES = {value: name.lower() for name, value in vars(Mnemonic).items() if name.
 _NO_REGISTER, _THIS_INSTRUCTION = 16, 17
 _HIGH_BYTES = {Register.AH, Register.CH, Register.DH, Register.BH}
 # The low byte of these results comes from low bytes alone. Compilers leave rubbish above a bool.
-_UPWARD = re.compile("mov|kmov.|cmov.*|lea|and|or|xor|not|neg|add|sub|inc|dec")
+_UPWARD = re.compile("mov|kmov.|cmov.*|lea|and|or|xor|not|neg|add|sub|inc|dec|push|pop")
 _TELLS_ALL = re.compile("i?div|prefetch.*")
 _TELLS_SECOND = re.compile(".*maskmov.*|bt[crs]?")  # that operand picks the bytes in memory
 _WRITES = (OpAccess.WRITE, OpAccess.COND_WRITE, OpAccess.READ_WRITE, OpAccess.READ_COND_WRITE)

@@ -99,6 +99,7 @@ def test_the_one_branch_must_show_in_the_result(plant):
 
 SECRET_MASK = "vmovdqu64 (%0), %%zmm1; vptestmq %%zmm1, %%zmm1, %%k1;"
 RUBBISH_ABOVE = "mov (%0), %%rax; mov $5, %%al; kmovd %%eax, %%k1;"
+RUBBISH_SAVED = "mov (%0), %%rax; mov $0, %%al; push %%rax; pop %%rdx;"
 BRANCH_ON_RAX = "test %%rax, %%rax; jz 1f; nop; 1:"
 
 
@@ -133,6 +134,9 @@ BRANCH_ON_RAX = "test %%rax, %%rax; jz 1f; nop; 1:"
         ("cmpq $5, (%0); sbb %%eax, %%eax;" + BRANCH_ON_RAX, "je"),
         ("xor %%eax, %%eax; cmpq $5, (%0); inc %%eax; jc 1f; nop; 1:", "jb"),
         ("pushq (%0); pop %%rax;" + BRANCH_ON_RAX, "je"),
+        (RUBBISH_SAVED + "test %%dl, %%dl; jz 1f; 1:", None),
+        (RUBBISH_SAVED + "test %%edx, %%edx; jz 1f; nop; 1:", "je"),
+        ("pushq (%0); pop %%rdx; test %%dl, %%dl; jz 1f; nop; 1:", "je"),
         (
             "movq $0, 64(%0); mov %0, %%rsi; lea 64(%0), %%rdi; mov $8, %%ecx; rep movsb;"
             "mov 64(%0), %%rax;" + BRANCH_ON_RAX,
