@@ -6,8 +6,17 @@ from dataclasses import field as default
 from functools import cached_property
 from typing import ClassVar
 
-from ..algebra import gf2
+from ..algebra import gf2, linear
 from ..algebra.extension import Extension, nearest_power, signed
+from ..algebra.normal import from_polynomial
+
+
+@dataclass(frozen=True)
+class NormalBasis:
+    """A Gaussian normal basis: the conjugates of `beta`, given in the field's polynomial basis."""
+
+    type: int
+    beta: int
 
 
 @dataclass(frozen=True)
@@ -15,16 +24,29 @@ class BinaryField:
     """GF(2)[z] modulo an irreducible polynomial; bit i of `modulus` is the coefficient of z^i."""
 
     modulus: int
+    normal: NormalBasis | None = None  # of its bytes; in Python, elements stay polynomials
     characteristic: ClassVar[int] = 2
 
     @property
     def text(self) -> str:
+        if self.normal:
+            return f"GF(2^{self.degree}) normal type {self.normal.type}"
         return f"GF(2)[z]/({gf2.to_text(self.modulus)})"
 
     @property
     def identity(self) -> dict[str, str]:
         """What manifests and profiles know it by."""
-        return {"modulus": hex(self.modulus)}
+        basis = self.normal and {
+            "normal_type": str(self.normal.type),
+            "beta": hex(self.normal.beta),
+        }
+        return {"modulus": hex(self.modulus), **(basis or {})}
+
+    def written(self, element: int) -> int:
+        """The integer that an element's bytes spell."""
+        if not self.normal:
+            return element
+        return linear.apply(from_polynomial(self.modulus, self.normal.beta), element)
 
     @property
     def degree(self) -> int:
@@ -50,6 +72,9 @@ class ExtensionField:
     @property
     def byte_length(self) -> int:
         return self.degree * self.ring.stride // 8
+
+    def written(self, element: int) -> int:
+        return element
 
     @property
     def text(self) -> str:
@@ -113,6 +138,7 @@ class Spec:
     warnings: tuple[str, ...] = ()
     representation: int = 0  # another modulus to compute over; bytes stay the field's own
     description: str = ""
+    normal: NormalBasis | None = None  # to compute in, in place of any polynomial basis
 
     @property
     def binary(self) -> BinaryField:
