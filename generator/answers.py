@@ -15,19 +15,25 @@ def known_answers(field: BinaryField | ExtensionField, curve: Curve | None) -> d
         return int.from_bytes(shake_128(name.encode()).digest(length))
 
     def encode(point: Point) -> bytes:
-        return b"\4" + b"".join(c.to_bytes(field.byte_length) for c in point) if point else b"\0"
+        return (
+            b"\4" + b"".join(field.written(c).to_bytes(field.byte_length) for c in point)
+            if point
+            else b"\0"
+        )
 
     f = Residues(field.modulus) if isinstance(field, BinaryField) else field.ring
     a, b = (arbitrary(name, field.byte_length) for name in "ab")
     if isinstance(f, Residues):
         a, b = (x % (1 << field.degree) | 2 for x in (a, b))
-        root = a & ~1  # of r^2 + r = a^2 + a
+        root = a ^ field.written(a) & 1  # of r^2 + r = a^2 + a
     else:
         a, b = (f.numbered(x % (f.size - 1) + 1) for x in (a, b))
         root = f.subtract(0, a) if f.sign(a) else a  # of r^2 = a^2
     elements = {"a": a, "b": b, "product": f.multiply(a, b), "square": f.multiply(a, a)}
     elements |= {"inverse": f.invert(a), "root": root}
-    answers = {name: value.to_bytes(field.byte_length) for name, value in elements.items()}
+    answers = {
+        name: field.written(value).to_bytes(field.byte_length) for name, value in elements.items()
+    }
     if curve:
         coefficients, g = (curve.a, curve.b), (curve.gx, curve.gy)
         affine = (

@@ -8,6 +8,7 @@ from .assembly.inline import AssemblyEmitter
 from .choices import Decisions, Site
 from .families import family_of
 from .fields.binary.matrices import WINDOW as TABLE_WINDOW
+from .fields.normal.field import NormalField
 from .formulas import Formula
 from .ir import linearity
 from .ir.nodes import Buffer, Function, reachable
@@ -17,8 +18,8 @@ from .targets.emit import Emitter
 # What a field routine of each name computes.
 MEANINGS = {
     **{name: name for name in ("mul", "mul2", "sqr", "sqrt", "solve")},
-    **dict.fromkeys(("squares", "frobenius_matrix", "frobenius_vartime"), "frobenius"),
-    **{"solve_vartime": "solve", "times": "scale"},
+    **dict.fromkeys(("squares", "rotate", "frobenius_matrix", "frobenius_vartime"), "frobenius"),
+    **{"solve_vartime": "solve", "times": "scale", "direct": "mul"},
 }
 PRODUCTS: dict[str, list[tuple[int, ...]]] = {"mul": [(0, 1)], "mul2": [(0, 1), (2, 3)]}
 
@@ -33,6 +34,7 @@ class Claim:
     lanes: int
     words: int
     power: int = 0  # of a Frobenius map; for "scale", the factor
+    normal: bool = False  # whether its words are in the spec's normal basis
 
     @property
     def window(self) -> int:
@@ -118,7 +120,15 @@ class Backend:
     @cached_property
     def claims(self) -> list[Claim]:
         return [
-            Claim(function, self.emitter.symbol(function), MEANINGS[name], f.lanes, f.words, *keys)
+            Claim(
+                function,
+                self.emitter.symbol(function),
+                MEANINGS[name],
+                f.lanes,
+                f.words,
+                *keys[:1] or [0],
+                isinstance(f, NormalField),
+            )
             for f in self._fields
             for (name, *keys), function in f.built.items()
             if name in MEANINGS and function in self.functions

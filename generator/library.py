@@ -5,6 +5,7 @@ import tomllib
 from functools import cached_property
 from typing import Any
 
+from .algebra import gf2
 from .answers import known_answers
 from .backend import Backend
 from .choices import Site
@@ -106,9 +107,12 @@ class Library:
             f"Command: {shlex.join(command)}",
             f"Field: {spec.field.text}",
         ]
+        if spec.field.characteristic == 2 and spec.binary.normal:
+            lines.append(f"Polynomial basis: {gf2.to_text(spec.binary.modulus)}")
         if curve := spec.curve:
+            a, b = spec.field.written(curve.a), spec.field.written(curve.b)
             odd = spec.field.characteristic > 2
             equation = "y^2 = x^3 + ax + b" if odd else "y^2 + xy = x^3 + ax^2 + b"
-            lines.append(f"Curve: {equation}, a = {curve.a:#x}, b = {curve.b:#x}")
+            lines.append(f"Curve: {equation}, a = {a:#x}, b = {b:#x}")
             lines.append(f"Order: {curve.order:#x}, cofactor {curve.cofactor}")
         return "\n".join(lines + [f"Warning: {warning}" for warning in spec.warnings])

@@ -88,8 +88,13 @@ class Variant:
     @property
     def settings(self) -> dict[str, str]:
         """All that `--set` gave. The representation changes the spec, so it is no `Choice`."""
-        polynomial = gf2.to_text(self.spec.representation).replace(" ", "")
-        return self.choices | ({REPRESENTATION: polynomial} if self.spec.representation else {})
+        spec, basis = self.spec, ""
+        usual = None if spec.curve or spec.field.characteristic > 2 else spec.binary.normal
+        if spec.representation:
+            basis = gf2.to_text(spec.representation).replace(" ", "")
+        elif spec.normal != usual:
+            basis = f"normal-type-{spec.normal.type}" if spec.normal else "polynomial"
+        return self.choices | ({REPRESENTATION: basis} if basis else {})
 
     @property
     def label(self) -> str:

@@ -1,8 +1,9 @@
 """Gaussian normal bases. As FIPS 186-4 writes an element, beta's coefficient is the top bit."""
 
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from itertools import accumulate
 from math import gcd
+from operator import xor
 
 from . import linear
 from .gf2 import Residues
@@ -46,13 +47,10 @@ class Periods:
 
     @cached_property
     def times_beta(self) -> linear.Matrix:
-        def product(coset: list[int]) -> int:
-            total = 0
-            for k in coset:  # alpha^0 = 1, which is all ones
-                total ^= 1 << self.bit(self.index[k + 1]) if k + 1 < self.p else (1 << self.m) - 1
-            return total
-
-        return tuple(map(product, reversed(self.cosets)))
+        # alpha^0 comes once for each member of K, and 1 is all ones.
+        terms = {k: 1 << self.bit(i) for k, i in self.index.items()}
+        terms[self.p] = self.kind % 2 * ((1 << self.m) - 1)
+        return tuple(reduce(xor, (terms[k + 1] for k in coset)) for coset in reversed(self.cosets))
 
     @property
     def complexity(self) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..choices import Choice, Condition, Decisions
 from ..spec.model import ExtensionField, Spec
-from . import binary, extension
+from . import binary, extension, normal
 from .kernels import Kernels
 
 
@@ -16,10 +16,13 @@ class Family(NamedTuple):
 
 BINARY = Family(binary.CHOICES, binary.assemble)
 EXTENSION = Family(extension.CHOICES, extension.assemble)
-FAMILIES = BINARY, EXTENSION
+NORMAL = Family(normal.CHOICES, normal.assemble)
+FAMILIES = BINARY, EXTENSION, NORMAL
 
 
 def family_of(spec: Spec) -> Family:
+    if spec.normal:
+        return NORMAL
     return EXTENSION if isinstance(spec.field, ExtensionField) else BINARY
 
 

@@ -49,9 +49,15 @@ class _Symbolic(Interpreter):
     def compute(self, value: Value, args: list[tuple[Any, ...]]) -> tuple[Any, ...]:
         op, shape = value.op, value.shape
         known = [all(isinstance(word, int) for word in arg) for arg in args]
-        if all(known) or op in ("splat", "unpack_low", "unpack_high"):
+        if all(known) or op in ("splat", "splat_block", "unpack_low", "unpack_high"):
             return evaluate(op, value.attr, shape, args)
         forms = [tuple(map(_form, arg)) for arg in args]
+        if op in ("shl_by", "shr_by") and known[1]:
+            return (_mix(forms[0]),)
+        if op == "nonzero_bytes":
+            if any(byte & byte - 1 for byte in to_bytes(form.support for form in forms[0])):
+                raise NotProved("a test of several bits is not linear")
+            return (_mix(forms[0]),)
         if op in BY_WORD:
             return tuple(_by_word(value, *words) for words in zip(*forms, strict=True))
         if op == "shuffle_bytes" and known[0]:

@@ -97,6 +97,8 @@ BY_BLOCK: dict[str, Callable[..., Words]] = {
 
 BY_REGISTER: dict[str, Callable[..., Words]] = {
     "splat": lambda shape, a: a * shape.words,
+    "splat_block": lambda shape, a: a * (shape.words // 2),
+    "nonzero_bytes": lambda shape, a: (sum(bool(x) << i for i, x in enumerate(to_bytes(a))),),
     "pick": lambda shape, a, lanes: tuple(a[i] if i < shape.words else 0 for i in lanes),
     "permute_bytes": lambda shape, source, indexes: _shuffle(source, indexes),
 }

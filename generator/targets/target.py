@@ -13,7 +13,7 @@ KINDS = {
     "logic": "xor and or add sub equal less add_halves sub_halves min_halves",
     "shift": "shl shr sar shl_by shr_by funnel sign affine",
     "shuffle": "unpack_low unpack_high align interleave_low interleave_high shuffle_bytes "
-    "permute_bytes pick join_highs",
+    "permute_bytes pick join_highs splat_block nonzero_bytes",
     "clmul": "clmul",
     "multiply": "mul mul32 mul52_low mul52_high mul_wide mul_signed",
     "memory": "load load_word load_blocks store store_word store_blocks store_byte",

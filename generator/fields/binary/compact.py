@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from ...algebra import gf2, linear
+from ...algebra import gf2
 from ...ir.builder import Builder
 from ...ir.nodes import WORD, Function
 from ...ir.routine import routine
@@ -37,7 +37,7 @@ class CompactField(BinaryField):
     def solve_by_loop(self, b: Builder) -> None:
         """r^2 + r = a, and r has no constant term, provided that a has trace 0 (IEEE 1363)."""
         (r, a), (root, w, term) = self.operands(b, "a"), (self.new(b, name) for name in "zwx")
-        of_trace_one = 1 << gf2.exponents(linear.trace_mask(self.residues.modulus))[-1]
+        of_trace_one = 1 << gf2.exponents(self.trace_mask)[-1]
         self.constant(0)(root)
         self.copy(w, a)
         with b.loop(self.degree - 1):

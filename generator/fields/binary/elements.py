@@ -1,6 +1,5 @@
 """One element at a time: bytes, traces and quadratic equations."""
 
-from ...algebra import linear
 from ...ir.builder import Builder
 from ...ir.bytes import read_big_endian, write_big_endian
 from ...ir.nodes import Function, Ref
@@ -16,37 +15,40 @@ class BinaryElements(Elements):
         self.field = field
 
     def entries(self) -> dict[str, Function]:
-        return {
+        entries = {
             "fe_sqrt": self.field.sqrt,
             "fe_trace": self.trace,
             "fe_solve_quadratic": self.solve_quadratic,
         }
+        if self.field.basis.field.normal:
+            entries["fe_from_polynomial_bytes"] = self.from_polynomial_bytes
+            entries["fe_to_polynomial_bytes"] = self.to_polynomial_bytes
+        return entries
 
     @routine
     def from_bytes(self, b: Builder) -> None:
-        """Reads r and returns 1, or makes it 0 and returns 0 if the degree is too high."""
-        r, data = b.output("r", self.field.size), b.input("in", self.byte_length, 8)
-        words = read_big_endian(b, data, self.byte_length)
-        valid = (words[-1] & ~ones((self.field.degree - 1) % 64 + 1)).equals(0)
-        for i, word in enumerate(words):
-            b.store(r + i, word & valid)
-        if self.field.basis.is_changed:
-            self._convert(r, r, "inward", self.field.basis.inward)
-        b.returns(valid & 1)
+        """Reads r and returns 1, or makes it 0 and returns 0 if it has too many bits."""
+        self._read(b, "inward" * self.field.basis.is_changed)
 
     @routine
     def to_bytes(self, b: Builder) -> None:
-        """Writes a, the highest coefficients first."""
-        out, a = b.output("out", self.byte_length, 8), b.input("a", self.field.size)
-        if self.field.basis.is_changed:
-            a, working = self.field.new(b, "standard"), a
-            self._convert(a, working, "outward", self.field.basis.outward)
-        write_big_endian(b, out, self.byte_length, [b.load(a + i) for i in range(self.field.size)])
+        """Writes a, big-endian."""
+        self._write(b, "outward" * self.field.basis.is_changed)
+
+    @routine
+    def from_polynomial_bytes(self, b: Builder) -> None:
+        """Reads r from the polynomial basis and returns 1, or makes it 0 and returns 0."""
+        self._read(b, "" if self.field.basis.is_standard else "from_standard")
+
+    @routine
+    def to_polynomial_bytes(self, b: Builder) -> None:
+        """Writes a in the polynomial basis."""
+        self._write(b, "" if self.field.basis.is_standard else "to_standard")
 
     @routine
     def trace(self, b: Builder) -> None:
         """Returns the trace of a."""
-        self._parity(b, linear.trace_mask(self.field.residues.modulus))
+        self._parity(b, self.field.trace_mask)
 
     @routine
     def constant_term(self, b: Builder) -> None:
@@ -66,6 +68,23 @@ class BinaryElements(Elements):
     def _parity(self, b: Builder, mask: int) -> None:
         b.returns(parity(b, b.input("a", self.field.size), mask))
 
-    def _convert(self, r: Ref, a: Ref, name: str, matrix: linear.Matrix) -> None:
-        matrices = self.field.matrices
-        matrices.constant_time(r, a, matrices.encode(name, matrix, f"The {name} change of basis"))
+    def _read(self, b: Builder, change: str) -> None:
+        """`change` names a matrix of the basis, if one is needed."""
+        r, data = b.output("r", self.field.size), b.input("in", self.byte_length, 8)
+        words = read_big_endian(b, data, self.byte_length)
+        valid = (words[-1] & ~ones((self.field.degree - 1) % 64 + 1)).equals(0)
+        for i, word in enumerate(words):
+            b.store(r + i, word & valid)
+        if change:
+            self._convert(r, r, change)
+        b.returns(valid & 1)
+
+    def _write(self, b: Builder, change: str) -> None:
+        out, a = b.output("out", self.byte_length, 8), b.input("a", self.field.size)
+        if change:
+            a, held = self.field.new(b, "converted"), a
+            self._convert(a, held, change)
+        write_big_endian(b, out, self.byte_length, [b.load(a + i) for i in range(self.field.size)])
+
+    def _convert(self, r: Ref, a: Ref, change: str) -> None:
+        self.field.converter.matrices.apply(r, a, change, getattr(self.field.basis, change))

@@ -36,11 +36,16 @@ SPARSE_TERMS = 8  # terms of a constant up to which shifts beat a product
 class BinaryField(Field):
     def __init__(self, decisions: Decisions, layout: Layout, wide: Layout) -> None:
         self.decisions = decisions
-        self.basis = Basis(decisions.site.spec)
+        self.basis = Basis(decisions.site.spec.binary, decisions.site.spec.working_modulus)
         self.residues = gf2.Residues(decisions.site.spec.working_modulus)
         self.degree = self.residues.degree
         super().__init__(layout, (self.degree + 63) // 64)
         self.matrices = Matrices(self, self.degree, wide)
+        self.converter = self  # the field whose layout applies a matrix best
+
+    @cached_property
+    def trace_mask(self) -> int:
+        return linear.trace_mask(self.residues.modulus)
 
     # What `auto` becomes: each option is built, and the target prices it.
 

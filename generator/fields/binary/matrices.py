@@ -35,6 +35,9 @@ class Matrices(Routines):
             return table(f"{name}_blocks", _blocks(matrix, self.words), f"{doc}: 8 by 8 blocks.")
         return table(f"{name}_rows", _rows(matrix, self.words), f"{doc}: the image of each z^i.")
 
+    def apply(self, r: Ref, a: Ref, name: str, matrix: Matrix) -> None:
+        self.constant_time(r, a, self.encode(name, matrix, f"The change of basis {name}"))
+
     def encode_windows(self, name: str, matrix: Matrix, doc: str) -> Ref:
         """The table that `map_windows_vartime` takes."""
         parts = (matrix[i : i + WINDOW] + (0,) * WINDOW for i in range(0, self.degree, WINDOW))

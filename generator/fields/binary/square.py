@@ -38,7 +38,7 @@ def square(a: Poly, method: str) -> Poly:
             continue
         if a.layout.limb_words == 1:
             # The low halves of both lanes first, so that each result stays in its lane.
-            limb = _shuffle(limb, [0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15])
+            limb = shuffle(limb, [0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15])
         low = map_bytes(limb, lambda byte: gf2.square(byte & 15), method == "gfni")
         high = map_bytes(limb, lambda byte: gf2.square(byte >> 4), method == "gfni")
         limbs += low.apply("interleave_low", high), low.apply("interleave_high", high)
@@ -77,14 +77,14 @@ def bit_block(images: list[int] | bytes) -> int:
     return int.from_bytes(block.to_bytes(8, "little"), "big")
 
 
-def _runs(length: int, period: int) -> int:
+def runs(length: int, period: int) -> int:
     """A word with `length` ones at the start of each period."""
     return ones(64) // ones(period) * ones(length)
 
 
 def _spread_by_masks(x: Value) -> Value:
     for distance in (16, 8, 4, 2, 1):
-        x = (x ^ x << distance) & _runs(distance, 2 * distance)
+        x = (x ^ x << distance) & runs(distance, 2 * distance)
     return x
 
 
@@ -93,7 +93,7 @@ def _unzip(x: Value, a: Poly) -> Value:
     if not a.layout.has("shuffle_bytes"):
         return _swap_middles(x, (1, 2, 4, 8, 16))
     x = map_bytes(x, _unzip_byte, a.layout.has("affine"))
-    return _shuffle(_swap_middles(x, (4,)), [0, 2, 4, 6, 1, 3, 5, 7, 8, 10, 12, 14, 9, 11, 13, 15])
+    return shuffle(_swap_middles(x, (4,)), [0, 2, 4, 6, 1, 3, 5, 7, 8, 10, 12, 14, 9, 11, 13, 15])
 
 
 def _unzip_byte(byte: int) -> int:
@@ -102,10 +102,10 @@ def _unzip_byte(byte: int) -> int:
 
 def _swap_middles(x: Value, quarters: tuple[int, ...]) -> Value:
     for quarter in quarters:
-        moved = (x ^ x >> quarter) & _runs(quarter, 4 * quarter) << quarter
+        moved = (x ^ x >> quarter) & runs(quarter, 4 * quarter) << quarter
         x = x ^ moved ^ moved << quarter
     return x
 
 
-def _shuffle(x: Value, order: list[int]) -> Value:
+def shuffle(x: Value, order: list[int]) -> Value:
     return x.apply("shuffle_bytes", x.builder.const(from_bytes(order), x.shape))

@@ -1,0 +1,1 @@
+"""GF(2^m) in a Gaussian normal basis."""
