@@ -119,17 +119,11 @@ class Backend:
 
     @cached_property
     def claims(self) -> list[Claim]:
-        return [
-            Claim(
-                function,
-                self.emitter.symbol(function),
-                MEANINGS[name],
-                f.lanes,
-                f.words,
-                *keys[:1] or [0],
-                isinstance(f, NormalField),
-            )
-            for f in self._fields
-            for (name, *keys), function in f.built.items()
-            if name in MEANINGS and function in self.functions
-        ]
+        found = []
+        for field in self._fields:
+            for (name, *keys), function in field.built.items():
+                if name in MEANINGS and function in self.functions:
+                    about = self.emitter.symbol(function), MEANINGS[name], field.lanes, field.words
+                    power, normal = keys[0] if keys else 0, isinstance(field, NormalField)
+                    found.append(Claim(function, *about, power, normal))
+        return found

@@ -81,17 +81,11 @@ class NormalField(BinaryField):
     def inverse(self, public: bool = False) -> Function:
         return self.inv("")
 
-    @cached_property
-    def sqr(self) -> Function:
-        return self.frobenius(1)
-
-    @cached_property
-    def sqrt(self) -> Function:
-        return self.frobenius(-1)
-
-    @cached_property
-    def solve_vartime(self) -> Function:
-        return self.solve
+    sqr = cached_property(lambda self: self.frobenius(1))
+    sqrt = cached_property(lambda self: self.frobenius(-1))
+    solve_vartime = cached_property(lambda self: self.solve)
+    mul = cached_property(lambda self: self._product)
+    mul2 = cached_property(lambda self: self.sum_of_products)
 
     @family
     def rotate(self, b: Builder, power: int) -> None:
@@ -115,8 +109,8 @@ class NormalField(BinaryField):
             b, r, [word ^ other & full for word, full in zip(self.read(b, r), one, strict=True)]
         )
 
-    @cached_property
-    def mul(self) -> Function:
+    @property
+    def _product(self) -> Function:
         return self.by_conversion if self.multiplier == "convert" else self.direct
 
     @routine
@@ -130,10 +124,6 @@ class NormalField(BinaryField):
         (r, *factors), product = self.operands(b, "abcd"), self.new(b, "product")
         self.mul(product, *factors[:2])
         self.mul_add(r, *factors[2:], product)
-
-    @cached_property
-    def mul2(self) -> Function:
-        return self.sum_of_products
 
     @cached_property
     def multiplier(self) -> str:
