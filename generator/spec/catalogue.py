@@ -16,7 +16,7 @@ _LARGE = "is over a large prime field"
 _OTHER_CURVES = {
     r"secp\d+k1": f'is called "Koblitz" by SEC 2, but {_LARGE}',
     r"(nist)?p\d+|(secp|prime|brainpool|ed|x|curve)\d*[a-z]?\d+([rtv]\d)?": _LARGE,
-    r"c2onb\d+v\d": "is over a field in a normal basis",
+    r"c2onb\d+v\d": "is not a named spec; give its parameters in a TOML or PEM file",
     r"(oakley|ipsec)(ec2n|group)?[34]": "has a generator whose order is not prime",
     r"\d+(\.\d+)+": "is not the OID of a named spec",
 }
@@ -43,6 +43,7 @@ def listing() -> list[dict[str, object]]:
                 binomial_text(draft.extension) if draft.extension else gf2.to_text(draft.modulus)
             ),
             "field": draft.field.text,
+            **({"basis": "normal", "type": draft.normal.type} if draft.normal else {}),
             "description": draft.description,
         }
         for draft in named_specs()

@@ -7,10 +7,12 @@ from typing import Any
 
 from asn1crypto import keys
 
+from ..algebra.normal import exists
 from ..errors import InputError
 from .catalogue import find_named
-from .draft import CurveDraft, Draft, unsupported
+from .draft import CurveDraft, Draft, NormalDraft, unsupported
 from .modulus import check_degree, modulus_of
+from .normal import standard_modulus
 
 _BLOCK = re.compile(r"-----BEGIN ([A-Z0-9 ]+)-----(.*?)(?:-----END|\Z)", re.DOTALL)
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
@@ -78,16 +80,24 @@ def _draft(parameters: Any) -> Draft:
     field = domain["field_id"]["parameters"]
     m, terms = check_degree(field["m"]), field["parameters"]
     # asn1crypto has the wrong OIDs for the bases, so go by their parameters.
-    if terms is None:
-        raise unsupported("the field has a normal basis")
-    middle = [terms] if isinstance(terms, int) else list(terms.values())
-    if max(middle) > m:
-        raise InputError(f"a middle term of the polynomial is above its degree, {m}")
+    normal = _gaussian(m) if terms is None else None
+    if normal:
+        modulus = standard_modulus(m, normal)
+    else:
+        middle = [terms] if isinstance(terms, int) else list(terms.values())
+        if max(middle) > m:
+            raise InputError(f"a middle term of the polynomial is above its degree, {m}")
+        modulus = modulus_of([m, *middle, 0])
 
     a, b = (int.from_bytes(domain["curve"][key]) for key in "ab")
     order, cofactor = domain["order"], domain["cofactor"] or None
     generator = _point(domain["base"], (m + 7) // 8)
-    return Draft(modulus_of([m, *middle, 0]), CurveDraft(a, b, order, cofactor, *generator))
+    return Draft(modulus, CurveDraft(a, b, order, cofactor, *generator), normal=normal)
+
+
+def _gaussian(m: int) -> NormalDraft:
+    """X9.62 names no type: it is 2 if there is one, and otherwise the smallest."""
+    return NormalDraft(2 if exists(m, 2) else None)
 
 
 def _point(data: bytes, size: int) -> tuple[int, int | None, int | None]:

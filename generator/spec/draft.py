@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from dataclasses import field as default
 
 from ..errors import InputError
-from .model import BinaryField, ExtensionField
+from .model import BinaryField, ExtensionField, NormalBasis
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,15 @@ class CurveDraft:
 
 
 @dataclass(frozen=True)
+class NormalDraft:
+    """None stands for the smallest type, and for the usual beta."""
+
+    type: int | None = None
+    beta: int | None = None
+    optimal: bool = False  # only type 1 or 2 will do
+
+
+@dataclass(frozen=True)
 class Draft:
     """A binary field has `modulus`, and any other has `extension`."""
 
@@ -32,15 +41,18 @@ class Draft:
     aliases: tuple[str, ...] = ()
     choices: Mapping[str, str] = default(default_factory=dict)
     extension: ExtensionField | None = None
+    normal: NormalDraft | None = None  # the basis of the bytes, and of the curve's values
 
     @property
     def field(self) -> BinaryField | ExtensionField:
+        if self.normal and self.normal.type and self.normal.beta:
+            return BinaryField(self.modulus, NormalBasis(self.normal.type, self.normal.beta))
         return self.extension or BinaryField(self.modulus)
 
 
 def unsupported(what: str) -> InputError:
     return InputError(
-        f"{what}. fieldsmith supports binary fields GF(2^m) in a polynomial basis, the fields "
-        "GF(p)[x]/(x^m - w) for a prime p of up to 64 bits, and subgroups of prime order of "
-        "curves over them, such as K-283 and p61-m7"
+        f"{what}. fieldsmith supports binary fields GF(2^m) in a polynomial or a Gaussian normal "
+        "basis, the fields GF(p)[x]/(x^m - w) for a prime p of up to 64 bits, and subgroups of "
+        "prime order of curves over them, such as K-283 and p61-m7"
     )

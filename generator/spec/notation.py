@@ -1,14 +1,15 @@
-"""The notations that name a whole field: GF(p), GF(p^m) and GF(p)[x]/(f)."""
+"""The notations that name a whole field: GF(p), GF(p^m), GF(p)[x]/(f), and a normal basis."""
 
 import re
 
 from ..algebra import gf2
 from ..errors import InputError
 from .binomial import check_prime, extension_of, least_binomial
-from .draft import Draft
+from .draft import Draft, NormalDraft
 from .expression import MAX_LENGTH, parse_expression, parse_number, typed
 from .modulus import sparsest
 from .polynomial import parse_polynomial
+from .text import plain
 
 _NUMBER = r"(?:0x[0-9a-f_]+|[0-9])[-+*^()0-9a-fx_]*"
 _FIELD = re.compile(
@@ -19,6 +20,32 @@ _PRIME_LAST = re.compile(r"(gf|f|z)_?(?:p|\(p(\^[()0-9]+)?\))(.*?),? ?(?:with |w
 _PRIME_ALONE = re.compile(r"(p=)?(?=.*[-+])[(0-9*]+\^[-+*^()0-9]+|p=[1-9][0-9]*")
 _POWER = re.compile(r"\((0x[0-9a-f]+|[0-9]+|\(.*\))\^([0-9]+|\([0-9]+\))\)")
 _SPARSEST = "no polynomial was given, so the least of the sparsest is used"
+_BINARY = re.compile(r"(?:gf|f)_?\(+2\^\(?([0-9]{1,9})\)+|gf2_([0-9]{1,9})")
+_TYPE = r"(?:[ ,(_-]*t(?:ype)?|(?<=normal)|(?<=[go]nb))[ =:_-]*([0-9]+(?![0-9])|ii?(?![a-z]))"
+_BASIS = re.compile(
+    r"(?:^|(?<=[0-9)])|[ ,;(_-]+)"
+    rf"(?:{_TYPE}|[ ,()_-]*(?:gaussian|optimal|normal|basis|[go]nb|in|an?|the|with|of))+\)?$"
+)
+_LONGEST_BASIS = 60  # characters
+
+
+def split_basis(given: str) -> tuple[str, NormalDraft | None]:
+    """'K-163 normal type 4' gives 'k-163', and the basis."""
+    text = plain(given)
+    match = _BASIS.search(text, max(0, len(text) - _LONGEST_BASIS))
+    if not match or not re.search("normal|[go]nb", words := match[0]):
+        return given, None
+    kinds = {int(k) if k.isdigit() else len(k) for k in re.findall(_TYPE, words)}
+    if len(kinds) > 1:
+        raise InputError("give one type of normal basis")
+    optimal = "onb" in words or "optimal" in words
+    return text[: match.start()], NormalDraft(min(kinds, default=None), optimal=optimal)
+
+
+def binary_degree(given: str) -> int | None:
+    """The m of GF(2^m)."""
+    match = _BINARY.fullmatch(typed(given)) if len(given) <= MAX_LENGTH else None
+    return int(match[1] or match[2]) if match else None
 
 
 def parse_field(given: str) -> tuple[Draft, str] | None:

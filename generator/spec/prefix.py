@@ -49,12 +49,23 @@ def default_prefix(field: BinaryField | ExtensionField, curve: Curve | None) -> 
     """gf2_233_74 for z^233 + z^74 + 1; over it, koblitz0_233_74 if a = 0, or curve233_HASH."""
     if isinstance(field, ExtensionField):
         return _odd_prefix(field, curve)
+    if field.normal:
+        return _normal_prefix(field, curve)
     if curve and not curve.is_koblitz:
         return f"curve{field.degree}_{_digest(field.modulus, curve.a, curve.b)}"
     degree, *middle, _ = map(str, gf2.exponents(field.modulus))
     if len(middle) > 3:
         middle = [_digest(field.modulus)]
     return "_".join([f"koblitz{curve.a}" if curve else "gf2", degree, *middle])
+
+
+def _normal_prefix(field: BinaryField, curve: Curve | None) -> str:
+    """gf2_233_normal2 for type 2; over it, koblitz0_233_normal2 or curve233_HASH_normal2."""
+    assert field.normal
+    stem = f"koblitz{curve.a}_{field.degree}" if curve else f"gf2_{field.degree}"
+    if curve and not curve.is_koblitz:
+        stem = f"curve{field.degree}_{_digest(*map(field.written, (curve.a, curve.b)))}"
+    return f"{stem}_normal{field.normal.type}"
 
 
 def _odd_prefix(field: ExtensionField, curve: Curve | None) -> str:

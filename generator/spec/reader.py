@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import astuple, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ..algebra import gf2
@@ -10,14 +10,15 @@ from ..errors import InputError
 from .binomial import checked_extension
 from .catalogue import find_named, named_specs, unknown_name
 from .curve import checked_curve, weaknesses
-from .draft import CurveDraft, Draft
+from .draft import CurveDraft, Draft, NormalDraft
 from .model import BinaryField, Curve, ExtensionField, Spec
 from .modulus import checked_field
-from .notation import parse_field
+from .normal import checked_basis, checked_type, in_polynomial_basis, standard_modulus
+from .notation import binary_degree, parse_field, split_basis
 from .odd_curve import caveats, checked_odd_curve
 from .polynomial import parse_polynomial
 from .prefix import default_prefix
-from .text import decode, plain, read_file
+from .text import decode, plain, quoted, read_file
 from .toml_file import parse_toml
 
 MAX_FILE_BYTES = 256 * 1024
@@ -31,7 +32,10 @@ def read_spec(argument: str | os.PathLike[str]) -> Spec:
         return _from_file(Path(argument))
     if named := find_named(argument):
         return _checked(named, named.aliases[0])
-    if not (is_file := os.path.isfile(argument)) and (field := parse_field(argument)):
+    rest, normal = split_basis(argument)
+    if not (is_file := os.path.isfile(argument)) and normal and not _PATH.search(rest):
+        return _in_normal_basis(rest, normal)
+    if not is_file and (field := parse_field(argument)):
         draft, note = field
         return replace(_checked(draft), warnings=(note,) if note else ())
     if is_file or _PATH.search(argument):
@@ -39,6 +43,38 @@ def read_spec(argument: str | os.PathLike[str]) -> Spec:
     if _NAME.fullmatch(plain(argument)):
         raise unknown_name(argument)
     return _checked(Draft(parse_polynomial(argument)))
+
+
+def _in_normal_basis(text: str, normal: NormalDraft) -> Spec:
+    """The field or named curve of `text`, with its bytes in a normal basis."""
+    if not text or text.isdigit():
+        raise InputError('a normal basis follows a field or a curve, as in "GF(2^163) normal"')
+    if (m := binary_degree(text)) is not None:
+        return _checked(Draft(standard_modulus(m, normal), normal=normal))
+    if not (draft := find_named(text)):
+        if not (field := parse_field(text)) and _NAME.fullmatch(text):
+            raise unknown_name(text)
+        draft = field[0] if field else Draft(parse_polynomial(text))
+    if draft.extension:
+        raise InputError(f"a normal basis needs a binary field, which {quoted(text)} is not")
+    if draft.normal:
+        if normal.type not in (None, draft.normal.type):
+            raise InputError(f"{draft.aliases[0]} has a normal basis of type {draft.normal.type}")
+        return _checked(draft, draft.aliases[0])
+    modulus = checked_field(draft.modulus).modulus
+    written = BinaryField(modulus, checked_basis(modulus, normal))
+    assert written.normal
+    name = draft.aliases[0] if draft.aliases else gf2.to_text(modulus)
+    return _checked(
+        Draft(modulus, draft.curve and _written(written, draft.curve), normal=normal),
+        f"{name} normal type {written.normal.type}",
+    )
+
+
+def _written(field: BinaryField | ExtensionField, curve: Curve | CurveDraft) -> CurveDraft:
+    gx, gy = (value and field.written(value) for value in (curve.gx, curve.gy))
+    a, b = field.written(curve.a), field.written(curve.b)
+    return CurveDraft(a, b, curve.order, curve.cofactor, gx, gy)
 
 
 def _from_file(path: Path) -> Spec:
@@ -68,19 +104,53 @@ def _checked(draft: Draft, argument: str = "") -> Spec:
             warnings = tuple(caveats(field, curve))
     else:
         field = checked_field(draft.modulus)
-        if draft.curve:
-            curve = checked_curve(field, draft.curve)
+        if draft.normal:
+            field = replace(field, normal=checked_basis(field.modulus, draft.normal))
+        if given := draft.curve:
+            curve = checked_curve(
+                field, in_polynomial_basis(field, given) if field.normal else given
+            )
             warnings = tuple(weaknesses(field, curve))
     spec = Spec(
         name=draft.name or default_prefix(field, curve),
         field=field,
         curve=curve,
         choices=dict(draft.choices),
-        argument=argument or (field.text if draft.extension else gf2.to_text(draft.modulus)),
+        argument=argument
+        or (field.text if draft.extension or draft.normal else gf2.to_text(draft.modulus)),
         warnings=warnings,
         description=draft.description,
     )
+    if draft.normal:
+        return _recognised_normal(spec, draft)
     return _recognised(spec, draft)
+
+
+def _recognised_normal(spec: Spec, draft: Draft) -> Spec:
+    """A named curve in other bytes is not that curve to its aliases, so it has none of them."""
+    field, basis = spec.binary, spec.binary.normal
+    assert basis
+    if not spec.curve:
+        spec = _recognised(replace(spec, normal=basis), draft)
+        named = find_named(spec.aliases[0]) if spec.aliases else None
+        is_plain = named and not draft.name and not draft.choices
+        return _as_named(spec, named.aliases[0], named.description) if named and is_plain else spec
+    if (same := _recognised(spec, draft)).aliases:
+        return same
+    twin = _recognised(replace(spec, field=BinaryField(field.modulus)), Draft())
+    if not twin.aliases or basis != checked_basis(field.modulus, NormalDraft(basis.type)):
+        return replace(same, warnings=tuple(dict.fromkeys(same.warnings + twin.warnings)))
+    is_smallest = basis.type == checked_type(field.degree, NormalDraft())
+    name = f"{twin.name}_normal{'' if is_smallest else basis.type}"
+    if draft.name not in ("", name) or draft.choices:
+        return replace(spec, name=draft.name or name)
+    title = f"{twin.aliases[0]} normal" + f" type {basis.type}" * (not is_smallest)
+    return _as_named(replace(spec, name=name), title, f"{twin.aliases[0]} in a normal basis")
+
+
+def _as_named(spec: Spec, title: str, description: str) -> Spec:
+    """Any file that says no more than the name does gives the same output as the name."""
+    return replace(spec, argument=title, description=description)
 
 
 def _recognised(spec: Spec, draft: Draft) -> Spec:
@@ -90,15 +160,13 @@ def _recognised(spec: Spec, draft: Draft) -> Spec:
             continue
         if not named.curve and not spec.curve:
             return replace(spec, aliases=named.aliases)
-        if named.curve and spec.curve and astuple(named.curve)[:2] == astuple(spec.curve)[:2]:
+        own = spec.curve and _written(spec.field, spec.curve)
+        if named.curve and own and (named.curve.a, named.curve.b) == (own.a, own.b):
             title = named.aliases[0]
-            if named.curve != CurveDraft(*astuple(spec.curve)[:6]):
+            if named.curve != own:
                 note = f"this is the curve of {title} with another generator, so keys will differ"
                 return replace(spec, warnings=(*spec.warnings, note))
             spec = replace(spec, name=draft.name or named.name, aliases=named.aliases)
-            # Any file that says no more than the name does gives the same output as the name.
             is_plain = spec.name == named.name and not spec.choices
-            return (
-                replace(spec, argument=title, description=named.description) if is_plain else spec
-            )
+            return _as_named(spec, title, named.description) if is_plain else spec
     return spec

@@ -5,11 +5,14 @@ import tomllib
 from collections.abc import Sequence
 from typing import Any
 
+from ..algebra import gf2
 from ..errors import InputError, unknown
 from .binomial import check_prime, extension_of
-from .draft import CurveDraft, Draft
+from .draft import CurveDraft, Draft, NormalDraft
 from .expression import parse_expression, parse_number
 from .model import ExtensionField
+from .modulus import check_degree
+from .notation import split_basis
 from .polynomial import parse_polynomial
 from .prefix import prefix_from_name
 from .text import parse_integer, plain, quoted
@@ -18,7 +21,7 @@ FORMAT = 1
 _MAX_DOTS = 200  # on a line: tomllib's memory is quadratic in the depth of a dotted key
 _KEYS = {
     "": ("format", "name", "description", "aliases", "field", "curve", "choices"),
-    "field": ("polynomial", "characteristic"),
+    "field": ("polynomial", "characteristic", "basis", "degree", "type", "beta"),
     "curve": ("a", "b", "order", "cofactor", "gx", "gy"),
 }
 
@@ -30,9 +33,11 @@ def parse_toml(text: str) -> Draft:
     top = _table(top, "", required=["field"])
     field = _table(top["field"], "field")
     modulus, extension, variable = 0, None, ""
+    normal = _normal(field)
     if (p := check_prime(_number(field.get("characteristic", 2), "the characteristic"))) == 2:
-        _table(field, "field", required=["polynomial"])
-        modulus = parse_polynomial(_polynomial_text(field["polynomial"], text))
+        modulus = _modulus(field, normal, text)
+    elif normal:
+        raise InputError("a normal basis needs characteristic 2")
     elif isinstance(binomial := field.get("polynomial", "x"), str):
         terms, variable = parse_expression(binomial, "the polynomial")
         extension = extension_of(p, terms)
@@ -48,6 +53,9 @@ def parse_toml(text: str) -> Draft:
             else parse_integer(value, key)
             for key, value in given.items()
         }
+        if normal:  # where the field's one is all ones
+            ones = (key for key in ("a", "b", "gx", "gy") if _is_one(given.get(key)))
+            numbers |= dict.fromkeys(ones, (1 << gf2.degree(modulus)) - 1)
         curve = CurveDraft(**numbers)
     if not isinstance(aliases := top.get("aliases", []), list):
         raise InputError("aliases must be a list of names")
@@ -55,12 +63,47 @@ def parse_toml(text: str) -> Draft:
     return Draft(
         modulus=modulus,
         extension=extension,
+        normal=normal,
         curve=curve,
         name=prefix_from_name(_text(top["name"], "name")) if "name" in top else "",
         description="".join(c if c.isprintable() else " " for c in description),
         aliases=tuple(_text(alias, "an alias") for alias in aliases),
         choices={k: _text(v, k) for k, v in _table(top.get("choices", {}), "choices").items()},
     )
+
+
+def _normal(field: dict[str, Any]) -> NormalDraft | None:
+    basis = _text(field.get("basis", "polynomial"), "basis")
+    if plain(basis) == "polynomial":
+        if stray := [key for key in ("degree", "type", "beta") if key in field]:
+            raise InputError(f'the key {stray[0]!r} needs basis = "normal"; else give `polynomial`')
+        return None
+    rest, normal = split_basis(basis)
+    if rest or not normal:
+        raise unknown("basis", basis[:80], ["polynomial", "normal"])
+    kind, beta = (parse_integer(field[k], k) if k in field else None for k in ("type", "beta"))
+    if len({kind, normal.type} - {None}) > 1:
+        raise InputError("`basis` and `type` give different types")
+    return NormalDraft(normal.type if kind is None else kind, beta, normal.optimal)
+
+
+def _modulus(field: dict[str, Any], normal: NormalDraft | None, source: str) -> int:
+    degree = check_degree(parse_integer(field["degree"], "degree")) if "degree" in field else None
+    if normal and "polynomial" not in field:
+        from .normal import standard_modulus  # which reads the named specs through this module
+
+        if degree is None:
+            raise InputError("[field] lacks 'degree'")
+        return standard_modulus(degree, normal)
+    _table(field, "field", required=["polynomial"])
+    modulus = parse_polynomial(_polynomial_text(field["polynomial"], source))
+    if degree not in (None, gf2.degree(modulus)):
+        raise InputError(f"the degree is {degree}, but the polynomial's is {gf2.degree(modulus)}")
+    return modulus
+
+
+def _is_one(value: object) -> bool:
+    return value == 1 or (isinstance(value, str) and plain(value) == "1")
 
 
 def _load(text: str) -> dict[str, Any]:
