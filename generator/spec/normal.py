@@ -88,7 +88,7 @@ def in_polynomial_basis(field: BinaryField, draft: CurveDraft) -> CurveDraft:
     if gx and parity is not None and not (a | b | gx) >> field.degree:
         curve = AffineCurve(field.modulus, a, b)
         if point := curve.lift(gx, 0):  # the other y/x is this one's complement
-            parity ^= field.written(curve.field.multiply(point[1], curve.field.inverse(gx))) & 1
+            parity ^= field.written(curve.field.multiply(point[1], curve.field.invert(gx))) & 1
     return replace(draft, a=a, b=b, gx=gx, gy=gy, parity=parity)
 
 

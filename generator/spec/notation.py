@@ -24,7 +24,7 @@ _BINARY = re.compile(r"(?:gf|f)_?\(+2\^\(?([0-9]{1,9})\)+|gf2_([0-9]{1,9})")
 _TYPE = r"(?:[ ,(_-]*t(?:ype)?|(?<=normal)|(?<=[go]nb))[ =:_-]*([0-9]+(?![0-9])|ii?(?![a-z]))"
 _BASIS = re.compile(
     r"(?:^|(?<=[0-9)])|[ ,;(_-]+)"
-    rf"(?:{_TYPE}|[ ,()_-]*(?:gaussian|optimal|normal|basis|[go]nb|in|an?|the|with|of))+\)?$"
+    rf"(?:{_TYPE}|[ ,(_-]*(?:gaussian|optimal|normal|basis|[go]nb|in|an?|the|with|of))+\)?$"
 )
 _LONGEST_BASIS = 60  # characters
 
