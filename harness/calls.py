@@ -53,6 +53,8 @@ SIGNATURES = {
     "ecdh_cofactor": Signature("b", "bs", returns=True),
     "ecdsa_sign": Signature("b", "bbs", returns=True),
     "ecdsa_verify_vartime": Signature("", "bss", returns=True),
+    "fe_from_polynomial_bytes": Signature("f", "b", returns=True),
+    "fe_to_polynomial_bytes": Signature("b", "f"),
 }
 _NUMBERS = {name: number for number, name in enumerate(SIGNATURES)}
 _HEADER = struct.Struct("<BBBBII")  # struct header in the driver

@@ -12,7 +12,7 @@ BATCH_SIZES = sorted({*range(10), *((1 << i) + d for i in range(4, 10) for d in 
 
 
 def field_suites(f: Field) -> list[Suite]:
-    suites = [_edges(f), _batches(f)]
+    suites = [_edges(f), _batches(f), *([_conversions(f)] if f.normal_bytes else [])]
     return [*suites, _exhaustive(f)] if f.count <= f.toy_count else suites
 
 
@@ -46,7 +46,7 @@ def _edges(f: Field) -> Suite:
         _expect_unary(suite, f, a, alias)
     if isinstance(f, BinaryField):
         for i in range(f.m):
-            suite.expect("fe_trace", f.encode(1 << i), returns=f.trace(1 << i))
+            suite.expect("fe_trace", f.encode(a := f.read(1 << i)), returns=f.trace(a))
     elif isinstance(f, OddField):
         for a in values[:12]:  # the model's roots are slow
             root = f.sqrt(a)
@@ -71,6 +71,19 @@ def _edges(f: Field) -> Suite:
     suite.expect("fe_mul_batch", *columns, gives=f.encode(*products), n=len(pairs))
     for a in (*f.unreduced(0), *f.unreduced(values[-1])):
         suite.expect("fe_from_bytes", f.encode(a), gives=f.encode(0), returns=0)
+    return suite
+
+
+def _conversions(f: Field) -> Suite:
+    suite, random = Suite("model", "changes of basis"), Random(f.seed)
+    bits = [1 << i for i in range(f.m)]
+    values = [*f.edge_values(), *bits, *map(f.read, bits), *(f.random(random) for _ in range(32))]
+    for a, alias in product(values, (0, 1)):
+        polynomial, normal = a.to_bytes(f.size), f.encode(a)
+        suite.expect("fe_from_polynomial_bytes", polynomial, gives=normal, returns=1, alias=alias)
+        suite.expect("fe_to_polynomial_bytes", normal, gives=polynomial, alias=alias)
+    for a in (*f.unreduced(0), *f.unreduced(values[-1])):
+        suite.expect("fe_from_polynomial_bytes", a.to_bytes(f.size), gives=f.encode(0), returns=0)
     return suite
 
 

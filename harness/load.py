@@ -109,7 +109,8 @@ class Element(_Value):
         return self * other.inverse() if self._like(other) else NotImplemented
 
     def __pow__(self, exponent: int) -> Element:
-        base, power = self.inverse() if exponent < 0 else self, Field(self._c)(1)
+        one = self._c.spec.field.written(1)
+        base, power = self.inverse() if exponent < 0 else self, Field(self._c)(one)
         for bit in f"{abs(operator.index(exponent)):b}":
             power = power * power * base if bit == "1" else power * power
         return power
@@ -170,7 +171,10 @@ class Field:
         self._c, self.degree = c, c.spec.field.degree
 
     def __call__(self, value: int | bytes | Sequence[int]) -> Element:
-        """From big-endian bytes, the integer that they spell, or coefficients, constant first."""
+        """From big-endian bytes, the integer that they spell, or coefficients, constant first.
+
+        In a normal basis, that of beta is first, and is the top bit of the integer.
+        """
         field = self._c.spec.field
         size, p = field.byte_length, field.characteristic
         if isinstance(value, bytes | bytearray | memoryview):
@@ -180,6 +184,8 @@ class Field:
         elif isinstance(value, Sequence):
             if len(value) > self.degree:
                 raise InputError(f"an element has {self.degree} coefficients, not {len(value)}")
+            if not self._c.odd and self._c.spec.binary.normal:
+                value = [*value, *[0] * (self.degree - len(value))][::-1]
             stride = 8 * size // self.degree if self._c.odd else 1
             value = sum(operator.index(c) % p << stride * i for i, c in enumerate(value))
         number, data = operator.index(value), self._c.types["fe"]()
@@ -195,7 +201,8 @@ class Curve:
         curve, size = c.spec.curve, c.spec.field.byte_length
         assert curve
         self._c, self.order = c, curve.order
-        self.generator = self(b"\4" + curve.gx.to_bytes(size) + curve.gy.to_bytes(size))
+        x, y = map(c.spec.field.written, (curve.gx, curve.gy))
+        self.generator = self(b"\4" + x.to_bytes(size) + y.to_bytes(size))
 
     def __call__(self, encoded: bytes) -> Point:
         """From SEC 1 bytes, which must give a point of the subgroup other than the identity."""

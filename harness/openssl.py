@@ -14,6 +14,8 @@ from fieldsmith.harness.calls import Suite
 from fieldsmith.harness.curve_cases import edge_scalars
 from fieldsmith.harness.oracle import BinaryField, Group, OddField, group_of, model_of
 
+_CONVERTED = ", through the change of basis"
+
 
 class Unavailable(Exception):
     """Why OpenSSL cannot give an opinion."""
@@ -42,6 +44,11 @@ def version() -> str:
 
 def exponents(modulus: int) -> list[int]:
     return [i for i in reversed(range(modulus.bit_length())) if modulus >> i & 1]
+
+
+def generator_bytes(g: Group) -> bytes:
+    """OpenSSL has no normal basis."""
+    return b"\4" + g.curve.gx.to_bytes(g.field.size) + g.curve.gy.to_bytes(g.field.size)
 
 
 def openssl_suites(spec: Spec) -> list[Suite]:
@@ -93,7 +100,8 @@ def _field_calls(suite: Suite, session: _Session, f: BinaryField) -> None:
         numbers = map(session.number, operands)
         _call(f"BN_GF2m_mod_{operation}_arr", result, *numbers, modulus, context)
         _call("BN_bn2binpad", result, out, f.size)
-        suite.expect(f"fe_{operation}", *map(f.encode, operands), gives=out.raw)
+        gives = f.encode(int.from_bytes(out.raw))
+        suite.expect(f"fe_{operation}", *map(f.encode, operands), gives=gives)
 
     values = f.edge_values() + [random.getrandbits(f.m) for _ in range(32)]
     for a in values:
@@ -102,7 +110,7 @@ def _field_calls(suite: Suite, session: _Session, f: BinaryField) -> None:
             expect("mul", a, b)
     for a in values[-4:]:
         expect("sqrt", a)
-    suite.note = version()
+    suite.note = version() + _CONVERTED * f.normal_bytes
     try:
         for a in filter(None, values):
             expect("inv", a)
@@ -141,12 +149,16 @@ def _curve_calls(suite: Suite, session: _Session, g: Group) -> None:
     coefficients = map(number, (modulus, curve.a, curve.b))
     group = session.new("EC_GROUP", f"EC_GROUP_new_curve_{kind}", *coefficients, None)
     base, p, r = (session.new("EC_POINT", "EC_POINT_new", group) for _ in range(3))
-    _call("EC_POINT_oct2point", group, base, g.padded(g.generator), c_size_t(g.point_bytes), None)
+    _call("EC_POINT_oct2point", group, base, generator_bytes(g), c_size_t(g.point_bytes), None)
     _call("EC_GROUP_set_generator", group, base, number(curve.order), number(curve.cofactor))
 
     def encode(point: c_void_p, form: int = 4) -> bytes:
         out = ctypes.create_string_buffer(g.point_bytes)
-        size = _call("EC_POINT_point2oct", group, point, form, out, c_size_t(len(out)), None)
+        asked = 4 if f.normal_bytes else form  # the compression bit depends on the basis
+        size = _call("EC_POINT_point2oct", group, point, asked, out, c_size_t(len(out)), None)
+        if f.normal_bytes and size > 1:
+            x, y = out.raw[1 : 1 + f.size], out.raw[1 + f.size :]
+            return g.encode((int.from_bytes(x), int.from_bytes(y)), form)
         return out.raw[:size]
 
     def padded(point: c_void_p) -> bytes:
@@ -170,4 +182,4 @@ def _curve_calls(suite: Suite, session: _Session, g: Group) -> None:
             suite.expect("point_from_bytes", data, gives=padded(p), returns=1, n=len(data))
         short = encode(p, 2)
         suite.expect("point_to_bytes", padded(p), gives=short, returns=len(short), n=1)
-    suite.note = version()
+    suite.note = version() + _CONVERTED * f.normal_bytes

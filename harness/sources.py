@@ -35,7 +35,8 @@ def generate(variant: Variant, prove: bool = True) -> Sources:
     for target, backend in library.backends.items():
         decisions[target] = dict(backend.decisions)
         kernels[target] = tuple(
-            Kernel(c.symbol, c.meaning, c.power, c.lanes, c.words, c.window) for c in backend.claims
+            Kernel(c.symbol, c.meaning, c.power, c.lanes, c.words, c.window, c.normal)
+            for c in backend.claims
         )
         if prove:
             found = [*_prove_formulas(backend.formulas), *_prove_claims(backend.claims)]

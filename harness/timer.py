@@ -45,7 +45,7 @@ class Timer:
             batch=BATCH,
             scalars=SCALARS,
             curve=spec.curve,
-            generator=g and g.padded(g.generator),
+            generator=g and openssl.generator_bytes(g),
             field=spec.field,
             ntl=list(os.fsencode(ntl)),
             modulus=modulus,

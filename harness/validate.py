@@ -7,6 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import Literal
 
+from fieldsmith.generator.spec.model import Spec
 from fieldsmith.generator.targets.target import Target
 from fieldsmith.harness import emulation, residue
 from fieldsmith.harness.basis import check_basis
@@ -126,7 +127,7 @@ def _run_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -> 
         most_words = max(kernel.words * kernel.lanes for kernel in kernels)
         sizes = {"degree": spec.field.degree, "most_words": most_words}
         basis = compiled.program("basis", objects, kernels=kernels, **sizes)
-        jobs.append(partial(check_basis, basis, kernels, spec.working_modulus))
+        jobs.append(partial(check_basis, basis, kernels, spec))
     jobs += [partial(suite.run, driver) for suite in suites]
     jobs += [partial(s.run, _driver(compiled, objects, via)) for via, s in threaded.items()]
     if spec.curve:
@@ -152,6 +153,12 @@ def _threaded(sources: Sources, suites: Sequence[Suite]) -> dict[str, Suite]:
     return {via: suite for via, suite in found.items() if suite.count}
 
 
+def _patience(spec: Spec) -> int:
+    """Seconds for one call. A batch of kP on vector-level normal products takes m^3 T steps."""
+    slow = spec.field.degree**3 * spec.normal.type if spec.normal and spec.curve else 0
+    return 10 + slow // 10**7
+
+
 def _driver(compiled: Compiled, objects: Sequence[Path], via: str = "") -> Path:
     spec, points = compiled.sources.variant.spec, {}
     if spec.curve:
@@ -162,4 +169,5 @@ def _driver(compiled: Compiled, objects: Sequence[Path], via: str = "") -> Path:
             "secrets": residue.two_secrets(g),
         }
     values = {"signatures": signatures_of(spec), "curve": spec.curve, "via": via, **points}
+    values["patience"] = _patience(spec)
     return compiled.program("driver", objects, offered=compiled.sources.functions, **values)

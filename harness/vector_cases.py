@@ -65,7 +65,7 @@ def _key(g: Group, x: int, y: int, valid: int = 1) -> bytes:
 
 
 def _validation(suite: Suite, g: Group, v: dict[str, int], digest: bytes) -> None:
-    point = v["qx"], v["qy"]
+    point = g.field.read(v["qx"]), g.field.read(v["qy"])
     expect_decoding(suite, g, _key(g, *point, v["result"]), point if v["result"] else None)
 
 

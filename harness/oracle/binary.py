@@ -75,9 +75,9 @@ class BinaryField(Field):
         return self._square_roots.preimage(a)[0]
 
     def solve(self, c: int) -> int | None:
-        """The root of r^2 + r = c with constant term 0, if there is one."""
+        """The root of r^2 + r = c whose encoding ends in a 0 bit, if there is one."""
         root, remainder = self._quadratic_roots.preimage(c)
-        return None if remainder else root & ~1
+        return None if remainder else root ^ (self.written(root) & 1)
 
     def trace(self, a: int) -> int:
         """By Hilbert's theorem 90."""
@@ -93,15 +93,15 @@ class BinaryField(Field):
         return powers
 
     @cached_property
-    def _square_roots(self) -> "_Echelon":
-        return _Echelon(self.powers[::2])
+    def _square_roots(self) -> "Echelon":
+        return Echelon(self.powers[::2])
 
     @cached_property
-    def _quadratic_roots(self) -> "_Echelon":
-        return _Echelon([square ^ (1 << i) for i, square in enumerate(self.powers[::2])])
+    def _quadratic_roots(self) -> "Echelon":
+        return Echelon([square ^ (1 << i) for i, square in enumerate(self.powers[::2])])
 
 
-class _Echelon:
+class Echelon:
     """Gaussian elimination, for the linear map that takes z^i to `images[i]`."""
 
     def __init__(self, images: list[int]) -> None:
@@ -152,7 +152,7 @@ class BinaryGroup(Group):
         return None if root is None else (x, f.mul(x, root))
 
     def sign(self, x: int, y: int) -> int:
-        return self.field.mul(y, self.field.inv(x)) & 1
+        return self.field.written(self.field.mul(y, self.field.inv(x))) & 1
 
     def torsion(self, xs: Sequence[int]) -> list[Point]:
         f, h = self.field, self.curve.cofactor

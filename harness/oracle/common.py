@@ -11,16 +11,25 @@ Point = tuple[int, int] | None  # None is the identity
 
 
 class Field(ABC):
-    """An element is the integer that its bytes spell."""
+    """An element is the integer that its bytes spell, unless those are in a normal basis."""
 
     m: int  # the degree
     size: int  # of an element, in bytes
     count: int  # of elements
     seed: int  # for the cases that are drawn at random
     toy_count: int  # up to which the model is quick enough to run every element
+    normal_bytes = False
 
     def encode(self, *elements: int) -> bytes:
-        return b"".join(a.to_bytes(self.size) for a in elements)
+        return b"".join(self.written(a).to_bytes(self.size) for a in elements)
+
+    def written(self, a: int) -> int:
+        """The integer that an element's bytes spell."""
+        return a
+
+    def read(self, number: int) -> int:
+        """The inverse of `written`."""
+        return number
 
     def sqr(self, a: int) -> int:
         return self.mul(a, a)
@@ -118,7 +127,7 @@ class Group(ABC):
 
     def decode(self, data: bytes) -> Point:
         """The point of the whole curve that has this encoding, or None."""
-        x = int.from_bytes(data[1 : 1 + self.field.size])
+        x = self.field.read(int.from_bytes(data[1 : 1 + self.field.size]))
         p = self.lift(x) if self.field.contains(x) else None
         found = (q for q in (p, self.neg(p)) if q and data == self.encode(q, data[0] & 6 or 4))
         return next(found, None) if data else None
