@@ -84,7 +84,7 @@ class Builder:
         return self.define("reveal", value.shape, (value,), None, False)
 
     # Memory. `op` names a variant: "load_word" and "store_word" move a vector's first word alone;
-    # "load_blocks" and "store_blocks" move its blocks `stride` words apart.
+    # "load_blocks" and "store_blocks" move its blocks `stride` words apart, and "_pair" only two.
 
     def load(self, ref: Ref, shape: Shape = WORD, op: str = "load", stride: int = 0) -> Value:
         self._address(ref)

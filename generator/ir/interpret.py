@@ -71,5 +71,5 @@ def _allocate(buffer: Buffer) -> Any:
 
 
 def _places(node: Node, shape: Shape, pointer: Pointer) -> list[int]:
-    count = 1 if node.op.endswith("_word") else shape.words
+    count = {"word": 1, "pair": 4}.get(node.op.partition("_")[2], shape.words)
     return [pointer[1] + i // 2 * (node.attr or 2) + i % 2 for i in range(count)]

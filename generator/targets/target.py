@@ -16,7 +16,8 @@ KINDS = {
     "permute_bytes pick join_highs splat_block nonzero_bytes",
     "clmul": "clmul",
     "multiply": "mul mul32 mul52_low mul52_high mul_wide mul_signed",
-    "memory": "load load_word load_blocks store store_word store_blocks store_byte",
+    "memory": "load load_word load_blocks load_pair "
+    "store store_word store_blocks store_pair store_byte",
     "call": "call",
 }
 KIND_OF = {op: kind for kind, ops in KINDS.items() for op in ops.split()}

@@ -3,7 +3,7 @@ and others, 2006)."""
 
 from ...algebra.normal import Periods
 from ...ir.builder import Builder
-from ...ir.nodes import Ref
+from ...ir.nodes import BLOCK, Ref
 from ...ir.routine import Routines, family, routine
 from ..binary.multiply import multiply
 from ..binary.poly import Poly, ones, parity
@@ -26,7 +26,8 @@ class Ring(Routines):
     def whole(self, b: Builder) -> None:
         """r = a*b, by one product of {self.p} coefficients."""
         r, x, y = self._operands(b)
-        product = self._product(b, self._image(b, x, self.p), self._image(b, y, self.p))
+        u, v = (self._image(b, factor, self.p) for factor in (x, y))
+        [product] = self._products(b, u, v, self.p, 1)
         wrapped = product.low(self.p) ^ product >> self.p
         result = self._back(b, wrapped)
         if self.periods.kind % 2:
@@ -42,8 +43,13 @@ class Ring(Routines):
     def halves(self, b: Builder) -> None:
         """r = a*b. For an even type the images are symmetric, so two half products do."""
         (r, x, y), half = self._operands(b), self.p // 2
-        u, v = self._image(b, x, half + 1), self._image(b, y, half + 1)
-        straight, crossed = self._product(b, u, v), self._product(b, u, reverse(v, half + 1))
+        u, v, words = (
+            self._image(b, x, half + 1),
+            self._image(b, y, half + 1, 2),
+            _even_words(half + 1),
+        )
+        reverse(Poly.load(b, self.layout, v, half + 1), half + 1).store(v + words, words)
+        straight, crossed = self._products(b, u, v, half + 1, 2)
         b.step("Place j takes straight[j] + straight[p - j] + crossed[h + j] + crossed[h - j].")
         needed = max(self.firsts) + 1
         falling = straight >> self.p + 1 - needed ^ crossed >> half + 1 - needed
@@ -54,34 +60,49 @@ class Ring(Routines):
     @family
     def image(self, b: Builder, length: int) -> None:
         """r = the first {0} coefficients of a's image in the ring."""
-        r, periods = b.output("r", -(-length // 64)), self.periods
+        r, periods = b.output("r", _even_words(length)), self.periods
         a = Poly.load(b, self.layout, b.input("a", self.words), self.m)
         sources = [None, *(periods.bit(periods.index[j]) for j in range(1, length))]
         select_bits(b, f"ring_image_{length}", a, sources).store(r, r.buffer.size)
 
     @family
-    def product(self, b: Builder, length: int) -> None:
-        """r = a*b, for polynomials of {0} coefficients."""
-        words = -(-length // 64)
-        r = b.output("r", 2 * words)
-        x, y = (Poly.load(b, self.layout, b.input(name, words), length) for name in "ab")
+    def products(self, b: Builder, length: int, count: int) -> None:
+        """r[i] = a*b[i] for i < {1}, for polynomials of {0} coefficients."""
+        words, target = _even_words(length), self.layout.target
+        r, a = b.output("r", 2 * words * count), b.input("a", words)
+        others, blocks = b.input("b", words * count), target.lanes // 2
         cheap_words = self.layout.has("clmul") and words > SCHOOLBOOK_WORDS
-        multiply(x, y, "karatsuba-schoolbook" if cheap_words else "karatsuba").store(r, 2 * words)
+        method = "karatsuba-schoolbook" if cheap_words else "karatsuba"
+        if count == 1 or blocks < 2:
+            x = Poly.load(b, self.layout, a, length)
+            with b.loop(count * words, step=words) as at:
+                y = Poly.load(b, self.layout, others + at, length)
+                multiply(x, y, method).store(r + at * 2, 2 * words)
+            return
+        b.step("The two products share each register.")
+        empty, starts = Poly(b, Layout(target, blocks, 2)), range(0, words, 2)
+        shape = empty.layout.shape
+        left = (b.load(a + at, BLOCK).convert("splat_block", shape) for at in starts)
+        right = (b.load(others + at, shape, "load_pair", words) for at in starts)
+        product = multiply(*(empty.with_limbs(ones(length), f) for f in (left, right)), method)
+        for j in range(words):
+            b.store(r + 2 * j, product.limb(j), "store_pair", 2 * words)
 
-    def _image(self, b: Builder, a: Ref, length: int) -> Poly:
-        self.image(length)(held := b.local("image", -(-length // 64)), a)
-        return Poly.load(b, self.layout, held, length)
+    def _image(self, b: Builder, a: Ref, length: int, room: int = 1) -> Ref:
+        self.image(length)(held := b.local("image", room * _even_words(length)), a)
+        return held
 
-    def _product(self, b: Builder, x: Poly, y: Poly) -> Poly:
-        length, words = x.degree + 1, x.degree // 64 + 1
-        factors, product = b.local("factors", 2 * words), b.local("product", 2 * words)
-        x.store(factors, words)
-        y.store(factors + words, words)
-        self.product(length)(product, factors, factors + words)
-        return Poly.load(b, self.layout, product, 2 * length - 1)
+    def _products(self, b: Builder, u: Ref, v: Ref, length: int, count: int) -> list[Poly]:
+        size = 2 * _even_words(length)
+        self.products(length, count)(found := b.local("products", size * count), u, v)
+        return [Poly.load(b, self.layout, found + i * size, 2 * length - 1) for i in range(count)]
 
     def _back(self, b: Builder, image: Poly) -> Poly:
         return select_bits(b, "ring_firsts", image.low(max(self.firsts) + 1), self.firsts)
 
     def _operands(self, b: Builder) -> list[Ref]:
         return [b.output("r", self.words), *(b.input(name, self.words) for name in "ab")]
+
+
+def _even_words(length: int) -> int:
+    return -(-length // 128) * 2
