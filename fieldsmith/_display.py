@@ -59,7 +59,8 @@ def catalogue_table(entries: Sequence[Mapping[str, Any]]) -> Table:
     table = Table(Column("name", no_wrap=True), modulus, "description", box=None)
     for entry in entries:
         text = entry["polynomial" if entry["characteristic"] == "0x2" else "field"]
-        table.add_row(entry["name"], text.replace(" ", ""), entry["description"])
+        text = f"normal, type {entry['type']}" if "type" in entry else text.replace(" ", "")
+        table.add_row(entry["name"], text, entry["description"])
     return table
 
 

@@ -15,7 +15,7 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 SPEC = (
     "A name (K-283), a polynomial ('z^233 + z^74 + 1'), a field ('GF(2^29-3)[x]/(x^7-2)'), "
-    "or a TOML, PEM or DER file."
+    "or a TOML, PEM or DER file. Add 'normal' for a normal basis ('GF(2^163) normal')."
 )
 Specs = Annotated[list[str], Argument(metavar="SPEC", help=SPEC)]
 Out = Annotated[Path, Option("-o", "--out", metavar="DIR", help="Write to DIR/PREFIX/.")]

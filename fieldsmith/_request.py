@@ -26,7 +26,8 @@ def read_variants(
     options = {choice: str(option) for choice, option in choices.items()}
     read, tuned = [read_spec(spec) for spec in specs], [read_profile(Path(p)) for p in profiles]
     for profile in tuned:
-        profile.check(next(filter(profile.suits, read), read[0]))
+        if not any(map(profile.suits, read)):  # the others are checked in their representation
+            profile.check(read[0])
     variants = [Variant.of(spec, names, options, prefix, _profile(spec, tuned)) for spec in read]
 
     owners: dict[str, str] = {}

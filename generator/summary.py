@@ -6,8 +6,9 @@ from typing import Any
 from .algebra import gf2, linear, tau
 from .algebra.digits import Expansion
 from .algebra.extension import nearest_power, signed
+from .algebra.normal import periods
 from .spec.binomial import binomial_text
-from .spec.model import BinaryField, Curve, ExtensionField, OddCurve
+from .spec.model import BinaryField, Curve, ExtensionField, OddCurve, Spec
 from .variant import Variant, options_for
 
 
@@ -20,7 +21,7 @@ def summarise(variant: Variant) -> dict[str, Any]:
         "aliases": list(spec.aliases),
         "description": spec.description,
         "targets": list(variant.target_names),
-        "field": _field(spec.field),
+        "field": _field(spec.field) | _working_basis(spec),
         "curve": spec.curve and _curve(spec.field, spec.curve),
         "choices": {name: choice.options for name, choice in offered.items()},
         "choice_summaries": {name: choice.summary for name, choice in offered.items()},
@@ -37,6 +38,19 @@ def summarise(variant: Variant) -> dict[str, Any]:
 def _field(field: BinaryField | ExtensionField) -> dict[str, Any]:
     if isinstance(field, ExtensionField):
         return _extension(field)
+    if basis := field.normal:
+        table = periods(field.degree, basis.type)
+        return {
+            "basis": "normal",
+            "degree": field.degree,
+            "type": basis.type,
+            "p": table.p,
+            "complexity": table.complexity,
+            "bytes": field.byte_length,
+            "polynomial": gf2.to_text(field.modulus),
+            "exponents": gf2.exponents(field.modulus),
+            "beta": hex(basis.beta),
+        }
     return {
         "polynomial": gf2.to_text(field.modulus),
         "degree": field.degree,
@@ -44,6 +58,14 @@ def _field(field: BinaryField | ExtensionField) -> dict[str, Any]:
         "bytes": field.byte_length,
         "trace_one": gf2.exponents(linear.trace_mask(field.modulus)),
     }
+
+
+def _working_basis(spec: Spec) -> dict[str, str]:
+    if spec.normal:
+        return {"computes_in": f"the normal basis of type {spec.normal.type}"}
+    if isinstance(spec.field, BinaryField) and spec.field.normal:
+        return {"computes_in": f"the basis of {gf2.to_text(spec.working_modulus)}"}
+    return {}
 
 
 def _extension(field: ExtensionField) -> dict[str, Any]:
@@ -63,13 +85,13 @@ def _extension(field: ExtensionField) -> dict[str, Any]:
 
 def _curve(field: BinaryField | ExtensionField, curve: Curve) -> dict[str, Any]:
     return {
-        "a": hex(curve.a),
-        "b": hex(curve.b),
+        "a": hex(field.written(curve.a)),
+        "b": hex(field.written(curve.b)),
         "order": hex(curve.order),
         "order_bits": curve.order.bit_length(),
         "cofactor": hex(curve.cofactor),
-        "gx": hex(curve.gx),
-        "gy": hex(curve.gy),
+        "gx": hex(field.written(curve.gx)),
+        "gy": hex(field.written(curve.gy)),
         "scalar_bytes": curve.scalar_bytes,
         "koblitz": curve.is_koblitz,
         **(_frobenius(field, curve) if curve.is_koblitz else {}),

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .normal import normal_bases
 from .search import Found
 from .software import KERNELS, WHOLE
 from .survey import GATES, Question, Row
@@ -60,6 +61,7 @@ def answer(q: Question, found: Found, rows: list[Row]) -> dict[str, Any]:
         "agreement": spearman([row["cycles"] for row in timed], [row["ns"] for row in timed]),
         "candidates": candidates,
         "others": [row for row in others if row["tags"] or row["spec"] in front.values()],
+        "normal": normal_bases(q.degree),
     }
 
 

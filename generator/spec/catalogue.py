@@ -16,7 +16,6 @@ _LARGE = "is over a large prime field"
 _OTHER_CURVES = {
     r"secp\d+k1": f'is called "Koblitz" by SEC 2, but {_LARGE}',
     r"(nist)?p\d+|(secp|prime|brainpool|ed|x|curve)\d*[a-z]?\d+([rtv]\d)?": _LARGE,
-    r"c2onb\d+v\d": "is not a named spec; give its parameters in a TOML or PEM file",
     r"(oakley|ipsec)(ec2n|group)?[34]": "has a generator whose order is not prime",
     r"\d+(\.\d+)+": "is not the OID of a named spec",
 }

@@ -28,7 +28,10 @@ def parse_polynomial(given: str) -> int:
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text).strip()
     if "normal" in text:
-        raise unsupported(f"{quoted(given)} asks for a normal basis")
+        raise InputError(
+            f"{quoted(given)} is not a polynomial. A normal basis is written as in "
+            '"GF(2^163) normal" or "K-163 normal type 4", or as basis = "normal" in a file'
+        )
     if text.startswith("gf("):
         raise unsupported(f"{quoted(given)} is not GF(2^m), GF(p), GF(p)[x]/(f) or a polynomial")
     if text[:1] + text[-1:] in ("()", "[]", "{}"):

@@ -10,6 +10,7 @@ from fieldsmith.generator.explore.survey import LEADERS, Question
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.spec.model import BinaryField
 from fieldsmith.generator.spec.modulus import check_degree
+from fieldsmith.generator.spec.notation import split_basis
 from fieldsmith.generator.spec.text import plain, quoted
 from fieldsmith.generator.targets import DEFAULT_TARGETS, TARGETS
 from fieldsmith.harness.host import cpu_flags, machine
@@ -77,7 +78,7 @@ def _binary(text: str) -> BinaryField:
 
 def _degrees(text: str) -> range:
     number = "([0-9]{1,100})"
-    alone = re.sub(r"^gf ?\( ?2 ?(?:\^|\*\*) ?(\d+) ?\)$", r"\1", plain(text))
+    alone = re.sub(r"^gf ?\( ?2 ?(?:\^|\*\*) ?(\d+) ?\)$", r"\1", plain(split_basis(text)[0]))
     if not (match := re.fullmatch(rf"{number}(?: ?(?:\.\.\.?|-) ?{number})?", alone)):
         raise InputError(
             f"expected a degree (283) or a range (160..600), not {quoted(text)}; "

@@ -84,6 +84,9 @@ def _one_degree(a: Answer) -> str:
             "",
             fill(a["explanation"], WIDTH),
             *(f"  fieldsmith build {spec}" for spec in specs),
+            "",
+            fill(a["normal"]["summary"], WIDTH),
+            *(f'  fieldsmith build "{b["spec"]}"' for b in a["normal"]["bases"][:1] if b["spec"]),
         ]
     )
 

@@ -42,7 +42,7 @@ def test_field_and_scalar_sizes(name, sizes):
         ("1.3.132.0.10", "not the OID of a named spec"),
         ("P-256", "prime field"),
         ("Oakley-EC2N-3", "order is not prime"),
-        ("c2onb191v4", "normal basis"),
+        ("c2onb191v6", "did you mean 'c2"),
         ("missing.toml", "cannot read missing.toml: No such file"),
     ],
 )

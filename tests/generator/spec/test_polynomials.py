@@ -73,7 +73,7 @@ def test_notations(text):
         ("x^5 + + 1", "cannot read the term"),
         ("x^2 33 + x^74 + 1", "cannot read the term"),
         ("x^5 + exit() + 1", "cannot read the term"),
-        ("GF(2^163) normal", "normal basis.*supports"),
+        ("normal GF(2^163)", "normal basis is written as"),
         ("GF(q)", "supports binary fields"),
     ],
 )

@@ -32,9 +32,17 @@ def test_a_bounded_search_says_so_and_its_specs_generate(run):
     assert status == 0 and "bounded" in out
     assert "163,99,97,3,0" in out and "163,7,6,3,0" in out
     commands = [line for line in out.splitlines() if line.startswith("  fieldsmith build")]
+    assert "type 4, complexity 645" in out and commands.pop().endswith('normal type 4"')
     assert len(commands) == 2 and "K-163 --set representation=163," in commands[1]
     for command in commands:
         assert run("generate", *shlex.split(command)[2:], "--target", "portable")[0] == 0
+
+
+def test_normal_bases_are_listed_or_ruled_out():
+    seven, eight = (sweep.explore(Question(m, ("portable",), top=1))["normal"] for m in (7, 8))
+    assert [(b["type"], b["p"]) for b in seven["bases"]] == [(4, 29), (6, 43), (10, 71)]
+    assert seven["bases"][0]["complexity"] == 21
+    assert not eight["bases"] and "8 divides" in eight["summary"]
 
 
 def test_the_smallest_degree_and_an_empty_list():
