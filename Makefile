@@ -2,6 +2,7 @@
 # make test     runs the linters and the tests
 # make sweep    runs the exhaustive tests
 # make figures  measures the tables and the plot of docs/performance.md
+# make papers   measures the tables of docs/papers.md
 # Each installs what it needs into .venv, without root.
 
 PYTHON ?= python3
@@ -12,7 +13,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 CLANG := $(wildcard $(foreach dir,$(subst :, ,$(PATH)),$(dir)/clang $(dir)/clang-[0-9]*))
 COMPILER := $(if $(CLANG),,.venv/.clang)
 
-.PHONY: all test lint sweep sample figures clean
+.PHONY: all test lint sweep sample figures papers clean
 .NOTPARALLEL:
 
 all: .venv/.installed $(COMPILER)
@@ -38,6 +39,9 @@ sample: .venv/.installed
 
 figures: .venv/.figures $(COMPILER)
 	$(BIN)/python scripts/figures.py
+
+papers: .venv/.installed $(COMPILER)
+	$(BIN)/python scripts/papers.py
 
 clean:
 	rm -rf build

@@ -1,12 +1,13 @@
 """Runs the benchmark, and writes the plot and the tables of docs/performance.md."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+from pages import DOCS, fill, micro, table
 from rich.console import Console
 
 from fieldsmith.generator.spec import read_spec
@@ -17,8 +18,6 @@ from fieldsmith.harness.report import failure_text, figure
 Results = dict[str, dict[str, Any]]  # what `bench` gave, by curve
 
 HERE = Path(__file__).parent
-DOCS = HERE.parent / "docs"
-START, END = "<!-- figures -->", "<!-- /figures -->"
 CURVES = ("K-163", "K-233", str(HERE / "k277.toml"), "K-283", "K-409", "K-571", "B-283", "B-571")
 TARGETS = "avx512", "avx2", "pclmul", "portable"
 IN_DETAIL = "K-283"
@@ -32,30 +31,7 @@ COLUMNS = {
     "verify": "ecdsa_verify_vartime",
     "`fe_mul`": "fe_mul",
 }
-TEXT_COLUMNS = "curve", "target", "choices", "function"
 KP = COLUMNS["kP"]
-# The settings to compare, each with the row of `bench` that it steers.
-PUBLIC, THREADS = "point_mul_vartime", "point_mul_threads_vartime"
-LOOPS = {
-    "K-283": [
-        ("window=5", "point_mul"),
-        ("interleave=2", "point_mul"),
-        ("vartime=naf", PUBLIC),
-        ("vartime=naf coordinates=lambda", PUBLIC),
-        ("vartime=naf coordinates=lopez-dahab", PUBLIC),
-        ("vartime=naf coordinates=lambda interleave=2 multisquare=table", PUBLIC),
-        ("vartime=two-sided", PUBLIC),
-        ("threads=on", THREADS),
-    ],
-    "B-283": [
-        *((f"method={method}", "point_mul") for method in ("ladder", "ladder-lanes", "window")),
-        ("vartime=naf", PUBLIC),
-        ("vartime=naf naf-window=2", PUBLIC),
-        *((f"vartime={loop}", PUBLIC) for loop in ("greedy", "ternary", "mbnaf", "tree")),
-        *((f"vartime={loop}", PUBLIC) for loop in ("halving", "two-sided")),
-        ("threads=on", THREADS),
-    ],
-}
 COLOURS = {
     "avx512": "#0072b2",
     "avx2": "#009e73",
@@ -66,20 +42,14 @@ COLOURS = {
 
 
 def main(specs: Sequence[str]) -> None:
-    page = DOCS / "performance.md"
-    before, _, rest = page.read_text("utf-8").partition(START)
-    _, end, after = rest.partition(END)
-    if not end:
-        sys.exit(f"{page} lacks {START} and {END}")
-    results = dict(measure(spec, *TARGETS) for spec in specs)
+    results = dict(map(measure, specs))
     plot(results, DOCS / "performance.svg")
-    body = [*sections(results), *loops(results)]
-    page.write_text("\n\n".join([before + START, *body, END + after]), "utf-8")
+    fill(DOCS / "performance.md", {"figures": sections(results)})
 
 
-def measure(argument: str, *targets: str, settings: str = "") -> tuple[str, dict[str, Any]]:
+def measure(argument: str) -> tuple[str, dict[str, Any]]:
     spec = read_spec(argument)
-    variant = Variant.of(spec, targets, dict(item.split("=") for item in settings.split()))
+    variant = Variant.of(spec, TARGETS)
     result = bench(variant, progress=lambda _, __, what: print(what, file=sys.stderr))
     if not result["passed"]:
         Console(stderr=True).print(failure_text(result))
@@ -132,35 +102,14 @@ def sections(results: Results) -> list[str]:
     ]
 
 
-def loops(results: Results) -> list[str]:
-    target, rows = next(iter(next(iter(results.values()))["timings"])), []
-    for curve in filter(results.__contains__, LOOPS):
-        for settings, name in LOOPS[curve]:
-            row = measure(curve, target, settings=settings)[1]["timings"][target][name]
-            rows.append([curve, f"`{settings}`", f"`{name}`", time_and_ratio(row)])
-    return [
-        f"Other choices on `{target}`, in microseconds, not encoded:",
-        table(["curve", "choices", "function", "time"], rows),
-    ]
-
-
 def sizes(details: dict[str, Any], rows: dict[str, Any]) -> list[str]:
     most = max(row["stack_bytes"] or 0 for row in rows.values())
     found = details["code_bytes"], details["table_bytes"], rows[KP]["stack_bytes"], most
     return [figure(size and size / 1024) for size in found]
 
 
-def micro(ns: float) -> str:
-    return f"{ns / 1000:,.0f}" if ns >= 99_950 else f"{ns / 1000:#.3g}"
-
-
 def time_and_ratio(row: dict[str, Any]) -> str:
     return micro(row["ns"]) + (f" ({figure(row['ratio'])}×)" if row["ratio"] else "")
-
-
-def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    rule = ["---" if heading in TEXT_COLUMNS else "---:" for heading in headings]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, rule, *rows))
 
 
 def plot(results: Results, path: Path) -> None:
