@@ -17,6 +17,7 @@ _OTHER_CURVES = {
     r"secp\d+k1": f'is called "Koblitz" by SEC 2, but {_LARGE}',
     r"(nist)?p\d+|(secp|prime|brainpool|ed|x|curve)\d*[a-z]?\d+([rtv]\d)?": _LARGE,
     r"(oakley|ipsec)(ec2n|group)?[34]": "has a generator whose order is not prime",
+    r"c2onb239v5": "is not a named spec: the generator quoted for it does not have prime order",
     r"\d+(\.\d+)+": "is not the OID of a named spec",
 }
 
