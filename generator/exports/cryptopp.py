@@ -12,7 +12,7 @@ _SPARSE_CLASSES = {3: "GF2NT", 5: "GF2NPP"}
 
 def _spec_values(variant: Variant) -> Values:
     spec = variant.spec
-    if not isinstance(spec.field, BinaryField):
+    if not isinstance(spec.field, BinaryField) or spec.field.normal:
         raise InputError(f"Crypto++'s GF2NP needs a binary polynomial basis; {spec.name} has none")
     exponents = gf2.exponents(spec.field.modulus)
     return {

@@ -29,9 +29,9 @@ SERVED = {OPTIMISE.name: ("speed",), MULTISQUARE.name: ("auto", "repeated")}
 
 def _check(variant: Variant) -> None:
     spec = variant.spec
-    if not isinstance(spec.field, model.BinaryField):
+    if not isinstance(spec.field, model.BinaryField) or spec.field.normal:
         raise InputError(f"export go needs a binary field in a polynomial basis, not {spec.name}")
-    if spec.representation:
+    if spec.representation or spec.normal:
         raise InputError("export go computes in the field's own basis; leave out `representation`")
     if others := [name for name in variant.target_names if name not in (ASSEMBLY, FALLBACK)]:
         raise InputError(f"export go has the targets {ASSEMBLY} and {FALLBACK}, not {others[0]}")

@@ -22,6 +22,8 @@ def _spec_values(variant: Variant) -> Values:
         raise InputError(f"{refusal}: it is a field alone, and a provider needs a curve")
     if not isinstance(field, BinaryField) or field.modulus.bit_count() not in (3, 5):
         raise InputError(f"{refusal}: its field must be binary, modulo a trinomial or pentanomial")
+    if field.normal:
+        raise InputError(f"{refusal}: OpenSSL reads and writes points in a polynomial basis only")
     if field.degree > _MAX_DEGREE:
         raise InputError(f"{refusal}: OpenSSL's curves end at degree {_MAX_DEGREE}")
     return {

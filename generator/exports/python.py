@@ -2,17 +2,20 @@
 
 import re
 
-from asn1crypto.core import Integer, ObjectIdentifier, OctetString
+from asn1crypto.core import Integer, Null, ObjectIdentifier, OctetString
 from asn1crypto.parser import emit
 
 from ..algebra import gf2
+from ..algebra.normal import exists
 from ..spec.model import BinaryField, ExtensionField, Spec
+from ..spec.normal import types
 from ..variant import Variant
 from .bindings import Binding, project_name
 from .project import Values
 
 PRIME_FIELD, CHARACTERISTIC_TWO = "1.2.840.10045.1.1", "1.2.840.10045.1.2"
 BASES = {1: f"{CHARACTERISTIC_TWO}.3.2", 3: f"{CHARACTERISTIC_TWO}.3.3"}  # by middle terms
+GAUSSIAN = f"{CHARACTERISTIC_TWO}.3.1"
 
 
 def _spec_values(variant: Variant) -> Values:
@@ -29,7 +32,8 @@ def _explicit_parameters(spec: Spec) -> bytes:
     field, curve = spec.field, spec.curve
     if not (curve and (field_id := _field_id(field))):
         return b""
-    a, b, x, y = (n.to_bytes(field.byte_length) for n in (curve.a, curve.b, curve.gx, curve.gy))
+    elements = curve.a, curve.b, curve.gx, curve.gy
+    a, b, x, y = (field.written(n).to_bytes(field.byte_length) for n in elements)
     return _sequence(
         Integer(1).dump(),
         field_id,
@@ -44,15 +48,23 @@ def _field_id(field: BinaryField | ExtensionField) -> bytes:
     if isinstance(field, ExtensionField):
         members = ObjectIdentifier(PRIME_FIELD).dump(), Integer(field.characteristic).dump()
         return _sequence(*members) if field.degree == 1 else b""
+    if not (basis := _basis(field)):
+        return b""
+    parameters = _sequence(Integer(field.degree).dump(), basis)
+    return _sequence(ObjectIdentifier(CHARACTERISTIC_TWO).dump(), parameters)
+
+
+def _basis(field: BinaryField) -> bytes:
+    if field.normal:
+        # X9.62 names no type, so only the one that a reader infers can be written.
+        inferred = 2 if exists(field.degree, 2) else next(types(field.degree))
+        named = bytes(ObjectIdentifier(GAUSSIAN).dump() + Null().dump())
+        return named if field.normal.type == inferred else b""
     terms = [Integer(k).dump() for k in sorted(gf2.exponents(field.modulus))[1:-1]]
     if len(terms) not in BASES:
         return b""
-    basis = _sequence(
-        Integer(field.degree).dump(),
-        ObjectIdentifier(BASES[len(terms)]).dump(),
-        terms[0] if len(terms) == 1 else _sequence(*terms),
-    )
-    return _sequence(ObjectIdentifier(CHARACTERISTIC_TWO).dump(), basis)
+    middle = terms[0] if len(terms) == 1 else _sequence(*terms)
+    return bytes(ObjectIdentifier(BASES[len(terms)]).dump() + middle)
 
 
 def _sequence(*members: bytes) -> bytes:

@@ -11,9 +11,9 @@ _DIGIT_BITS = 64
 
 def _spec_values(variant: Variant) -> Values:
     spec = variant.spec
-    if not isinstance(spec.field, BinaryField):
+    if not isinstance(spec.field, BinaryField) or spec.field.normal:
         raise InputError(f"RELIC's fb module needs a binary polynomial basis; {spec.name} has none")
-    if spec.representation:
+    if spec.representation or spec.normal:
         raise InputError(
             "RELIC reads the words of an element itself, so export relic takes no representation; "
             "give the polynomial that RELIC is to use as the SPEC"

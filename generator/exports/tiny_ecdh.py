@@ -42,7 +42,7 @@ def _values(variants: Sequence[Variant]) -> Values:
 
 def _spec_values(variant: Variant) -> Values:
     spec = variant.spec
-    if not isinstance(spec.field, BinaryField):
+    if not isinstance(spec.field, BinaryField) or spec.field.normal:
         raise InputError(f"tiny-ECDH-c needs a binary polynomial basis; {spec.name} has none")
     if not spec.curve:
         raise InputError(f"tiny-ECDH-c needs a curve, and {spec.name} is a field alone")

@@ -343,3 +343,21 @@ def test_curves_of_odd_characteristic(exported, tmp_path):
         assert type(key).from_pem(key.to_pem()) == key
         if shutil.which("openssl"):
             assert openssl("pkey -pubout", stdin=key.to_pem()) == key.public_key().to_pem()
+
+
+@pytest.mark.sweep
+def test_a_curve_in_a_normal_basis(exported):
+    spec = read_spec("K-163 normal")
+    with installed(exported("python", "K-163 normal")) as packages:
+        [k163] = packages.values()
+        x, y = (spec.field.written(n).to_bytes(21) for n in (spec.curve.gx, spec.curve.gy))
+        assert k163.Point.generator().to_bytes() == b"\4" + x + y
+        element = k163.FieldElement.from_polynomial_bytes(spec.curve.gx.to_bytes(21))
+        assert element.to_bytes() == x
+        assert element.to_polynomial_bytes() == spec.curve.gx.to_bytes(21)
+        assert element**0 == k163.FieldElement(2**163 - 1)
+        key = k163.PrivateKey.generate()
+        assert k163.PrivateKey.from_pem(key.to_pem()) == key
+        assert k163.PrivateKey.from_pem(key.to_pem("sec1")) == key
+        public = k163.PublicKey.from_pem(key.public_key().to_pem(compressed=True))
+        public.verify(key.sign(b"message", "sha256"), b"message", "sha256")

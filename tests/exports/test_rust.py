@@ -137,3 +137,23 @@ def test_a_curve_over_an_extension_field(cargo, exported):
     (project / "tests/odd.rs").write_text(ODD)
     output = cargo(project, "test")
     assert passed(output, "(odd_characteristic|known_answers)") == passed(output, "src/") == 2
+
+
+NORMAL_BASIS = """
+use fieldsmith_gn::gn::FieldElement;
+
+#[test]
+fn one_is_all_ones() {
+    assert_eq!(FieldElement::one().to_bytes(), [0x7f]);
+    assert_eq!(FieldElement::one().to_polynomial_bytes(), [1]);
+    assert_eq!(FieldElement::from_polynomial_bytes(&[1]), Ok(FieldElement::one()));
+    assert!(FieldElement::from_polynomial_bytes(&[0x80]).is_err());
+}
+"""
+
+
+@pytest.mark.sweep
+def test_a_field_in_a_normal_basis(exported, cargo):
+    project = exported("rust", "GF(2^7) normal", prefix="gn")
+    (project / "tests" / "normal.rs").write_text(NORMAL_BASIS)
+    assert "one_is_all_ones ... ok" in cargo(project, "test")
