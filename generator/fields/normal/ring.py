@@ -84,7 +84,8 @@ class Ring(Routines):
         shape = empty.layout.shape
         left = (b.load(a + at, BLOCK).convert("splat_block", shape) for at in starts)
         right = (b.load(others + at, shape, "load_pair", words) for at in starts)
-        product = multiply(*(empty.with_limbs(ones(length), f) for f in (left, right)), method)
+        x, y = (empty.with_limbs(ones(length), limbs) for limbs in (left, right))
+        product = multiply(x, y, method)
         for j in range(words):
             b.store(r + 2 * j, product.limb(j), "store_pair", 2 * words)
 
