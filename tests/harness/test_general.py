@@ -18,7 +18,7 @@ QUICK = {"c2pnb176v1": ["pclmul"], "sect163r2": ["avx2"]}
 OPENSSL_NAMES = [
     next(name for name in spec.aliases if name.startswith(("sect", "c2", "wap")))
     for spec in named_specs()
-    if spec.curve and not spec.extension
+    if spec.curve and not (spec.extension or spec.normal)
 ]
 # The modulus, a and b, by degree and cofactor.
 TINY = {
