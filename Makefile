@@ -1,6 +1,7 @@
 # make          builds and validates the five NIST Koblitz curves in out/
 # make test     runs the linters and the tests
 # make sweep    runs the exhaustive tests
+# make degrees  validates a field of every degree from 2 to 600
 # make figures  measures the tables and the plot of docs/performance.md
 # make papers   measures the tables of docs/papers.md
 # Each installs what it needs into .venv, without root.
@@ -13,7 +14,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 CLANG := $(wildcard $(foreach dir,$(subst :, ,$(PATH)),$(dir)/clang $(dir)/clang-[0-9]*))
 COMPILER := $(if $(CLANG),,.venv/.clang)
 
-.PHONY: all test lint sweep sample figures papers clean
+.PHONY: all test lint sweep degrees sample figures papers clean
 .NOTPARALLEL:
 
 all: .venv/.installed $(COMPILER)
@@ -24,6 +25,9 @@ test: lint $(COMPILER)
 
 sweep: .venv/.dev $(COMPILER)
 	$(BIN)/pytest -n 2 --dist worksteal -m sweep
+
+degrees: .venv/.dev $(COMPILER)
+	$(BIN)/pytest -n 2 --dist worksteal -m degrees
 
 # mypy cannot follow the package-dir table of pyproject.toml, so it reads a tree of links.
 lint: .venv/.dev

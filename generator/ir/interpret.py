@@ -1,5 +1,6 @@
 """Runs IR on Python lists, with bounds checked and unwritten memory caught."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from .nodes import Buffer, Effect, Function, Node, Operand, Ref, Shape, Value
@@ -18,6 +19,9 @@ class Interpreter:
 
     def compute(self, value: Value, args: list[tuple[Any, ...]]) -> tuple[Any, ...]:
         return evaluate(value.op, value.attr, value.shape, args)
+
+    def passes(self, loop: Effect, counts: range, frame: Frame) -> Iterator[int]:
+        return iter(counts)
 
     def _call(self, function: Function, args: list[Any]) -> Any:
         frame: Frame = dict(zip(function.params, args, strict=True))
@@ -53,7 +57,7 @@ class Interpreter:
             self._block(node.body, frame)
         elif node.op == "loop":
             counter, step = node.attr
-            for i in range(args[0][0], args[1][0], step):
+            for i in self.passes(node, range(args[0][0], args[1][0], step), frame):
                 frame[counter] = (i,)
                 self._block(node.body, frame)
 

@@ -4,13 +4,13 @@ The kernel is interpreted on symbols. A word is known by the products of inputs 
 sums of, and by which of its bits an integer carry may have spoilt.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
 from ..algebra import gf2
-from .interpret import Interpreter
-from .nodes import Function, Value
+from .interpret import Frame, Interpreter
+from .nodes import Effect, Function, Ref, Value, walk
 from .semantics import BY_BLOCK, BY_WORD, evaluate, to_bytes
 
 Monomial = tuple[tuple[int, int], ...]  # sorted (operand, lane) factors; () is a constant
@@ -46,6 +46,17 @@ def prove(function: Function, words: int, lanes: int, terms: list[tuple[int, ...
 
 
 class _Symbolic(Interpreter):
+    def passes(self, loop: Effect, counts: range, frame: Frame) -> Iterator[int]:
+        """A loop on registers alone, as a run of squarings is, soon stops changing their forms."""
+        operands = [arg for node in walk(loop.body) for arg in node.args]
+        closed = not any(isinstance(arg, Ref) or arg is loop.attr[0] for arg in operands)
+        variables = [node.attr for node in walk(loop.body) if node.op == "set"]
+        for i in counts:
+            before = [frame.get(variable) for variable in variables]
+            yield i
+            if closed and before == [frame.get(variable) for variable in variables]:
+                return
+
     def compute(self, value: Value, args: list[tuple[Any, ...]]) -> tuple[Any, ...]:
         op, shape = value.op, value.shape
         known = [all(isinstance(word, int) for word in arg) for arg in args]
