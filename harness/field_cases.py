@@ -31,8 +31,8 @@ def _expect_unary(suite: Suite, f: Field, a: int, alias: int = 0) -> None:
         suite.expect("fe_neg", data, gives=f.encode(f.sub(0, a)), alias=alias)
         suite.expect("fe_frobenius", data, gives=f.encode(f.frobenius(a)), alias=alias)
         # Every square is the square of something, and every other element this multiple of one.
-        square, root = f.sqr(a), f.encode(f.unsigned(a))
-        suite.expect("fe_sqrt", f.encode(square), gives=root, returns=1, alias=alias)
+        square, unsigned = f.sqr(a), f.encode(f.unsigned(a))
+        suite.expect("fe_sqrt", f.encode(square), gives=unsigned, returns=1, alias=alias)
         other = f.encode(f.mul(square, f.non_square))
         suite.expect("fe_sqrt", other, gives=f.encode(0), returns=a == 0, alias=alias)
 

@@ -80,7 +80,8 @@ def _signatures(g: Group, edges: list[Pair], pairs: list[Pair], random: Random) 
         return bool(total) and g.x_number(g.mul_base(total)) % n == r
 
     forged = [(r + n, s), (r, s + n), (0, s), (r, 0), (n, s), (r, n), (0, 0), (r ^ 1, s), (s, r)]
-    for pair in [*forged, *(product(range(n + 1), repeat=2) if n < EVERY_SIGNATURE_ORDER else ())]:
+    every = range(n + 1) if n < EVERY_SIGNATURE_ORDER else ()
+    for pair in [*forged, *product(every, every)]:
         verify(*pair, g.encode(dg), digest, verdict(*pair, digest))
     for e in (-r * d % n, r * d % n, 0):  # the sum is the identity, a doubling, or one term
         verify(r, s, g.encode(dg), _digest_for(g, e), verdict(r, s, _digest_for(g, e)))

@@ -169,5 +169,5 @@ def _driver(compiled: Compiled, objects: Sequence[Path], via: str = "") -> Path:
             "secrets": residue.two_secrets(g),
         }
     values = {"signatures": signatures_of(spec), "curve": spec.curve, "via": via, **points}
-    values["patience"] = _patience(spec)
-    return compiled.program("driver", objects, offered=compiled.sources.functions, **values)
+    offered, patience = compiled.sources.functions, _patience(spec)
+    return compiled.program("driver", objects, offered=offered, patience=patience, **values)

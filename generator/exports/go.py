@@ -55,7 +55,7 @@ def _kernels(field: BinaryField) -> list[Function]:
 
 def _spec_values(variant: Variant) -> Values:
     _check(variant)
-    plain, field = _field(variant, FALLBACK), variant.spec.field
+    plain, field = _field(variant, FALLBACK), variant.spec.binary
     kernels, assembly = _kernels(plain), []
     if ASSEMBLY in variant.target_names:
         assembly = [(f, lower(f)) for f in _kernels(_field(variant, ASSEMBLY))]
