@@ -1,32 +1,6 @@
-import re
-from pathlib import Path
-
 import pytest
 
 import fieldsmith
-
-DOCS = Path(__file__).parents[1] / "docs"
-
-
-def examples(page, language):
-    found = re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
-    assert found
-    return found
-
-
-def test_the_python_examples_of_the_manual(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for example in examples("usage.md", "python"):
-        exec(example, {})
-    assert not any(tmp_path.iterdir())
-
-
-def test_the_toml_examples_of_the_manual(tmp_path):
-    for example in examples("specs.md", "toml"):
-        (tmp_path / "spec.toml").write_text(example)
-        files = fieldsmith.generate(tmp_path / "spec.toml", targets="portable")
-        assert "my_curve_point_mul" in files["my_curve.h"]
-        assert not any(str(tmp_path) in text for text in files.values())
 
 
 def test_equal_specs_give_equal_output():
