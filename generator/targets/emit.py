@@ -111,6 +111,13 @@ def _fuse_xors(function: Function, target: Target) -> dict[Value, Value]:
     return fused
 
 
+def _check_factors(product: Node, target: Target) -> None:
+    """C would cut a wide factor silently. A constant one shows that the limbs are too long."""
+    limit = 1 << target.multiplier_bits - 1
+    constants = (signed(factor.attr[0]) for factor in inputs(product) if factor.op == "const")
+    assert all(-limit <= c < limit for c in constants), f"a factor is too wide for {target.name}"
+
+
 class _Body:
     def __init__(self, emitter: Emitter, function: Function) -> None:
         self.emitter, self.function = emitter, function
@@ -180,6 +187,8 @@ class _Body:
         spellings = self.emitter.target.spellings(max(shapes))
         if node.op == "const":
             return self.constant(node.attr, spellings)
+        if node.op == "mul_signed":
+            _check_factors(node, self.emitter.target)
         first = node.args[0]
         place = f"{self.base(first)}[{self.position(first)}]" if isinstance(first, Ref) else ""
         return spellings[node.op].format(*args, n=node.attr, place=place)

@@ -22,7 +22,7 @@ SPLIT = Choice(
     lambda site: "40",
     needs=(("vartime", "two-sided"),),
 )
-RADIX = 48
+RADIX = 48  # leaves room above a limb for the next digit's bits
 
 
 class Naf(Routines):
@@ -37,6 +37,8 @@ class Naf(Routines):
         self.bound = 2 * curve.order if share else (1 << 8 * curve.scalar_bytes) - 1
         self.length = self.bound.bit_length() + 1
         self.halvings = self.length * share // 100
+        # Scaling k for the halvings takes products, whose limbs must fit the multiplier.
+        self.radix = min(RADIX, self.field.layout.target.limb_bits) if self.halvings else RADIX
         self.sides = [side for side, used in enumerate((share < 100, self.halvings)) if used]
 
     @routine
@@ -59,33 +61,33 @@ class Naf(Routines):
 
     def _operands(self, b: Builder) -> tuple[Ref, Ref, Ref]:
         r, k = b.output("r", self.group.size), self.context.scalar(b, "k")
-        links = b.local("links", self.length + -self.length % RADIX)
+        links = b.local("links", self.length + -self.length % self.radix)
         self.recode(links, k)
         return r, links, b.input("p", self.group.size)
 
     @routine
     def recode(self, b: Builder) -> None:
         """Writes the NAF of 2^{self.halvings} k modulo the order, as a chain."""
-        links, length = b.output("links"), self.context.curve.scalar_bytes
+        links, length, radix = b.output("links"), self.context.curve.scalar_bytes, self.radix
         k = Integer.from_words(
-            read_big_endian(b, self.context.scalar(b, "k"), length), 8 * length, RADIX
+            read_big_endian(b, self.context.scalar(b, "k"), length), 8 * length, radix
         )
         if self.halvings:
             order = self.context.curve.order
             factor, above = pow(2, self.halvings, order), len(k.limbs)
-            quotient = combine([(k, (factor << RADIX * above) // order)], 1 << 2 * RADIX * above)
+            quotient = combine([(k, (factor << radix * above) // order)], 1 << 2 * radix * above)
             k = combine([(k, factor), (quotient.above(above), -order)], self.bound)
-        count = -(-self.length // RADIX)
+        count = -(-self.length // radix)
         limbs, rest = b.local("limbs", count + 1), b.variable("rest", b.const(0))
         for place, limb in enumerate([*k.limbs, *[b.const(0)] * (count + 1)][: count + 1]):
             b.store(limbs + place, limb)
         with b.loop(count) as j:
             ahead = b.load(limbs + j + 1) & (1 << self.width) - 1
-            rest.set(rest.get() + b.load(limbs + j) + (ahead << RADIX))
-            with b.loop(RADIX) as i:
+            rest.set(rest.get() + b.load(limbs + j) + (ahead << radix))
+            with b.loop(radix) as i:
                 n = rest.get()
                 digit = (n << 64 - self.width).sar(64 - self.width) * (n & 1)
-                b.store(links + (j * RADIX + i), link(2, digit))
+                b.store(links + (j * radix + i), link(2, digit))
                 rest.set((n - digit).sar(1))
             rest.set(rest.get() - ahead)
 
