@@ -11,12 +11,13 @@
 
 enum target { UNKNOWN, ON_PCLMUL };
 
+/* A target that is forced is taken unchecked, provided that it is compiled. */
 static NOINLINE enum target detect(void)
 {
-#if defined(FIELDSMITH_BACKEND_pclmul)
+#if defined(FIELDSMITH_BACKEND_pclmul) && HAS_PCLMUL
     return ON_PCLMUL;
 #else
-    /* The last that is compiled is taken unchecked. */
+    /* If the CPU supports none, the last that is compiled is taken all the same. */
     enum target last = UNKNOWN;
 #if HAS_PCLMUL
     last = ON_PCLMUL;

@@ -59,7 +59,7 @@ void sample_fe_sqrt(sample_fe *r, const sample_fe *a);
 /* The trace of a: 0 or 1. */
 int sample_fe_trace(const sample_fe *a);
 
-/* Returns 1 with the root of r^2 + r = c whose constant term is 0; the other is r + 1.
+/* Returns 1 with the root of r^2 + r = c whose encoding ends in a 0 bit; the other is r + 1.
  * Returns 0 with r = 0 if there is no root. */
 int sample_fe_solve_quadratic(sample_fe *r, const sample_fe *c);
 

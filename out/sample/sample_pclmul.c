@@ -65,7 +65,7 @@ HELPER __m128i pick2(__m128i a, __m128i index)
     return _mm_shuffle_epi8(a, bytes);
 }
 
-/* Reads r and returns 1, or makes it 0 and returns 0 if the degree is too high.
+/* Reads r and returns 1, or makes it 0 and returns 0 if it has too many bits.
  * Constant time. Cost: 7 logic, 9 memory, 7 shift. */
 INTERNAL TARGET
 uint64_t sample_pclmul_gf_from_bytes(uint64_t *r, const uint8_t *in)
@@ -96,7 +96,7 @@ uint64_t sample_pclmul_gf_from_bytes(uint64_t *r, const uint8_t *in)
     return 1;
 }
 
-/* Writes a, the highest coefficients first.
+/* Writes a, big-endian.
  * Constant time. Cost: 9 memory, 7 shift. */
 INTERNAL TARGET
 void sample_pclmul_gf_to_bytes(uint8_t *out, const uint64_t *a)

@@ -1,4 +1,8 @@
+from dataclasses import replace
+
 import pytest
+
+from fieldsmith.harness.compiled import Compiled
 
 # Each with the targets that `make test` takes; the sweep takes them all.
 AWKWARD = {
@@ -27,3 +31,9 @@ LARGE = "z^1223 + z^255 + 1"
 def test_awkward_fields(spec, targets, sources_of, assert_valid):
     passed = assert_valid(sources_of(spec, *targets.split()))
     assert passed >= {"kernels on a basis", "field operations", "field batches", "self-test"}
+
+
+def test_forcing_a_target_that_is_not_compiled_does_nothing(sources_of, toolchain):
+    absent = "pmull" if toolchain.machine == "x86_64" else "pclmul"
+    forced = replace(toolchain, flags=(*toolchain.flags, "-O0", f"-DFIELDSMITH_BACKEND_{absent}"))
+    assert Compiled(sources_of("z^2 + z + 1", absent, "portable"), forced).chosen == "portable"
