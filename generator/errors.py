@@ -10,7 +10,9 @@ class InputError(ValueError):
 
 def unknown(kind: str, given: str, known: Iterable[str]) -> InputError:
     """The error for a misspelt name, with the nearest known one."""
-    names = list(known)
-    nearest = get_close_matches(given, names, n=1)
-    hint = f"did you mean {nearest[0]!r}?" if nearest else f"known: {', '.join(names)}"
+    given, names = given[:80], {name.lower(): name for name in known}
+    if nearest := get_close_matches(given.lower(), names, n=1):
+        hint = f"did you mean {names[nearest[0]]!r}?"
+    else:
+        hint = f"known: {', '.join(names.values())}"
     return InputError(f"unknown {kind} {given!r}; {hint}")

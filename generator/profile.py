@@ -9,7 +9,7 @@ from .choices import Site
 from .errors import InputError, unknown
 from .families import choices_of
 from .spec.model import Spec
-from .spec.text import decode, quoted, read_file
+from .spec.text import decode, load_json, quoted, read_file
 from .targets import TARGETS
 
 FORMAT = 1
@@ -37,7 +37,7 @@ class Profile:
         for target in self.targets.keys() & TARGETS.keys():
             for name, option in self.choices(target).items():
                 if name not in offered:
-                    raise InputError(f"{self.name}: {unknown('choice', name[:80], offered)}")
+                    raise InputError(f"{self.name}: {unknown('choice', name, offered)}")
                 if not offered[name].tunable:
                     raise InputError(f"{self.name}: {name} is not tuned; give it with --set")
                 if option not in offered[name].options_at(Site(spec, TARGETS[target])):
@@ -61,12 +61,10 @@ def read_profile(path: Path) -> Profile:
 
 
 def _parse(name: str, data: bytes) -> Profile:
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"not a profile: it is over the limit of {MAX_FILE_BYTES // 1024} KiB")
     try:
-        top = json.loads(decode(data))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"not a profile: not valid JSON: {error}") from None
+        top = load_json(decode(data))
+    except InputError as error:
+        raise InputError(f"not a profile: {error}") from None
     if not isinstance(top, dict) or top.get("kind") != KIND:
         raise InputError("not a profile; `fieldsmith tune` writes those")
     if (version := top.get("format")) != FORMAT:

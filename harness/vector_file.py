@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.spec.text import decode, read_file
 
-SIZE_LIMIT = 16 << 20
+SIZE_LIMIT, LINE_LIMIT = 16 << 20, 500_000
 # Each kind's fields, as NIST spells them. A file is of the first kind that has all of its fields.
 KINDS = {
     "KeyPair": "d Qx Qy",
@@ -47,9 +47,9 @@ def read_vectors(path: Path) -> VectorFile:
 
 
 def _parse(data: bytes) -> tuple[str, tuple[Case, ...]]:
-    if len(data) > SIZE_LIMIT:
-        raise InputError(f"the file is larger than {SIZE_LIMIT >> 20} MiB")
-    fields, stray = _fields(decode(data))
+    if (text := decode(data)).count("\n") > LINE_LIMIT:
+        raise InputError(f"the file is longer than the limit of {LINE_LIMIT:,} lines")
+    fields, stray = _fields(text)
     present = {field.key for field in fields}
     kind = next((kind for kind, keys in _KEYS.items() if present <= keys.keys()), "")
     if not kind:  # other kinds of file have other lines too, such as PEM blocks

@@ -15,7 +15,7 @@ from .toml_file import parse_toml
 _LARGE = "is over a large prime field"
 _OTHER_CURVES = {
     r"secp\d+k1": f'is called "Koblitz" by SEC 2, but {_LARGE}',
-    r"(nist)?p\d+|(secp|prime|brainpool|ed|x|curve)\d*[a-z]?\d+([rtv]\d)?": _LARGE,
+    r"(nist)?p\d+|(secp|prime|brainpoolp?|ed|x|curve)\d+([rtv]\d)?": _LARGE,
     r"(oakley|ipsec)(ec2n|group)?[34]": "has a generator whose order is not prime",
     r"c2onb239v5": "is not a named spec: the generator quoted for it does not have prime order",
     r"\d+(\.\d+)+": "is not the OID of a named spec",
@@ -51,16 +51,19 @@ def listing() -> list[dict[str, object]]:
 
 
 def find_named(name: str) -> Draft | None:
-    return _index().get(_key(name))
+    return _index().get(name_key(name))
 
 
 def unknown_name(name: str) -> InputError:
-    key = _key(name[:80])
+    key = name_key(name[:80])
     for pattern, reason in _OTHER_CURVES.items():
         if re.fullmatch(pattern, key):
             return unsupported(f"{quoted(name)} {reason}")
-    nearest = [_index()[k].aliases[0] for k in get_close_matches(key, _index(), n=1)]
-    hint = f"did you mean {nearest[0]!r}?" if nearest else "`fieldsmith list` shows the names"
+    hint = "`fieldsmith list` shows the names"
+    for nearest in get_close_matches(key, _index(), n=1):
+        title, *others = _index()[nearest].aliases
+        spelt = "".join([f", which is {o!r}" for o in others if name_key(o) == nearest][:1])
+        hint = f"did you mean {title!r}{spelt * (name_key(title) != nearest)}?"
     return InputError(f"{quoted(name)} is not a named spec, a polynomial or a file; {hint}")
 
 
@@ -71,8 +74,10 @@ def _place(draft: Draft) -> tuple[bool, int, int, int, str]:
 
 @cache
 def _index() -> dict[str, Draft]:
-    return {_key(name): draft for draft in named_specs() for name in (draft.name, *draft.aliases)}
+    return {
+        name_key(name): draft for draft in named_specs() for name in (draft.name, *draft.aliases)
+    }
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
     return re.sub("[ _/-]", "", plain(name))

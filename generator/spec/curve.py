@@ -21,8 +21,7 @@ def checked_curve(field: BinaryField, draft: CurveDraft) -> Curve:
             raise InputError(f"{key} is not in the field: it has more than {field.degree} bits")
     if draft.b == 0:
         raise InputError("the curve is singular: b is 0")
-    if draft.order and not is_prime(draft.order):
-        raise InputError(f"the order {quoted(draft.order)} is not prime")
+    check_order(field, draft.order)
 
     curve = AffineCurve(field.modulus, draft.a, draft.b)
     generator = _given_generator(curve, draft)
@@ -34,6 +33,14 @@ def checked_curve(field: BinaryField, draft: CurveDraft) -> Curve:
         what = "the generator does not have" if draft.gx else "the curve has no point of"
         raise InputError(f"{what} order {quoted(order)}")
     return Curve(draft.a, draft.b, order, cofactor, *generator)
+
+
+def check_order(field: BinaryField | ExtensionField, order: int | None) -> None:
+    """Its size first, because a test of primality takes cubic time."""
+    if order and order > 3 * field.characteristic**field.degree:
+        raise InputError(f"the order {quoted(order)} is too large for the field, by Hasse's bound")
+    if order and not is_prime(order):
+        raise InputError(f"the order {quoted(order)} is not prime")
 
 
 def weaknesses(field: BinaryField | ExtensionField, curve: Curve) -> Iterator[str]:

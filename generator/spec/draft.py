@@ -50,6 +50,17 @@ class Draft:
         return self.extension or BinaryField(self.modulus)
 
 
+def point_of(data: bytes, degree: int) -> tuple[int, int | None, int | None]:
+    """From a SEC 1 point of a binary curve: x, then y or the bit that stands for it."""
+    size = (degree + 7) // 8
+    x, y = int.from_bytes(data[1 : 1 + size]), int.from_bytes(data[1 + size :])
+    if len(data) == 1 + size and data[0] in (2, 3):
+        return x, None, data[0] & 1
+    if len(data) == 1 + 2 * size and data[0] in (4, 6, 7):
+        return x, y, None
+    raise InputError("the generator is not a SEC 1 point of this field")
+
+
 def unsupported(what: str) -> InputError:
     return InputError(
         f"{what}. fieldsmith supports binary fields GF(2^m) in a polynomial or a Gaussian normal "

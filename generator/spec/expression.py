@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..errors import InputError
 from .text import plain, quoted
 
-MAX_LENGTH, MAX_BITS, MAX_TERMS, MAX_DEPTH = 4096, 4096, 64, 16
+MAX_LENGTH, MAX_BITS, MAX_TERMS, MAX_DEPTH = 4096, 4096, 33, 16
 _REWRITES = [
     (r"\\(?:math[a-z]+|text[a-z]*|operatorname) ?(?:\{ ?([a-z]+) ?\}| ([a-z]))", r"\1\2"),
     (r"[$`'\"]|\\[,;! ()\[\]]|\\left|\\right|\\quad", " "),
@@ -21,6 +22,7 @@ _REWRITES = [
     (r"(?<![ \w]) +| +(?![ \w])|[.;] *$", ""),
 ]
 _TOKEN = re.compile(r"0x[0-9a-f][0-9a-f_]*|[0-9][0-9_]*|\S")
+_SPACED_HEX = re.compile(r"0x[0-9a-f]+( [0-9a-f]{2,})+|(0x)?[0-9a-f]+(:[0-9a-f]+)+")
 Terms = dict[int, int]  # from exponents to coefficients, none of which is 0
 
 
@@ -29,6 +31,7 @@ class Polynomial(NamedTuple):
     variable: str  # empty if there is none
 
 
+@lru_cache(8)
 def typed(given: str) -> str:
     """LaTeX, HTML and typeset text as they would be typed, with no space beside a symbol."""
     text = plain(given)
@@ -41,7 +44,10 @@ def parse_expression(given: str, what: str) -> Polynomial:
     try:
         if len(given) > MAX_LENGTH:
             raise InputError(f"it is longer than the limit of {MAX_LENGTH} characters")
-        parser = _Parser(re.sub(r"^[a-z](\([a-z]\))?:?=", "", typed(given)))
+        text = re.sub(r"^[a-z](\([a-z]\))?:?=", "", typed(given))
+        if _SPACED_HEX.fullmatch(text):
+            text = "0x" + re.sub("^0x|[ :]", "", text)
+        parser = _Parser(text)
         terms = parser.sum(0)
         parser.expect("")
     except InputError as error:
@@ -72,7 +78,7 @@ class _Parser:
 
     def sum(self, depth: int) -> Terms:
         if depth > MAX_DEPTH:
-            raise InputError("it is nested too deeply")
+            raise InputError(f"it is nested too deeply: the limit is {MAX_DEPTH} brackets")
         total, sign = Counter[int](), self.take("+", "-") or "+"
         while sign:
             (total.subtract if sign == "-" else total.update)(self.product(depth))
@@ -93,10 +99,13 @@ class _Parser:
         if any(exponent) or (n := exponent.get(0, 0)) < 0:
             raise InputError("an exponent must be a whole number")
         if n > MAX_BITS:
-            raise InputError(f"the exponent {quoted(n)} is far above the limit")
+            raise InputError(f"the exponent {quoted(n)} is far above the limit of {MAX_BITS}")
+        if base.keys() == {0} and (base[0].bit_length() - 1) * n <= MAX_BITS:
+            return _times({0: base[0] ** n}, {0: 1})
         result = {0: 1}
         for bit in f"{n:b}":
-            result = _times(_times(result, result), base if bit == "1" else {0: 1})
+            result = _times(result, result)
+            result = _times(result, base) if bit == "1" else result
         return result
 
     def atom(self, depth: int) -> Terms:
@@ -117,10 +126,10 @@ class _Parser:
 
 
 def _times(a: Terms, b: Terms) -> Terms:
-    product = Counter[int]()
+    product: Terms = {}
     for i, x in a.items():
         for j, y in b.items():
-            product[i + j] += x * y
+            product[i + j] = product.get(i + j, 0) + x * y
     if len(product) > MAX_TERMS or max(product, default=0) > MAX_BITS:
         raise InputError("its degree is far above the limit")
     if any(c.bit_length() > MAX_BITS for c in product.values()):

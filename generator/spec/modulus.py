@@ -59,7 +59,7 @@ def _flaw(modulus: int) -> str:
     if modulus.bit_count() % 2 == 0:
         return (
             "it has an even number of terms, so z + 1 divides it. Did you leave out a term? "
-            "In hex, the top bit must be written too"
+            "Write the top term too, or give the degree, as in '0x87 degree 128'"
         )
     ring, power = gf2.Residues(modulus), 2
     for i in range(1, ring.degree):

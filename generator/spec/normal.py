@@ -52,6 +52,11 @@ def checked_type(m: int, draft: NormalDraft) -> int:
     raise InputError(f"{problem}; the smallest type for GF(2^{m}) is {smallest}")
 
 
+def x962_basis(m: int) -> NormalDraft:
+    """X9.62 names no type: it is 2 if there is one, and otherwise the smallest."""
+    return NormalDraft(checked_type(m, NormalDraft(2 if exists(m, 2) else None)))
+
+
 def standard_modulus(m: int, draft: NormalDraft) -> int:
     """For a spec in a normal basis that names no polynomial."""
     checked_type(m, draft)  # before a search that may be long

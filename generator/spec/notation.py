@@ -50,20 +50,11 @@ def binary_degree(given: str) -> int | None:
 
 def parse_field(given: str) -> tuple[Draft, str] | None:
     """The field, with a note of anything that was assumed. None if this is no such notation."""
-    text = typed(given) if len(given) <= MAX_LENGTH else ""
-    if match := _PRIME_LAST.fullmatch(text):
-        text = f"gf(({match[4]}){match[2] or ''}){match[3]}"
-    text = re.sub(r"^z/([0-9]+|\([^[]*\))z", r"gf(\1)", text)
-    if _PRIME_ALONE.fullmatch(text):
-        text = f"gf({text.removeprefix('p=')})"
-    if not (match := _FIELD.fullmatch(text)):
+    if ring := split_ring(given):
+        return _quotient(*ring)
+    if not (match := _field(given)):
         return None
-
-    size, variable, modulus = match.group("size", "variable", "modulus")
-    if variable is not None:
-        if not modulus:
-            raise InputError(f"a polynomial must follow [{variable}], as in GF(7)[x]/(x^2 + 1)")
-        return _quotient(check_prime(parse_number(size, "the characteristic")), variable, modulus)
+    size = match["size"]
     power = _POWER.fullmatch(size) or _POWER.fullmatch(f"({size})")
     base, exponent = power.groups() if power and _is_one_term(power[1]) else (size, "1")
     p, m = check_prime(parse_number(base, "the characteristic")), int(exponent.strip("()"))
@@ -71,6 +62,27 @@ def parse_field(given: str) -> tuple[Draft, str] | None:
         return Draft(sparsest(m)), f"{_SPARSEST}: {gf2.to_text(sparsest(m))}"
     field = least_binomial(p, m)
     return Draft(extension=field), f"{_SPARSEST}: {field.text}" * (m > 1)
+
+
+def split_ring(given: str) -> tuple[int, str, str] | None:
+    """The p, x and f of GF(p)[x]/(f)."""
+    if not (match := _field(given)) or (variable := match["variable"]) is None:
+        return None
+    if not match["modulus"]:
+        raise InputError(f"a polynomial must follow [{variable}], as in GF(7)[x]/(x^2 + 1)")
+    p = check_prime(parse_number(match["size"], "the characteristic"))
+    return p, variable, match["modulus"]
+
+
+def _field(given: str) -> re.Match[str] | None:
+    text = typed(given) if len(given) <= MAX_LENGTH else ""
+    if "p=" in text and (match := _PRIME_LAST.fullmatch(text)):
+        text = f"gf(({match[4]}){match[2] or ''}){match[3]}"
+    text = re.sub(r"^z/([0-9]+|\([^[]*\))z", r"gf(\1)", text)
+    text = re.sub(r"^poly\(([^,]*),(gf\((?!2\))[^,]*\))\)$", r"\2[x]/(\1)", text)  # of galois
+    if _PRIME_ALONE.fullmatch(text):
+        text = f"gf({text.removeprefix('p=')})"
+    return _FIELD.fullmatch(text)
 
 
 def _quotient(p: int, variable: str, modulus: str) -> tuple[Draft, str]:

@@ -6,11 +6,10 @@ from math import isqrt, log2, pi
 from ..algebra.affine import Point
 from ..algebra.extension import Weierstrass
 from ..errors import InputError
-from .curve import order_and_cofactor, weaknesses
+from .curve import check_order, order_and_cofactor, weaknesses
 from .draft import CurveDraft
 from .model import ExtensionField, OddCurve
 from .odd_counting import MAX_TINY_FIELD, extension_counts, frobenius_trace, tiny_count
-from .primes import is_prime
 from .text import quoted
 
 
@@ -24,8 +23,7 @@ def checked_odd_curve(field: ExtensionField, draft: CurveDraft) -> OddCurve:
     p, curve = field.characteristic, Weierstrass(field.ring, draft.a, draft.b)
     if is_singular(curve):
         raise InputError("the curve is singular: 4a^3 + 27b^2 is 0")
-    if draft.order and not is_prime(draft.order):
-        raise InputError(f"the order {quoted(draft.order)} is not prime")
+    check_order(field, draft.order)
     generator = _given_generator(curve, draft)
 
     trace = frobenius_trace(p, draft.a, draft.b) if max(draft.a, draft.b) < p else None

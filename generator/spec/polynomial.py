@@ -4,27 +4,37 @@ import re
 
 from ..algebra import gf2
 from ..errors import InputError
+from .binomial import MAX_PRIME_BITS
 from .draft import unsupported
-from .modulus import check_degree, modulus_of
+from .modulus import MAX_DEGREE, check_degree, modulus_of
+from .primes import is_prime
 from .text import plain, quoted
 
 _MAX_LENGTH = 1 << 16  # holds every term of the highest degree, in the longest notation
 _REWRITES = [
-    (r"[$`]|\\[,;! ()\[\]]", " "),  # LaTeX's and Markdown's delimiters and spacing
+    (r"[$`'\"]|\\[,;! ()\[\]]", " "),  # LaTeX's and Markdown's delimiters and spacing
     (r"^ *[a-z] ?\( ?[a-z] ?\) ?:?=|^ *[a-z] ?:?=|[.;] *$", ""),  # "f(x) =" and a full stop
     (r"^ *poly\((.*), ?gf\(2\)\) *$", r"\1"),
     (r"<sup> ?([0-9]+) ?</sup>|(?:\^|\*\*) ?[{(] ?([0-9]+) ?[})]", r"^\1\2"),
     (r"\*\*", "^"),
+    (r" ?= ?0$| ?\(?\\?p?mod ?\{?2\}?\)?$", ""),
     (r"⊕|\\oplus", "+"),
 ]
-_TERM = re.compile(r"1|([a-z])(?: ?\^? ?([0-9]+))?")
+_TERM = re.compile(r"1|(?:1 ?\* ?)?([a-zα-ω])(?: ?\^? ?([0-9]+))?")
+_DEGREE = re.compile(r"[,;]? ?\b(?:(?:of |with )?degree ?=?|m ?=) ?([0-9]+)$")
+_FORM = re.compile(r",? (koopman|reflected)\b")
 
 
-def parse_polynomial(given: str) -> int:
-    """The degree is within the limits; irreducibility is not checked."""
+def parse_polynomial(given: str, degree: int | None = None) -> int:
+    """The degree is within the limits; irreducibility is not checked.
+
+    If the degree is given, here or in the text, hex and exponents may leave out the top term.
+    """
     if len(given) > _MAX_LENGTH:
         raise InputError(f"the polynomial is longer than the limit of {_MAX_LENGTH} characters")
     text = plain(given)
+    if re.fullmatch("(m ?=|degree) ?[0-9]{1,9}", text):
+        raise InputError(f"for a degree alone, write 'GF(2^{re.sub('[^0-9]', '', text)})'")
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text).strip()
     if "normal" in text:
@@ -34,21 +44,77 @@ def parse_polynomial(given: str) -> int:
         )
     if text.startswith("gf("):
         raise unsupported(f"{quoted(given)} is not GF(2^m), GF(p), GF(p)[x]/(f) or a polynomial")
-    if text[:1] + text[-1:] in ("()", "[]", "{}"):
-        text = text[1:-1].strip()
+    text, forms = _FORM.sub("", _unbracketed(text)), set(_FORM.findall(text))
+    if stated := _DEGREE.search(text):
+        if degree not in (None, m := _number(stated[1])):
+            raise InputError(f"the degree is given twice: {degree} and {quoted(m)}")
+        text, degree = text[: stated.start()], check_degree(m)
+    modulus = _modulus(_unbracketed(text), forms, degree)
+    if degree not in (None, check_degree(gf2.degree(modulus))):
+        raise InputError(f"the degree is {degree}, but the polynomial's is {gf2.degree(modulus)}")
+    return modulus
 
+
+def prime_reading(number: int) -> str:
+    """How to ask for GF(number), if that is a field."""
+    usable = 2 < number < 1 << MAX_PRIME_BITS and is_prime(number)
+    return f"; for the prime field write 'GF({number})'" * usable
+
+
+def _unbracketed(text: str) -> str:
+    return text[1:-1].strip() if text[:1] + text[-1:] in ("()", "[]", "{}") else text
+
+
+def _modulus(text: str, forms: set[str], degree: int | None) -> int:
+    top = 1 << degree if degree else 0
     if re.fullmatch("0|[1-9][0-9]*", text):
         raise _ambiguous(_number(text))
-    if re.fullmatch("0b[01_]*1", text):
-        return _within_limits(int(text[2:].replace("_", ""), 2))
     words = re.split(" ?[,;] ?| ", text.rstrip(","))
-    if all(re.fullmatch("-1|0|[1-9][0-9]*", word) for word in words):
-        exponents = [_number(word) for word in words[: -1 if words[-1] == "-1" else None]]
-        # Tables leave out the constant term, which every irreducible polynomial has.
-        return modulus_of(exponents) | 1
-    if re.fullmatch("(0x)?[0-9a-f][0-9a-f :_]*", text):
-        return _within_limits(int(re.sub("[ :_]", "", text), 16))
-    return modulus_of(_algebraic(text))
+    is_list = all(re.fullmatch("-1|0|[1-9][0-9]*", word) for word in words)
+    if not is_list and (bits := _bits(text)) is not None:
+        return _from_bits(bits, forms, top)
+    if forms:
+        raise InputError(f"{min(forms)!r} follows a polynomial in hex, as in '0x8d koopman'")
+    if not is_list:
+        return modulus_of(_algebraic(text))
+    if len(words) > 2 and set(words) == {"0", "1"}:
+        digits = "".join(words)
+        raise InputError(
+            f"a list gives exponents, not coefficients; write {quoted('0b' + digits)} if the "
+            f"constant term is last, or {quoted('0b' + digits[::-1])} if it is first"
+        )
+    exponents = [_number(word) for word in words[: -1 if words[-1] == "-1" else None]]
+    implied = [degree] if degree and max(exponents, default=0) < degree else []
+    # Tables leave out the constant term, which every irreducible polynomial has.
+    return modulus_of(exponents + implied) | 1
+
+
+def _bits(text: str) -> int | None:
+    if re.fullmatch("0b[01_]*1", text):
+        return int(text[2:].replace("_", ""), 2)
+    if match := re.fullmatch("(?:0x)?([0-9a-f][0-9a-f :_]*)(?:ul{0,2}|ll?)?", text):
+        return int(re.sub("[ :_]", "", match[1]), 16)
+    return None
+
+
+def _from_bits(bits: int, forms: set[str], top: int) -> int:
+    """CRC tables drop the constant term (Koopman's form), or the top one and then reverse."""
+    readings = {"koopman": bits << 1 | 1, "reflected": int(f"{bits:b}1"[::-1], 2)}
+    if len(forms) > 1:
+        raise InputError("give 'koopman' or 'reflected', not both")
+    if forms:
+        return readings[min(forms)]
+    if top or bits.bit_count() % 2 or not 4 <= bits < 1 << MAX_DEGREE:
+        return bits | top if bits < top else bits
+    raise InputError(
+        f"the polynomial {quoted(gf2.to_text(bits))} is reducible: it has an even number of terms. "
+        f"Did you leave out a term? If it is the top one, write {quoted(f'{bits:#x} degree M')}"
+        + "".join(
+            f"; for {quoted(gf2.to_text(modulus))} write {quoted(f'{bits:#x} {form}')}"
+            for form, modulus in readings.items()
+        )
+        + prime_reading(bits)
+    )
 
 
 def _algebraic(text: str) -> list[int]:
@@ -72,16 +138,15 @@ def _number(digits: str) -> int:
     return int(digits)
 
 
-def _within_limits(modulus: int) -> int:
-    check_degree(gf2.degree(modulus))
-    return modulus
-
-
 def _ambiguous(number: int) -> InputError:
     if number < 2:
         check_degree(0)
+    digits = str(number)
     return InputError(
-        f"the bare number {quoted(number)} is ambiguous: for a degree write "
-        f"{quoted(f'GF(2^{number})')}, and for the polynomial {quoted(gf2.to_text(number))} "
-        f"write {quoted(hex(number))}"
+        f"the bare number {quoted(number)} is ambiguous: "
+        + f"for a degree write 'GF(2^{number})', and " * (number <= MAX_DEGREE)
+        + f"for the polynomial {quoted(gf2.to_text(number))} write {quoted(hex(number))}"
+        + f"; for binary digits write {quoted('0b' + digits)}" * (set(digits) <= {"0", "1"})
+        + f"; for hex digits write {quoted('0x' + digits)}"
+        + prime_reading(number)
     )

@@ -1,13 +1,12 @@
 """Prefixes, which become C identifiers and the names of folders and files."""
 
 import re
-import unicodedata
 from hashlib import sha256
 
 from ..algebra import gf2
 from ..errors import InputError
 from .model import BinaryField, Curve, ExtensionField
-from .text import quoted
+from .text import normalised, quoted
 
 MAX_PREFIX_LENGTH = 48
 # C's keywords, then the system headers that P.h would hide once its folder is on the include path.
@@ -37,7 +36,7 @@ def check_prefix(text: str) -> str:
 
 def prefix_from_name(name: str) -> str:
     """'My Curve-1' gives my_curve_1."""
-    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
+    unaccented = re.sub("[\u0300-\u036f]", "", normalised("NFKD", name))
     prefix = "_".join(re.findall("[a-z0-9]+", unaccented.lower()))
     if not prefix:
         raise InputError(f"the name {quoted(name)} needs a Latin letter or a digit")

@@ -1,6 +1,7 @@
 """Primality, and factoring with bounded effort."""
 
 from collections.abc import Iterable
+from itertools import accumulate
 from math import gcd
 from random import Random
 
@@ -14,7 +15,7 @@ def is_prime(n: int) -> bool:
 
     def passes(base: int) -> bool:
         x = pow(base, n >> twos, n)
-        return x == 1 or any(pow(x, 1 << i, n) == n - 1 for i in range(twos))
+        return x == 1 or n - 1 in accumulate(range(twos - 1), lambda y, _: y * y % n, initial=x)
 
     return all(passes(bases.randrange(2, n - 1)) for _ in range(32))
 

@@ -10,19 +10,27 @@ from ..errors import InputError
 from .binomial import checked_extension
 from .catalogue import find_named, named_specs, unknown_name
 from .curve import checked_curve, weaknesses
-from .draft import CurveDraft, Draft, NormalDraft
+from .draft import CurveDraft, Draft, NormalDraft, unsupported
+from .json_file import parse_json
 from .model import BinaryField, Curve, ExtensionField, Spec
 from .modulus import checked_field
 from .normal import checked_basis, checked_type, in_polynomial_basis, standard_modulus
 from .notation import binary_degree, parse_field, split_basis
 from .odd_curve import caveats, checked_odd_curve
-from .polynomial import parse_polynomial
+from .openssl_text import is_openssl_text, parse_openssl_text
+from .polynomial import parse_polynomial, prime_reading
 from .prefix import default_prefix
 from .text import decode, plain, quoted, read_file
 from .toml_file import parse_toml
 
 MAX_FILE_BYTES = 256 * 1024
-_PATH = re.compile(r"(?i)\.(toml|pem|der|crt|cer|key|pub|txt|json)$|^[.~]*/|^[\w.-]+/[\w./-]*$")
+_SPARSE_TERMS = 5
+_PATH = re.compile(
+    r"(?i)\.(toml|pem|der|crt|cer|csr|key|pub|txt|json)$|\.json#|^[.~]*/|^\.+$|^[\w.-]+/[\w./-]*$"
+)
+_QUALIFIER = re.compile(r"^(urn:oid:|oid[.: ]|nid_|curve |(secg|x96[23]|wtls)/)")
+_JSON = re.compile(r"\s*(\[\s*)?\{")
+_SSH = re.compile(r"(?m)^(-+ ?BEGIN (OPENSSH|SSH2) |(sk-)?(ssh|ecdsa-sha2)-\S+ AAAA)")
 _NAME = re.compile(r"[a-z][\w /-]*|[a-z]{3}[\w -]*\^[0-9]+|[0-9]+(\.[0-9]+)+|")
 
 
@@ -33,7 +41,10 @@ def read_spec(argument: str | os.PathLike[str]) -> Spec:
     if named := find_named(argument):
         return _checked(named, named.aliases[0])
     rest, normal = split_basis(argument)
-    if not (is_file := os.path.isfile(argument)) and normal and not _PATH.search(rest):
+    is_file = os.path.exists(argument) and not os.path.isdir(argument)
+    if not is_file and (named := find_named(_QUALIFIER.sub("", plain(argument)))):
+        return _checked(named, named.aliases[0])
+    if not is_file and normal and not _PATH.search(rest):
         return _in_normal_basis(rest, normal)
     if not is_file and (field := parse_field(argument)):
         draft, note = field
@@ -42,7 +53,12 @@ def read_spec(argument: str | os.PathLike[str]) -> Spec:
         return _from_file(Path(argument))
     if _NAME.fullmatch(plain(argument)):
         raise unknown_name(argument)
-    return _checked(Draft(parse_polynomial(argument)))
+    spec = _checked(Draft(modulus := parse_polynomial(argument)))
+    # Some primes, such as 0xffffffff00000001, are irreducible too; nobody picks so dense a modulus.
+    is_dense_hex = plain(argument).startswith("0x") and modulus.bit_count() > _SPARSE_TERMS
+    if is_dense_hex and modulus >> 16 and (reading := prime_reading(modulus)):
+        return replace(spec, warnings=(f"this is read as a polynomial over GF(2){reading}",))
+    return spec
 
 
 def _in_normal_basis(text: str, normal: NormalDraft) -> Spec:
@@ -78,19 +94,33 @@ def _written(field: BinaryField | ExtensionField, curve: Curve | CurveDraft) -> 
 
 
 def _from_file(path: Path) -> Spec:
-    return read_file(path, MAX_FILE_BYTES, lambda data: _checked(_parse_file(data), path.name))
+    """FILE.json#NAME is one curve of that file."""
+    argument, pick = path.name, ""
+    if not os.path.exists(path) and (match := re.fullmatch(r"(?i)(.*\.json)#(.*)", str(path))):
+        path, pick = Path(match[1]), match[2]
+        argument = f"{path.name}#{pick}"
+    return read_file(path, MAX_FILE_BYTES, lambda data: _checked(_parse_file(data, pick), argument))
 
 
-def _parse_file(data: bytes) -> Draft:
+def _parse_file(data: bytes, pick: str) -> Draft:
     from .der_file import parse_der, parse_pem  # slow to import
 
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES // 1024} KiB")
     if not (text := decode(data)).strip():
         raise InputError("the file is empty")
     if data[0] in (0x06, 0x30) and 0x06 in data:  # an OID, or a sequence that holds one
         return parse_der(data)
-    return parse_pem(text) if re.search("(?m)^[^#\n]*-----BEGIN", text) else parse_toml(text)
+    if pick or _JSON.match(text):
+        return parse_json(text, pick)
+    if _SSH.search(text):
+        raise unsupported("this is an SSH key, and none of OpenSSH's is on a binary curve")
+    if re.search("(?m)^[^#\n]*-----BEGIN", text):
+        return parse_pem(text)
+    try:
+        return parse_toml(text)
+    except InputError:
+        if not is_openssl_text(text):
+            raise
+    return parse_openssl_text(text)
 
 
 def _checked(draft: Draft, argument: str = "") -> Spec:

@@ -1,30 +1,64 @@
 """Text and integers as people save and paste them."""
 
 import codecs
+import json
+import os
 import re
+import select
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, Literal, TypeVar
 
 from ..errors import InputError
 
 _MAX_DIGITS = 1000  # above any value of the largest field
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_WRITER_WAIT = 1  # seconds for a program to open the other end of a named pipe
 T = TypeVar("T")
 
 
 def read_file(path: Path, limit: int, parse: Callable[[bytes], T]) -> T:
-    """Errors name the file. `parse` gets at most a byte more than the limit, to refuse it by."""
+    """Errors name the file. The limit is in bytes."""
     try:
-        with path.open("rb") as file:
+        with open(path, "rb", opener=_open_pipe if path.is_fifo() else None) as file:
             data = file.read(limit + 1)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
     try:
+        if len(data) > limit:
+            size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+            raise InputError(f"the file is larger than the limit of {size}")
         return parse(data)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _open_pipe(path: str, flags: int) -> int:
+    """One that no program writes to reads as empty, where a plain open would wait for ever."""
+    descriptor, poll = os.open(path, flags | os.O_NONBLOCK), select.poll()
+    poll.register(descriptor, select.POLLIN)
+    poll.poll(1000 * _WRITER_WAIT)
+    os.set_blocking(descriptor, True)
+    return descriptor
+
+
+def load_json(text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_without_conflicts)
+    except RecursionError:
+        raise InputError("the file is nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"not valid JSON: {error}") from None
+
+
+def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    for key, value in pairs:
+        if found[key] is not value and found[key] != value:
+            raise ValueError(f"the key {quoted(key)} has two values")
+    return found
 
 
 def decode(data: bytes) -> str:
@@ -45,11 +79,19 @@ def decode(data: bytes) -> str:
     return re.sub(r"\r+\n?", "\n", text)
 
 
+@lru_cache(8)  # each notation asks in turn
 def plain(text: str) -> str:
     """Lower case, with typeset superscripts, dashes and spaces as they would be typed."""
-    text = unicodedata.normalize("NFKC", _SUPERSCRIPTS.sub(r"^\g<0>", text)).lower()
-    text = re.sub("[\u2010-\u2015\u2212]", "-", re.sub("[\u200b-\u200d\u2060\ufeff]", "", text))
-    return " ".join(text.split())
+    if not text.isascii():
+        text = normalised("NFKC", _SUPERSCRIPTS.sub(r"^\g<0>", text))
+        text = re.sub("[\u200b-\u200d\u2060\ufeff]", "", text)
+        text = re.sub("[\u2010-\u2015\u2212]", "-", text)
+    return " ".join(text.lower().split())
+
+
+def normalised(form: Literal["NFKC", "NFKD"], text: str) -> str:
+    """In pieces, because Python takes quadratic time over a run of accents."""
+    return "".join(unicodedata.normalize(form, text[i : i + 256]) for i in range(0, len(text), 256))
 
 
 def quoted(value: object) -> str:

@@ -12,13 +12,14 @@ from .draft import CurveDraft, Draft, NormalDraft
 from .expression import parse_expression, parse_number
 from .model import ExtensionField
 from .modulus import check_degree
-from .notation import split_basis
+from .notation import binary_degree, split_basis, split_ring
 from .polynomial import parse_polynomial
 from .prefix import prefix_from_name
 from .text import parse_integer, plain, quoted
 
 FORMAT = 1
 _MAX_DOTS = 200  # on a line: tomllib's memory is quadratic in the depth of a dotted key
+_MAX_DOTS_IN_ALL = 5000
 _KEYS = {
     "": ("format", "name", "description", "aliases", "field", "curve", "choices"),
     "field": ("polynomial", "characteristic", "basis", "degree", "type", "beta"),
@@ -34,13 +35,24 @@ def parse_toml(text: str) -> Draft:
     field = _table(top["field"], "field")
     modulus, extension, variable = 0, None, ""
     normal = _normal(field)
-    if (p := check_prime(_number(field.get("characteristic", 2), "the characteristic"))) == 2:
+    p = check_prime(_number(field.get("characteristic", 2), "the characteristic"))
+    if isinstance(written := field.get("polynomial"), str) and (ring := split_ring(written)):
+        if "characteristic" in field and ring[0] != p:
+            raise InputError(f"the characteristic is {p}, but the polynomial's ring has {ring[0]}")
+        p, _, field["polynomial"] = ring
+    if p == 2:
         modulus = _modulus(field, normal, text)
     elif normal:
         raise InputError("a normal basis needs characteristic 2")
     elif isinstance(binomial := field.get("polynomial", "x"), str):
         terms, variable = parse_expression(binomial, "the polynomial")
         extension = extension_of(p, terms)
+        if (
+            m := parse_integer(field.get("degree", extension.degree), "degree")
+        ) != extension.degree:
+            raise InputError(
+                f"the degree is {quoted(m)}, but the polynomial's is {extension.degree}"
+            )
     else:
         raise InputError('for an odd characteristic, the polynomial is text, such as "x^7 - 2"')
 
@@ -75,12 +87,12 @@ def parse_toml(text: str) -> Draft:
 def _normal(field: dict[str, Any]) -> NormalDraft | None:
     basis = _text(field.get("basis", "polynomial"), "basis")
     if plain(basis) == "polynomial":
-        if stray := [key for key in ("degree", "type", "beta") if key in field]:
-            raise InputError(f'the key {stray[0]!r} needs basis = "normal"; else give `polynomial`')
+        if stray := [key for key in ("type", "beta") if key in field]:
+            raise InputError(f'the key {stray[0]!r} needs basis = "normal"')
         return None
     rest, normal = split_basis(basis)
     if rest or not normal:
-        raise unknown("basis", basis[:80], ["polynomial", "normal"])
+        raise unknown("basis", basis, ["polynomial", "normal"])
     kind, beta = (parse_integer(field[k], k) if k in field else None for k in ("type", "beta"))
     if len({kind, normal.type} - {None}) > 1:
         raise InputError("`basis` and `type` give different types")
@@ -95,11 +107,14 @@ def _modulus(field: dict[str, Any], normal: NormalDraft | None, source: str) -> 
         if degree is None:
             raise InputError("[field] lacks 'degree'")
         return standard_modulus(degree, normal)
+    if degree and "polynomial" not in field:
+        raise InputError("'degree' alone needs basis = \"normal\"; else give `polynomial`")
     _table(field, "field", required=["polynomial"])
-    modulus = parse_polynomial(_polynomial_text(field["polynomial"], source))
-    if degree not in (None, gf2.degree(modulus)):
-        raise InputError(f"the degree is {degree}, but the polynomial's is {gf2.degree(modulus)}")
-    return modulus
+    if m := binary_degree(text := _polynomial_text(field["polynomial"], source)):
+        raise InputError(
+            f"a file must give the polynomial; `fieldsmith show 'GF(2^{m})'` finds one"
+        )
+    return parse_polynomial(text, degree)
 
 
 def _is_one(value: object) -> bool:
@@ -107,14 +122,18 @@ def _is_one(value: object) -> bool:
 
 
 def _load(text: str) -> dict[str, Any]:
+    dots = [line.count(".") for line in text.split("\n") if not line.lstrip().startswith("#")]
+    if max(dots, default=0) > _MAX_DOTS or sum(dots) > _MAX_DOTS_IN_ALL:
+        raise InputError(
+            f"the file is nested too deeply: the limit is {_MAX_DOTS} dots on a line, "
+            f"and {_MAX_DOTS_IN_ALL} in all"
+        )
     try:
-        if any(line.count(".") > _MAX_DOTS for line in text.split("\n")):
-            raise RecursionError
         return tomllib.loads(text)
     except RecursionError:
         raise InputError("the file is nested too deeply") from None
     except ValueError as error:
-        raise InputError(f"not valid TOML, PEM or DER: {error}") from None
+        raise InputError(f"not valid TOML, JSON, PEM or DER: {error}") from None
 
 
 def _table(value: object, name: str, required: Sequence[str] = ()) -> dict[str, Any]:
@@ -129,7 +148,7 @@ def _table(value: object, name: str, required: Sequence[str] = ()) -> dict[str, 
             if homes := [home for home, keys in _KEYS.items() if key in keys]:
                 home = f"under [{homes[0]}]" if homes[0] else "above the first table"
                 raise InputError(f"the key {key!r} belongs {home}")
-            raise unknown(f"[{name}] key" if name else "key", key[:80], _KEYS[name])
+            raise unknown(f"[{name}] key" if name else "key", key, _KEYS[name])
     if missing := [key for key in required if key not in table]:
         raise InputError(f"{where} lacks {' and '.join(map(repr, missing))}")
     return table
@@ -153,7 +172,8 @@ def _number(value: object, what: str) -> int:
 
 def _element(value: object, key: str, field: ExtensionField, variable: str) -> int:
     if isinstance(value, list):
-        terms = {i: _number(c, f"a coefficient of {key}") for i, c in enumerate(value)}
+        listed = enumerate(value[: field.degree + 1])  # one too many is enough to refuse it by
+        terms = {i: _number(c, f"a coefficient of {key}") for i, c in listed}
     elif isinstance(value, str):
         terms, used = parse_expression(value, key)
         if used not in ("", variable):
