@@ -25,7 +25,7 @@ from fieldsmith.generator.targets import TARGETS
 from fieldsmith.harness.checks import Progress
 from fieldsmith.harness.explore.questions import check_top, ranked_targets
 from fieldsmith.harness.explore.tables import WIDTH, aligned
-from fieldsmith.harness.files import check_destinations, replace_file
+from fieldsmith.harness.files import check_destinations
 
 Answer = dict[str, Any]
 MAX_BITS = MAX_PRIME_BITS * MAX_DEGREE
@@ -66,7 +66,7 @@ def read_wish(
 
 
 def explore(wish: Wish, timed: bool, out: Path, progress: Progress) -> Answer:
-    """A curve's spec is written to `out`."""
+    """A curve comes with the text of its spec, and the file in `out` that should hold it."""
     rows, counts = ranking(wish)
     if not rows:
         degrees = f"degree {wish.degree}" if wish.degree else f"a degree of up to {MAX_DEGREE}"
@@ -140,7 +140,6 @@ def _curve(wish: Wish, rows: list[Row], out: Path, progress: Progress) -> dict[s
             continue
         if curve := find_curve(field, wish.bits, progress):
             path = out / f"{default_prefix(field, curve)}.toml"
-            replace_file(path, toml := as_toml(field, curve))
             return {
                 "field": field.text,
                 "b": signed(curve.b, field.characteristic),
@@ -149,7 +148,7 @@ def _curve(wish: Wish, rows: list[Row], out: Path, progress: Progress) -> dict[s
                 "order_bits": curve.order.bit_length(),
                 "cofactor": hex(curve.cofactor),
                 "file": str(path),
-                "toml": toml,
+                "toml": as_toml(field, curve),
                 "warnings": list(caveats(field, curve)),
             }
     raise InputError(
