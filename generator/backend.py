@@ -6,43 +6,12 @@ from functools import cached_property
 
 from .assembly.inline import AssemblyEmitter
 from .choices import Decisions, Site
-from .families import family_of
-from .fields.binary.matrices import WINDOW as TABLE_WINDOW
-from .fields.normal.field import NormalField
+from .claims import Claim, claims_of
+from .families import choices_of, family_of
 from .formulas import Formula
-from .ir import linearity
 from .ir.nodes import Buffer, Function, reachable
 from .protocols.keys import Keys
 from .targets.emit import Emitter
-
-# What a field routine of each name computes.
-MEANINGS = {
-    **{name: name for name in ("mul", "mul2", "sqr", "sqrt", "solve")},
-    **dict.fromkeys(("squares", "rotate", "frobenius_matrix", "frobenius_vartime"), "frobenius"),
-    **{"solve_vartime": "solve", "times": "scale", "direct": "mul"},
-}
-PRODUCTS: dict[str, list[tuple[int, ...]]] = {"mul": [(0, 1)], "mul2": [(0, 1), (2, 3)]}
-
-
-@dataclass(frozen=True)
-class Claim:
-    """A compiled kernel and what it should compute, for the harness to check on a basis."""
-
-    function: Function
-    symbol: str
-    meaning: str
-    lanes: int
-    words: int
-    power: int = 0  # of a Frobenius map; for "scale", the factor
-    normal: bool = False  # whether its words are in the spec's normal basis
-
-    @property
-    def window(self) -> int:
-        """The bits that index a table at once, where the kernel is no linear circuit."""
-        return TABLE_WINDOW * self.function.vartime
-
-    def prove(self) -> None:
-        linearity.prove(self.function, self.words, self.lanes, PRODUCTS.get(self.meaning, [(0,)]))
 
 
 @dataclass(frozen=True)
@@ -91,7 +60,9 @@ class Backend:
 
     @property
     def decisions(self) -> dict[str, str]:
-        return dict(sorted(self._decisions.made.items()))
+        """Shared code also asks about choices that this family does not offer."""
+        offered, made = choices_of(self._decisions.site.spec), sorted(self._decisions.made.items())
+        return {use: option for use, option in made if use.split()[0] in offered}
 
     @property
     def formulas(self) -> list[Formula]:
@@ -111,7 +82,7 @@ class Backend:
             Part(
                 name,
                 self.emitter.symbol(function),
-                tuple(p.size * p.bits // 8 for p in function.params if isinstance(p, Buffer)),
+                tuple(p.byte_length for p in function.params if isinstance(p, Buffer)),
                 sum(node.op == "clmul" for node in function.body),
             )
             for name, function in self._parts.items()
@@ -119,11 +90,4 @@ class Backend:
 
     @cached_property
     def claims(self) -> list[Claim]:
-        found = []
-        for field in self._fields:
-            for (name, *keys), function in field.built.items():
-                if name in MEANINGS and function in self.functions:
-                    about = self.emitter.symbol(function), MEANINGS[name], field.lanes, field.words
-                    power, normal = keys[0] if keys else 0, isinstance(field, NormalField)
-                    found.append(Claim(function, *about, power, normal))
-        return found
+        return list(claims_of(self._fields, self.functions, self.emitter.symbol))

@@ -10,7 +10,7 @@ from .answers import known_answers
 from .backend import Backend
 from .choices import Site
 from .curves.points import THREADS
-from .ir.nodes import Buffer, Ref, walk
+from .ir.nodes import Buffer, buffers
 from .rendering import render, template_text
 from .targets import DEFAULT_TARGETS
 from .targets.emit import comment
@@ -74,11 +74,10 @@ class Library:
     def tables(self) -> list[Buffer]:
         found: dict[str, Buffer] = {}
         for backend in self.backends.values():
-            nodes = (node for function in backend.functions for node in walk(function.body))
-            for ref in (arg for node in nodes for arg in node.args if isinstance(arg, Ref)):
-                if ref.buffer.role == "table":
-                    first = found.setdefault(ref.buffer.name, ref.buffer)
-                    assert first.data == ref.buffer.data, f"two tables are named {first.name}"
+            for buffer in (each for f in backend.functions for each in buffers(f.body)):
+                if buffer.role == "table":
+                    first = found.setdefault(buffer.name, buffer)
+                    assert first.data == buffer.data, f"two tables are named {first.name}"
         return [found[name] for name in sorted(found)]
 
     def _conditions(self) -> dict[str, str]:
@@ -93,6 +92,8 @@ class Library:
         declared = tomllib.loads(template_text("interface.toml").format(p=p, P=p.upper()))
         if self.variant.spec.field.characteristic > 2:
             declared |= declared["odd"]
+        if (curve := self.variant.spec.curve) and curve.cofactor == 1:
+            declared["ecdh_cofactor"]["doc"] = f"The same as {p}_ecdh, because the cofactor is 1."
         return [{"name": name, "returns": "void"} | declared[name] for name in offered]
 
     def _banner(self) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from fieldsmith.generator.backend import Claim
+from fieldsmith.generator.claims import Claim
 from fieldsmith.generator.formulas import Formula
 from fieldsmith.generator.ir.linearity import NotProved
 from fieldsmith.generator.library import Library

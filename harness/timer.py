@@ -69,6 +69,20 @@ class Timer:
         }
 
 
+def race(
+    entrants: Sequence[tuple[Timer, Sequence[str]]], laps: int, seconds: float
+) -> list[dict[str, list[float]]]:
+    """For each timer, the ns of its named rows in each lap.
+
+    Short runs in turn, so that a slow spell of the machine hits every entrant.
+    """
+    runs = [[timer.run(seconds, only=names) for timer, names in entrants] for _ in range(laps)]
+    return [
+        {name: [lap[i][name].ns for lap in runs] for name in names}
+        for i, (_, names) in enumerate(entrants)
+    ]
+
+
 def _operands(spec: Spec) -> bytes:
     random, f, curve = Random(0), model_of(spec), spec.curve
     data = f.encode(*(f.numbered(random.randrange(1, f.count)) for _ in range(BATCH)))

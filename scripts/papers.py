@@ -13,7 +13,7 @@ from fieldsmith.harness.load import load
 from fieldsmith.harness.processes import side_by_side
 from fieldsmith.harness.report import figure
 from fieldsmith.harness.sources import generate
-from fieldsmith.harness.timer import Timer
+from fieldsmith.harness.timer import Timer, race
 from fieldsmith.harness.toolchain import native_toolchain
 
 Entry = tuple[str, str, str]  # a spec, its settings, and a row of `bench`
@@ -75,18 +75,16 @@ def timer(spec: str, settings: str) -> Timer:
     return Timer(compiled, best_target())
 
 
-def race(entries: Sequence[Entry]) -> list[float]:
-    """Short runs in turn, so that a slow spell of the machine hits every entry."""
+def least_times(entries: Sequence[Entry]) -> list[float]:
     timers = side_by_side(lambda entry: timer(*entry[:2]), entries)
-    rows = [(own, row) for own, (*_, row) in zip(timers, entries, strict=True)]
-    laps = [[own.run(SECONDS, only=[row])[row].ns for own, row in rows] for _ in range(LAPS)]
-    return [min(times) for times in zip(*laps, strict=True)]
+    entrants = [(own, [row]) for own, (*_, row) in zip(timers, entries, strict=True)]
+    return [min(times) for runs in race(entrants, LAPS, SECONDS) for times in runs.values()]
 
 
 def race_table(entries: Sequence[Entry]) -> str:
     firsts: dict[str, float] = {}
     rows = []
-    for (spec, settings, name), ns in zip(entries, race(entries), strict=True):
+    for (spec, settings, name), ns in zip(entries, least_times(entries), strict=True):
         first, choices = firsts.setdefault(spec.split()[0], ns), f"`{settings}`" * bool(settings)
         rows.append([spec, choices or "defaults", name, micro(ns), f"{ns / first:.2f}"])
     return table(["spec", "choices", "function", "µs", "relative"], rows)
@@ -99,7 +97,7 @@ def normal_products() -> str:
         offered = options_for(read_spec(spec), [best_target()])["multiply"].options
         options = offered if m in COMPARED_DEGREES else ["auto", "convert"]
         entries = [(spec, f"multiply={option}", "fe_mul") for option in options]
-        unit, *times = race([(f"GF(2^{m})", "", "fe_mul"), *entries])
+        unit, *times = least_times([(f"GF(2^{m})", "", "fe_mul"), *entries])
         ratios = {f"`{o}`": figure(ns / unit) for o, ns in zip(options, times, strict=True)}
         columns.append({"polynomial basis, ns": figure(unit), **ratios})
     names = sorted({name for column in columns for name in column}, key=lambda n: (n[0] == "`", n))

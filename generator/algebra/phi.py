@@ -8,13 +8,9 @@ The digits are then the coefficients of e g for a small error e, which is what b
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import islice
-from random import Random
 
 Polynomial = list[int]  # the constant term first
 GUARD_BITS = 8  # the quotient is worked out to within 2^-8
-MOST_PATTERNS = 24
-SAMPLES = 512
 
 
 def _times(a: Sequence[int], b: Sequence[int]) -> Polynomial:
@@ -98,45 +94,3 @@ class Lattice:
 
     def _reduced(self, a: Polynomial) -> Polynomial:
         return _divide(a, cyclotomic(self.degree))[1]
-
-
-# The cyclic window of Kobayashi, Hoshino and Aoki. Bit i of a pattern stands for phi^i.
-
-
-def rotate(pattern: int, count: int, m: int) -> int:
-    return (pattern << count | pattern >> m - count) & (1 << m) - 1
-
-
-def patterns(m: int, count: int) -> list[int]:
-    """The first few that are under half full and no rotation of a lesser one, lightest first."""
-    light = (u for u in range(1, 1 << m, 2) if 2 * u.bit_count() < m)
-    least = (u for u in light if all(rotate(u, j, m) >= u for j in range(m)))
-    return sorted(islice(least, count), key=lambda u: (u.bit_count(), u))
-
-
-def trials(m: int, count: int) -> list[tuple[int, int, int]]:
-    """Each rotated pattern with its number and its rotation, in the order that they are tried."""
-    numbered = enumerate(patterns(m, count))
-    found = sorted((-u.bit_count(), j, -number, u) for number, u in numbered for j in range(m))
-    return [(rotate(u, j, m), -number, j) for _, j, number, u in found]
-
-
-def mean_additions(m: int, count: int, columns: Sequence[int]) -> float:
-    masks, additions = [mask for mask, *_ in trials(m, count)], 0
-    for column in columns:
-        rest = column ^ (1 << m) - 1 if 2 * column.bit_count() > m else column
-        for mask in masks:
-            if rest & mask == mask:
-                rest, additions = rest ^ mask, additions + 1
-    return additions / len(columns)
-
-
-@cache
-def best_count(m: int, bits: int) -> int:
-    """Of patterns, for the fewest additions in all: each after the first costs one."""
-    random = Random(0)
-    columns = (
-        range(1 << m) if 1 << m <= SAMPLES else [random.getrandbits(m) for _ in range(SAMPLES)]
-    )
-    counts = range(1, len(patterns(m, MOST_PATTERNS)) + 1)
-    return min(counts, key=lambda count: count + bits * mean_additions(m, count, columns))

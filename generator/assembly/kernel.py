@@ -8,7 +8,18 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import cast
 
-from ..ir.nodes import BLOCK, Buffer, Effect, Function, Node, Ref, Value, Variable, inputs, walk
+from ..ir.nodes import (
+    BLOCK,
+    Buffer,
+    Effect,
+    Function,
+    Node,
+    Ref,
+    Value,
+    Variable,
+    inputs,
+    variables,
+)
 from .allocation import allocate
 from .encoding import Encoded, encode
 from .machine import SPILLS, VECTOR_BYTES, VECTORS, Instruction, Memory, Place
@@ -56,18 +67,18 @@ def can_lower(function: Function) -> bool:
 def lower(function: Function) -> Kernel:
     names = [p.name if isinstance(p, Buffer) else p.attr for p in function.params]
     arguments, pointer = dict(zip(names, ARGUMENTS, strict=False)), ARGUMENTS[len(names)]
-    carried = list(dict.fromkeys(node.attr for node in walk(function.body) if node.op == "set"))
+    carried = variables(function.body)
     pinned = min(len(carried), PINNED)
     in_memory = [Memory(SPILLS, VECTOR_BYTES * i) for i in range(len(carried) - pinned)]
     places: list[Place] = [*VECTORS[:pinned], *in_memory]
-    variables: dict[Variable, Place] = dict(zip(carried, places, strict=True))
+    homes: dict[Variable, Place] = dict(zip(carried, places, strict=True))
     pool: dict[tuple[int, ...], Memory] = {}
 
     def constant(words: tuple[int, ...]) -> Memory:
         return pool.setdefault(words, Memory(pointer, VECTOR_BYTES * len(pool)))
 
     def straight(nodes: list[Node]) -> list[Instruction]:
-        block = select(nodes, arguments, variables, constant)
+        block = select(nodes, arguments, homes, constant)
         return allocate(block, VECTORS[pinned:], len(in_memory))
 
     code: list[Instruction] = []

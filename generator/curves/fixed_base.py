@@ -69,7 +69,8 @@ class FixedBase(Routines):
             tables = [base.entries(group.own(TABULATED), self.width, power) for power in powers]
             for i in range(1 << self.width - 2):
                 data += group.field.in_lanes([entries[i] for entries in tables])
-        doc = f"Each digit times radix^({step} j) G, with eight values of j side by side."
+        radix = "tau" if self.context.curve.is_koblitz else "2"
+        doc = f"Each digit times {radix}^({step} j) G, with eight values of j side by side."
         return table(
             f"generator_w{self.width}_by_{step}_{group.field.form}".rstrip("_"), tuple(data), doc
         )

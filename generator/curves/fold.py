@@ -13,7 +13,7 @@ class Fold(Routines):
 
     @family
     def fold(self, b: Builder, power: int) -> None:
-        """r = the sum over the lanes j of tau^({0} j) p[j]. Overwrites p."""
+        """r = the sum of the lanes of p, each weighted as its steps say. Overwrites p."""
         narrow, wide = self.narrow, self.wide
         r, p = b.output("r", narrow.size), b.output("p", wide.size)
         if wide.lanes == 1:
@@ -21,7 +21,8 @@ class Fold(Routines):
             return
         upper, half = wide.new(b, "upper"), wide.lanes // 2
         while half:
-            b.step(f"Lanes {half} to {2 * half - 1} move down.")
+            weighted = f", times tau^{power * half}" * bool(power)
+            b.step(f"Lanes {half} to {2 * half - 1} move down{weighted}.")
             self._lower(b, upper, p, half, power * half)
             if half > 1:
                 wide.add(p, p, upper)

@@ -72,7 +72,9 @@ class Group(Routines):
             names = (f"{c}{number}" for c in coordinates(system).names)
             inputs |= zip(names, self.parts(point, system), strict=True)
         inputs |= {given: b.input(f"given_{given}", size) for given, _ in law.given}
-        b.step(f"r = {law.computes}, in {law.output} coordinates. {law.source}.")
+        result = f"{law.computes} in {law.output} coordinates"
+        part = f"{', '.join(wanted)} of the formula for " * bool(outputs)
+        b.step(f"r = {part}{result}.\n{law.source}.")
         places = {c: r + i * size for i, c in enumerate(wanted)}
         record(b, self.field, self.terms(name), inputs, places)
 
@@ -81,9 +83,8 @@ class Group(Routines):
         """r = the identity."""
         parts = self.parts(b.output("r", self.size))
         for part, value in zip(parts, coordinates(self.own(COMPLETE)).identity, strict=True):
-            self.field.constant(value if isinstance(value, int) else self.constants[str(value)])(
-                part
-            )
+            element = value if isinstance(value, int) else self.constants[str(value)]
+            self.field.constant(element)(part)
 
     @property
     def copy(self) -> Function:
@@ -92,9 +93,13 @@ class Group(Routines):
     @family
     def copy_in(self, b: Builder, system: str) -> None:
         """r = p."""
+        self.each_coordinate(b, self.field.copy, system)
+
+    def each_coordinate(self, b: Builder, kernel: Function, system: str = COMPLETE) -> None:
+        """The whole of a routine that takes p to r by one map of the field."""
         r, p = b.output("r", self.size_in(system)), b.input("p", self.size_in(system))
         for to, origin in zip(self.parts(r, system), self.parts(p, system), strict=True):
-            self.field.copy(to, origin)
+            kernel(to, origin)
 
     @property
     def shift(self) -> Function:
@@ -114,7 +119,7 @@ class Group(Routines):
 
     @family
     def lookup(self, b: Builder, system: str, width: int, spacing: int) -> None:
-        """r = alpha_u P in each lane, for its own regular digit of width {1}. Reads every entry."""
+        """r = the entry for each lane's regular digit of width {1}. Reads every entry."""
         # With `spacing`, each lane has its own table, and a word of an entry is so far from the
         # next. Without it there is one table, whose entries fill the lanes.
         field, layout = self.field, self.layout

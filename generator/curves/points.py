@@ -11,7 +11,6 @@ from ..ir.builder import Builder
 from ..ir.nodes import Function, Value
 from ..ir.routine import Routines, routine
 from .base import BasePoint
-from .binary_encoding import BinaryEncoding
 from .context import Context, Recoding
 from .encoding import Encoding
 from .fixed_base import BASE_TABLE, FixedBase
@@ -63,20 +62,15 @@ T = TypeVar("T")
 
 class Points(Routines, ABC, Generic[G]):
     group_type: type[G]
-    encoding_type: type[Encoding[Any]] = BinaryEncoding
+    encoding_type: type[Encoding[Any]]
 
     def __init__(
         self, decisions: Decisions, base: BasePoint, elements: Any, batches: Batches
     ) -> None:
         """`elements` are of the kind that the encoding takes."""
         super().__init__("ec_{}")
-        self.decisions, self.elements, self.batches, curve = (
-            decisions,
-            elements,
-            batches,
-            base.curve,
-        )
-        fields = batches.narrow, batches.wide
+        self.decisions, self.elements, self.batches = decisions, elements, batches
+        curve, fields = base.curve, (batches.narrow, batches.wide)
         groups = {f: self.group_type(f, base.affine.constants, decisions) for f in fields}
         self.narrow, self.wide = groups[batches.narrow], groups[batches.wide]
         self._made: dict[tuple[Any, ...], Any] = {}

@@ -53,7 +53,7 @@ class Window(Routines):
 
     @routine
     def window(self, b: Builder) -> None:
-        """r = kP in each lane, over the complete formulas."""
+        """r = kP in each lane, by a fixed window of odd digits (Joye and Tunstall, 2009)."""
         group, horner, count = self.group, self.horner, 1 << self.horner.width - 2
         r, ks = b.output("r", group.size), b.input("k", 0, 8)
         entries, total = group.new(b, "entries", count * self.runs), group.new(b, "total")

@@ -1,1 +1,1 @@
-"""Lists the sparse reduction polynomials of a degree, prices them and ranks them."""
+"""Searches for fields and curves, prices them and ranks them."""

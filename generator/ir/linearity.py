@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..algebra import gf2
 from .interpret import Frame, Interpreter
-from .nodes import Effect, Function, Ref, Value, walk
+from .nodes import Effect, Function, Ref, Value, variables, walk
 from .semantics import BY_BLOCK, BY_WORD, evaluate, to_bytes
 
 Monomial = tuple[tuple[int, int], ...]  # sorted (operand, lane) factors; () is a constant
@@ -50,11 +50,11 @@ class _Symbolic(Interpreter):
         """A loop on registers alone, as a run of squarings is, soon stops changing their forms."""
         operands = [arg for node in walk(loop.body) for arg in node.args]
         closed = not any(isinstance(arg, Ref) or arg is loop.attr[0] for arg in operands)
-        variables = [node.attr for node in walk(loop.body) if node.op == "set"]
+        carried = variables(loop.body)
         for i in counts:
-            before = [frame.get(variable) for variable in variables]
+            before = [frame.get(variable) for variable in carried]
             yield i
-            if closed and before == [frame.get(variable) for variable in variables]:
+            if closed and before == [frame.get(variable) for variable in carried]:
                 return
 
     def compute(self, value: Value, args: list[tuple[Any, ...]]) -> tuple[Any, ...]:

@@ -129,6 +129,10 @@ class Buffer:
     data: tuple[int, ...] = ()
     doc: str = ""
 
+    @property
+    def byte_length(self) -> int:
+        return self.size * self.bits // 8
+
 
 @dataclass(frozen=True)
 class Ref:
@@ -171,6 +175,11 @@ class Variable:
         self.builder.effect("set", value, attr=self)
 
 
+def xor_into(totals: list[Variable], terms: list[Value]) -> None:
+    for total, term in zip(totals, terms, strict=True):
+        total.set(total.get() ^ term)
+
+
 @dataclass(eq=False)
 class Effect:
     """A statement with no result: store, set, call, keep, loop, when, return or comment."""
@@ -199,7 +208,8 @@ class Function:
     def __call__(self, *args: Operand | int) -> Any:
         """Records a call in the function that the first argument belongs to."""
         first = args[0]
-        builder = first.buffer.builder if isinstance(first, Ref) else getattr(first, "builder")  # noqa: B009
+        assert not isinstance(first, int)
+        builder = first.buffer.builder if isinstance(first, Ref) else first.builder
         assert builder is not None
         return builder.call(self, *args)
 
@@ -216,6 +226,25 @@ def inputs(node: Node) -> Iterator[Value]:
         value = arg.index if isinstance(arg, Ref) else arg
         if value is not None:
             yield value
+
+
+def buffers(body: list[Node]) -> list[Buffer]:
+    """Those that it touches, in order of first use."""
+    refs = (arg for node in walk(body) for arg in node.args if isinstance(arg, Ref))
+    return list(dict.fromkeys(ref.buffer for ref in refs))
+
+
+def variables(body: list[Node]) -> list[Variable]:
+    """Those that it sets, in order of first use."""
+    return list(dict.fromkeys(node.attr for node in walk(body) if node.op == "set"))
+
+
+def trip_count(node: Effect) -> int | None:
+    """Of a loop whose bounds are constants."""
+    bounds = [value.attr[0] for value in inputs(node) if value.op == "const"]
+    if node.op != "loop" or len(bounds) < 2:
+        return None
+    return len(range(bounds[0], bounds[1], node.attr[1]))
 
 
 def reachable(roots: list[Function]) -> list[Function]:

@@ -2,7 +2,7 @@
 
 from typing import Any, cast
 
-from .nodes import Effect, Node, Ref, Shape, Value, Variable, inputs, walk
+from .nodes import Node, Ref, Shape, Value, Variable, inputs, trip_count, walk
 from .semantics import evaluate
 
 COMMUTATIVE = {"xor", "and", "or", "add", "mul"}
@@ -78,7 +78,7 @@ def _prune(body: list[Node], live: set[Value | Variable]) -> list[Node]:
             )
         elif node.op in ("loop", "when"):
             node.body = _prune(node.body, live)
-            needed = bool(node.body) and not _never_runs(node)
+            needed = bool(node.body) and trip_count(node) != 0
         elif node.op == "comment":
             needed = bool(kept) and kept[-1].op != "comment"
         else:
@@ -87,8 +87,3 @@ def _prune(body: list[Node], live: set[Value | Variable]) -> list[Node]:
             live.update(inputs(node))
             kept.append(node)
     return kept[::-1]
-
-
-def _never_runs(node: Effect) -> bool:
-    bounds = [value.attr[0] for value in inputs(node) if value.op == "const"]
-    return len(bounds) == 2 and bounds[0] >= bounds[1]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from .builder import Builder
-from .nodes import Buffer, Function, Ref, Shape, Value, inputs, walk
+from .nodes import Buffer, Function, Ref, Shape, Value, buffers, inputs, walk
 
 FRAME = 80  # a return address and saved registers
 ALIGNMENT = 64  # of the buffers of a vector target, and so of its frames
@@ -18,8 +18,7 @@ STORES_AT_ONCE = 8
 def depth(function: Function, vectors: bool) -> int:
     """An upper estimate in bytes, for an optimising compiler."""
     nodes = list(walk(function.body))
-    buffers = {a.buffer for n in nodes for a in n.args if isinstance(a, Ref)}
-    sizes = (buffer.size * buffer.bits // 8 for buffer in buffers if buffer.role == "local")
+    sizes = (buffer.byte_length for buffer in buffers(function.body) if buffer.role == "local")
     alive, now, most = set[Value](), 0, 0
     for node in reversed(nodes):
         if isinstance(node, Value) and node in alive:
@@ -56,7 +55,7 @@ def then_wipe(function: Function, lanes: int) -> Function:
     result = function(*args)
     b.call(wiper(f"wipe_after_{function.name}", [function], lanes))
     b.returns(result)
-    return b.finish("The same, leaving no secret on the stack.")
+    return b.finish(f"Calls {function.name}, and then clears the stack that it used.")
 
 
 def _bytes(value: Value) -> int:

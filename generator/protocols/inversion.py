@@ -16,7 +16,7 @@ class Inversion(Routines):
 
     @routine
     def invert(self, b: Builder) -> None:
-        """r = R^2/a, not reduced, for a in [1, order)."""
+        """r = R^2/a, not reduced, for a in [1, order), by Bernstein and Yang's divsteps (2019)."""
         m = self.modular
         r, a = b.output("r", m.limbs), b.input("a", m.limbs)
         fg, de, matrix = b.local("fg", 2 * m.limbs), b.local("de", 2 * m.limbs), b.local("step", 4)
@@ -64,17 +64,19 @@ class Inversion(Routines):
 
     @family
     def transform(self, b: Builder, how: str) -> None:
-        """Applies a matrix to two signed numbers, and divides by 2^{self.modular.radix} {0}."""
+        """Applies a matrix to two signed numbers, and divides by 2^{self.modular.radix}."""
         m = self.modular
         pair, matrix = b.output("pair", 2 * m.limbs), b.input("matrix", 4)
         rows: list[Row] = [(b.load(matrix + i), b.load(matrix + (i + 1))) for i in (0, 2)]
         places: list[Ref] = [pair, pair + m.limbs]
+        exact = how == "exactly"
+        b.step("The division is exact." if exact else "A multiple of the order makes it exact.")
         columns, multiples = [b.const(0, DOUBLE)] * 2, []
         for k, digit in enumerate(m.split(m.order)):
             x, y = (b.load(place + k) for place in places)
             for j, (u, v) in enumerate(rows):
                 column = columns[j] + u.times(x) + v.times(y)
-                if how == "modulo":
+                if not exact:
                     multiples += [m.cancelling(column)] * (k == 0)
                     column += multiples[j].times(digit)
                 if k:

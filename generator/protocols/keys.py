@@ -48,7 +48,7 @@ class Keys(Routines):
         compressed = b.argument("compressed", secret=False)
         point, scalar = self.group.new(b, "point"), b.local("scalar", self.length, 8)
         b.step("A key out of range becomes 0, which gives the identity.")
-        self.masked(scalar, d, self.length, self.modular.in_range(d))
+        _mask(scalar, d, self.length, self.modular.in_range(d))
         self.points["point_mul_base"](point, scalar)
         with b.loop((compressed.equals(0) & self.x_length) + (1 + self.x_length)) as i:
             b.store(out + i, b.const(0))
@@ -57,7 +57,7 @@ class Keys(Routines):
 
     @family
     def agree(self, b: Builder, cleared: str) -> None:
-        """The x of d times the peer's point. Returns 1, or 0 with zeros."""
+        """ECDH (SEC 1): the x of d times the peer's point. Returns 1, or 0 with zeros."""
         out, d = b.output("secret", self.x_length, 8), self.context.scalar(b, "d")
         peer, length = b.input("peer", 0, 8), b.argument("peer_len", secret=False)
         point = self.group.new(b, "point")
@@ -65,12 +65,12 @@ class Keys(Routines):
         valid = decode(point, peer, length).equals(1) & self.modular.in_range(d)
         self.points["point_mul"](point, d, point)
         self.x_of(out, point)
-        self.masked(out, out, self.x_length, valid)
+        _mask(out, out, self.x_length, valid)
         b.returns(valid & 1)
 
     @routine
     def sign(self, b: Builder) -> None:
-        """r = x(kG) and s = (e + r d)/k. Returns 1, or 0 with zeros."""
+        """ECDSA (SEC 1): r = x(kG) and s = (e + r d)/k. Returns 1, or 0 with zeros."""
         m, out = self.modular, b.output("sig", 2 * self.length, 8)
         d, k = (self.context.scalar(b, name) for name in "dk")
         digest, length = b.input("digest", 0, 8), b.argument("digest_len", secret=False)
@@ -86,12 +86,12 @@ class Keys(Routines):
         valid = m.in_range(d) & m.in_range(k) & m.is_nonzero(b, r) & m.is_nonzero(b, s)
         m.to_bytes(out, r)
         m.to_bytes(out + self.length, s)
-        self.masked(out, out, 2 * self.length, valid)
+        _mask(out, out, 2 * self.length, valid)
         b.returns(valid & 1)
 
     @routine
     def verify_vartime(self, b: Builder) -> None:
-        """Returns whether x((e/s) G + (r/s) Q) is r."""
+        """ECDSA (SEC 1): returns whether x((e/s) G + (r/s) Q) is r."""
         m, signature = self.modular, b.input("sig", 2 * self.length, 8)
         key, key_length = b.input("key", 0, 8), b.argument("key_len", secret=False)
         digest, length = b.input("digest", 0, 8), b.argument("digest_len", secret=False)
@@ -138,7 +138,8 @@ class Keys(Routines):
             b.store(padded + (size - length + i), b.load(digest + i))
         m.from_bytes(size, 0)(r, padded)
 
-    def masked(self, out: Ref, data: Ref, length: int, mask: Value) -> None:
-        b = mask.builder
-        with b.loop(length) as i:
-            b.store(out + i, b.load(data + i) & mask)
+
+def _mask(out: Ref, data: Ref, length: int, mask: Value) -> None:
+    b = mask.builder
+    with b.loop(length) as i:
+        b.store(out + i, b.load(data + i) & mask)

@@ -67,7 +67,7 @@ class Modular(Routines):
         b.returns(borrow.get().apply("sign") & (seen.get().equals(0) ^ -1))
 
     @family
-    def from_bytes(self, b: Builder, length: int, shift: int = 0) -> None:
+    def from_bytes(self, b: Builder, length: int, shift: int) -> None:
         """Reads {0} big-endian bytes, without the last {1} bits."""
         r, data = b.output("r", self.limbs), b.input("in", length, 8)
         words = read_big_endian(b, data, length)
@@ -81,7 +81,10 @@ class Modular(Routines):
 
     @routine
     def mul_add(self, b: Builder) -> None:
-        """r = (a*b + c)/R, reduced, by Montgomery's method. b must be reduced."""
+        """r = (a*b + c)/R modulo the order, reduced (Montgomery, 1985). b must be reduced.
+
+        A number has {self.limbs} limbs of {self.radix} bits, and R is the first that does not fit.
+        """
         r, count, modulus = b.output("r", self.limbs), self.limbs, self.split(self.order)
         x, y, z = (self.load(b, b.input(name, count)) for name in "abc")
         column, multiples, limbs = b.const(0, DOUBLE), list[Value](), list[Value]()

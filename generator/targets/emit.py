@@ -1,5 +1,6 @@
 """Spells IR as C. No other Python makes C text."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from textwrap import wrap
@@ -14,25 +15,45 @@ from ..ir.nodes import (
     Ref,
     Shape,
     Value,
+    buffers,
     inputs,
+    variables,
     walk,
 )
 from ..ir.semantics import signed
 from .target import Target, count_operations
 
-INDENT = "    "
+INDENT, COLUMNS = "    ", 100
 # Public scalar arithmetic is written where it is used, so that indexes read as indexes.
 IN_PLACE = {"add", "sub", "mul", "less"}
+DEEPEST_IN_PLACE = 3  # a deeper expression gets a name
 # Larger functions stay out of line: copies of them cost more in cache than their calls do.
 INLINE_BUDGET = 50
 
 
-def comment(text: str) -> str:
+def comment(text: str, indent: str = "") -> str:
     """A C comment, which the text cannot end or continue."""
     safe = "".join(c if " " <= c <= "~" or c == "\n" else "_" for c in text)
     safe = safe.replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?").replace("\\", "_")
-    lines = [part for line in safe.split("\n") for part in wrap(line, 96, break_long_words=False)]
-    return "/* " + "\n * ".join(lines) + " */"
+    width = COLUMNS - len(f"{indent}/*  */")
+    lines = [
+        part
+        for line in safe.split("\n")
+        for part in wrap(line, width, break_long_words=False, break_on_hyphens=False)
+    ]
+    return f"{indent}/* " + f"\n{indent} * ".join(lines) + " */"
+
+
+def _wrapped(statement: str, indent: str) -> list[str]:
+    """Breaks a long line after its commas."""
+    first, *rest = re.split("(?<=,) ", statement)
+    lines = [indent + first]
+    for piece in rest:
+        if len(lines[-1]) + len(piece) < COLUMNS:
+            lines[-1] += f" {piece}"
+        else:
+            lines.append(indent + INDENT + piece)
+    return lines
 
 
 def literal(word: int) -> str:
@@ -122,21 +143,21 @@ class _Body:
     def __init__(self, emitter: Emitter, function: Function) -> None:
         self.emitter, self.function = emitter, function
         self.names: dict[Value, str] = {}
+        self.depths: dict[Value, int] = {}
         self.serials: Counter[str] = Counter()
         self.fused = _fuse_xors(function, emitter.target)
         self.absorbed = set(self.fused.values())
 
     def lines(self) -> Iterator[str]:
-        nodes = list(walk(self.function.body))
-        buffers = dict.fromkeys(a.buffer for n in nodes for a in n.args if isinstance(a, Ref))
-        for buffer in buffers:
+        used = buffers(self.function.body)
+        for buffer in used:
             if buffer.role in ("local", "wiped"):  # padding would be left out of a wipe
                 aligned = "ALIGNED " * (buffer.role == "local" and self.emitter.target.lanes > 1)
                 yield f"{INDENT}{aligned}uint{buffer.bits}_t {buffer.name}[{buffer.size}];"
-        for variable in dict.fromkeys(node.attr for node in nodes if node.op == "set"):
+        for variable in variables(self.function.body):
             yield f"{INDENT}{self.type(variable.shape)} {variable.name};"
         for param in self.function.params:
-            if isinstance(param, Buffer) and param not in buffers:
+            if isinstance(param, Buffer) and param not in used:
                 yield f"{INDENT}(void){param.name};"
         yield from self.block(self.function.body, INDENT)
 
@@ -145,10 +166,11 @@ class _Body:
             if isinstance(node, Value):
                 if not self.in_place(node) and node not in self.absorbed:
                     text = self.expression(node)
-                    yield f"{indent}const {self.type(node.shape)} {self.name(node)} = {text};"
+                    declared = f"const {self.type(node.shape)} {self.name(node)}"
+                    yield from _wrapped(f"{declared} = {text};", indent)
             elif node.op == "comment":
                 yield from [""] * (position > 0)
-                yield indent + comment(node.attr).replace("\n", "\n" + indent)
+                yield comment(node.attr, indent)
             elif node.op in ("loop", "when"):
                 yield f"{indent}{self.control(node)} {{"
                 if node.op == "loop":
@@ -156,7 +178,7 @@ class _Body:
                 yield from self.block(node.body, indent + INDENT)
                 yield f"{indent}}}"
             else:
-                yield f"{indent}{self.expression(node)};"
+                yield from _wrapped(f"{self.expression(node)};", indent)
 
     def control(self, node: Effect) -> str:
         args = [self.operand(arg, bare=node.op == "when") for arg in node.args]
@@ -223,8 +245,16 @@ class _Body:
         return f"{index} + {ref.offset}" if ref.offset else index
 
     def in_place(self, value: Value) -> bool:
-        simple = value.op == "const" or (value.op in IN_PLACE and not value.secret)
-        return simple and value.shape == WORD
+        return (value.op, value.shape) == ("const", WORD) or self.depth(value) > 0
+
+    def depth(self, value: Value) -> int:
+        """Of the arithmetic that is written in its place; 0 for a name or a number."""
+        if value.op not in IN_PLACE or value.secret or value.shape != WORD:
+            return 0
+        if value not in self.depths:
+            deepest = 1 + max(map(self.depth, inputs(value)))
+            self.depths[value] = deepest if deepest <= DEEPEST_IN_PLACE else 0
+        return self.depths[value]
 
     def name(self, value: Value) -> str:
         self.names[value] = f"{value.label}{self.serials[value.label]}"

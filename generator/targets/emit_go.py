@@ -12,8 +12,9 @@ from ..ir.nodes import (
     Operand,
     Ref,
     Value,
+    buffers,
     inputs,
-    walk,
+    variables,
 )
 
 # Go has no 128-bit integer. `double` and its methods are in the package's element.go.
@@ -63,11 +64,10 @@ class _Body:
         self.names: dict[Value, str] = {}
 
     def lines(self) -> Iterator[str]:
-        nodes = list(walk(self.function.body))
-        for buffer in dict.fromkeys(a.buffer for n in nodes for a in n.args if isinstance(a, Ref)):
+        for buffer in buffers(self.function.body):
             if buffer.role == "local":
                 yield f"\t{buffer.name} := new(words)"
-        for variable in dict.fromkeys(node.attr for node in nodes if node.op == "set"):
+        for variable in variables(self.function.body):
             yield f"\tvar {variable.name} {TYPES[variable.shape]}"
         yield from self.block(self.function.body, "\t")
 

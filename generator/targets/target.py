@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
 
-from ..ir.nodes import Effect, Node, Shape, inputs
+from ..ir.nodes import Effect, Node, Shape, trip_count
 
 KINDS = {
     "logic": "xor and or add sub equal less add_halves sub_halves min_halves",
@@ -84,10 +84,3 @@ def count_operations(body: list[Node]) -> Counter[str]:
             trips = trip_count(node) or 1
             counts.update({kind: n * trips for kind, n in count_operations(node.body).items()})
     return counts
-
-
-def trip_count(node: Effect) -> int | None:
-    bounds = [value.attr[0] for value in inputs(node) if value.op == "const"]
-    if node.op != "loop" or len(bounds) < 2:
-        return None
-    return len(range(bounds[0], bounds[1], node.attr[1]))

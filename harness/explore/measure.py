@@ -14,7 +14,7 @@ from fieldsmith.harness.explore.questions import is_native
 from fieldsmith.harness.manifest import evidence
 from fieldsmith.harness.sources import generate
 from fieldsmith.harness.suites import suites_for
-from fieldsmith.harness.timer import Timer
+from fieldsmith.harness.timer import Timer, race
 from fieldsmith.harness.toolchain import find_toolchain, native_toolchain
 from fieldsmith.harness.tune.objective import noise
 from fieldsmith.harness.validate import Verdict, validate
@@ -61,14 +61,11 @@ def _timed(
     for row, verdict in zip(rows, verdicts, strict=True):
         row["tags"] += ["failed"] * (not verdict.passed)
     valid = [(row, v.compiled) for row, v in zip(rows, verdicts, strict=True) if v.passed]
-    timers = [Timer(compiled, target) for _, compiled in valid if compiled]
-    names = [*mix, *others]
-    # Short runs in turn, so that a slow spell of the machine hits every candidate.
-    laps = [[timer.run(LAP_SECONDS, only=names) for timer in timers] for _ in range(LAPS)]
-    for (row, _), runs in zip(valid, zip(*laps, strict=True), strict=True):
-        least = {name: min(run[name].ns for run in runs) for name in names}
+    entrants = [(Timer(compiled, target), [*mix, *others]) for _, compiled in valid if compiled]
+    for (row, _), runs in zip(valid, race(entrants, LAPS, LAP_SECONDS), strict=True):
+        least = {name: min(times) for name, times in runs.items()}
         row["ns"] = round(sum(n * least[name] for name, n in mix.items()), 2)
-        row["noise"] = round(max(noise([run[name].ns for run in runs]) for name in mix), 3)
+        row["noise"] = round(max(noise(runs[name]) for name in mix), 3)
         yield row, least
 
 

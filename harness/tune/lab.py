@@ -11,7 +11,7 @@ from fieldsmith.harness.compiled import Compiled
 from fieldsmith.harness.manifest import digest, evidence
 from fieldsmith.harness.processes import PythonWorkers, side_by_side
 from fieldsmith.harness.sources import Sources, generate
-from fieldsmith.harness.timer import Timer
+from fieldsmith.harness.timer import Timer, race
 from fieldsmith.harness.toolchain import Toolchain
 from fieldsmith.harness.tune.objective import Runs, weights_for
 from fieldsmith.harness.tune.search import Code, Failure, Settings
@@ -45,11 +45,9 @@ class NativeLab:
         return side_by_side(self._failures, self._generated(candidates))
 
     def race(self, candidates: Sequence[Settings], runs: int) -> list[Runs]:
-        """Short runs in turn, so that a slow spell of the machine hits every candidate."""
         timers = [self._timer(sources) for sources in self._generated(candidates)]
         names = list(weights_for(self.variant.spec))
-        laps = [[timer.run(RUN_SECONDS, only=names) for timer in timers] for _ in range(runs)]
-        return [{n: [run[n].ns for run in own] for n in names} for own in zip(*laps, strict=True)]
+        return list(race([(timer, names) for timer in timers], runs, RUN_SECONDS))
 
     def _generated(self, candidates: Sequence[Settings]) -> list[Sources]:
         variants = [replace(self.variant, choices=self.variant.choices | c) for c in candidates]

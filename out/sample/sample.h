@@ -12,9 +12,9 @@ extern "C" {
 #endif
 
 /* Every function takes a time that does not depend on its inputs' values, unless its name ends in
- * _vartime. Whether an input was valid, the form of an encoding and whether an encoded point is the
- * identity count as public. An output may be the same object as an input. Nothing needs setting up,
- * and every function is safe from any thread. */
+ * _vartime. Lengths, counts and whether an input was valid are public.
+ * An output may be the same object as an input. Nothing needs setting up, and every function is
+ * safe from any thread. */
 
 #define SAMPLE_FE_BYTES 8
 

@@ -403,7 +403,7 @@ uint64_t sample_pclmul_gf_trace(const uint64_t *a)
     return t14;
 }
 
-/* r^2 + r = a, and r has no constant term, provided that a has trace 0.
+/* r^2 + r = a, and r's encoding ends in 0, provided that a has trace 0.
  * Constant time. */
 INTERNAL TARGET NOINLINE
 void sample_pclmul_gf_solve(uint64_t *r, const uint64_t *a)
@@ -741,45 +741,46 @@ void sample_pclmul_gf_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n)
     sample_pclmul_gf_constant_0_x2(zero);
     for (uint64_t i = 0; i < n; i += 1280) {
         AS_WRITTEN;
+        const uint64_t t0 = (((n - i) - 0x500u) * ((uint64_t)((n - i) < 0x500u))) + 0x500u;
         sample_pclmul_gf_copy_x2(total, one);
-        for (uint64_t i_2 = 0; i_2 < ((((n - i) - 0x500u) * ((uint64_t)((n - i) < 0x500u))) + 0x500u); i_2 += 2) {
+        for (uint64_t i_2 = 0; i_2 < t0; i_2 += 2) {
             AS_WRITTEN;
             sample_pclmul_gather_some_1_x2(x, &a[i + i_2], n - (i + i_2));
-            const __m128i t0 = _mm_loadu_si128((const __m128i *)x);
-            const __m128i t1 = _mm_set1_epi64x((long long)0);
-            const __m128i t2 = opaque2(_mm_cmpeq_epi64(t0, t1));
-            const __m128i t3 = _mm_loadu_si128((const __m128i *)one);
-            const __m128i t4 = _mm_loadu_si128((const __m128i *)x);
-            const __m128i t5 = _mm_xor_si128(t3, t4);
-            const __m128i t6 = _mm_and_si128(t2, t5);
-            const __m128i t7 = _mm_xor_si128(t4, t6);
-            _mm_storeu_si128((__m128i *)x, t7);
+            const __m128i t1 = _mm_loadu_si128((const __m128i *)x);
+            const __m128i t2 = _mm_set1_epi64x((long long)0);
+            const __m128i t3 = opaque2(_mm_cmpeq_epi64(t1, t2));
+            const __m128i t4 = _mm_loadu_si128((const __m128i *)one);
+            const __m128i t5 = _mm_loadu_si128((const __m128i *)x);
+            const __m128i t6 = _mm_xor_si128(t4, t5);
+            const __m128i t7 = _mm_and_si128(t3, t6);
+            const __m128i t8 = _mm_xor_si128(t5, t7);
+            _mm_storeu_si128((__m128i *)x, t8);
             sample_pclmul_gf_copy_x2(&before[i_2], total);
             sample_pclmul_gf_mul_x2(total, total, x);
         }
         sample_pclmul_gf_inv_x2(total, total);
-        for (uint64_t i_3 = 0; i_3 < ((((n - i) - 0x500u) * ((uint64_t)((n - i) < 0x500u))) + 0x500u); i_3 += 2) {
+        for (uint64_t i_3 = 0; i_3 < t0; i_3 += 2) {
             AS_WRITTEN;
-            const uint64_t t8 = (((((n - i) - 0x500u) * ((uint64_t)((n - i) < 0x500u))) + 0x500u) - 1) & 0xfffffffffffffffeu;
-            sample_pclmul_gather_some_1_x2(x, &a[i + (t8 - i_3)], n - (i + (t8 - i_3)));
-            const __m128i t9 = _mm_loadu_si128((const __m128i *)x);
-            const __m128i t10 = _mm_set1_epi64x((long long)0);
-            const __m128i t11 = opaque2(_mm_cmpeq_epi64(t9, t10));
-            const __m128i t12 = _mm_loadu_si128((const __m128i *)one);
-            const __m128i t13 = _mm_loadu_si128((const __m128i *)x);
-            const __m128i t14 = _mm_xor_si128(t12, t13);
-            const __m128i t15 = _mm_and_si128(t11, t14);
-            const __m128i t16 = _mm_xor_si128(t13, t15);
-            _mm_storeu_si128((__m128i *)x, t16);
-            sample_pclmul_gf_mul_x2(y, total, &before[t8 - i_3]);
+            const uint64_t t9 = (t0 - 1) & 0xfffffffffffffffeu;
+            sample_pclmul_gather_some_1_x2(x, &a[i + (t9 - i_3)], n - (i + (t9 - i_3)));
+            const __m128i t10 = _mm_loadu_si128((const __m128i *)x);
+            const __m128i t11 = _mm_set1_epi64x((long long)0);
+            const __m128i t12 = opaque2(_mm_cmpeq_epi64(t10, t11));
+            const __m128i t13 = _mm_loadu_si128((const __m128i *)one);
+            const __m128i t14 = _mm_loadu_si128((const __m128i *)x);
+            const __m128i t15 = _mm_xor_si128(t13, t14);
+            const __m128i t16 = _mm_and_si128(t12, t15);
+            const __m128i t17 = _mm_xor_si128(t14, t16);
+            _mm_storeu_si128((__m128i *)x, t17);
+            sample_pclmul_gf_mul_x2(y, total, &before[t9 - i_3]);
             sample_pclmul_gf_mul_x2(total, total, x);
-            const __m128i t17 = _mm_loadu_si128((const __m128i *)zero);
-            const __m128i t18 = _mm_loadu_si128((const __m128i *)y);
-            const __m128i t19 = _mm_xor_si128(t17, t18);
-            const __m128i t20 = _mm_and_si128(t11, t19);
-            const __m128i t21 = _mm_xor_si128(t18, t20);
-            _mm_storeu_si128((__m128i *)y, t21);
-            sample_pclmul_scatter_some_1_x2(&r[i + (t8 - i_3)], y, n - (i + (t8 - i_3)));
+            const __m128i t18 = _mm_loadu_si128((const __m128i *)zero);
+            const __m128i t19 = _mm_loadu_si128((const __m128i *)y);
+            const __m128i t20 = _mm_xor_si128(t18, t19);
+            const __m128i t21 = _mm_and_si128(t12, t20);
+            const __m128i t22 = _mm_xor_si128(t19, t21);
+            _mm_storeu_si128((__m128i *)y, t22);
+            sample_pclmul_scatter_some_1_x2(&r[i + (t9 - i_3)], y, n - (i + (t9 - i_3)));
         }
     }
 }

@@ -3,7 +3,7 @@
  * Field: GF(2)[z]/(z^64 + z^4 + z^3 + z + 1) */
 #include "sample_internal.h"
 
-/* a^(2^15): the image of each z^i. */
+/* a^(2^15): the image of each bit. */
 ALIGNED const uint64_t sample_frobenius_15_rows[64] = {
     0x0000000000000001, 0x010001011a1a015e, 0x015f0144001a114f, 0xb1f5ff4fef4a10f8,
     0x001aad43011ba1e5, 0xa8281dcc1edb9d09, 0xe34916e80106e21d, 0x08d946ec8fc267fa,
@@ -23,7 +23,7 @@ ALIGNED const uint64_t sample_frobenius_15_rows[64] = {
     0xe227a4ef0cd1165c, 0x2eed832055a1be5c, 0xe8d4a3a319b07491, 0x67a35b74145af575,
 };
 
-/* a^(2^30): the image of each z^i. */
+/* a^(2^30): the image of each bit. */
 ALIGNED const uint64_t sample_frobenius_30_rows[64] = {
     0x0000000000000001, 0x4cc78bf4ea999e25, 0xe333308087e402ba, 0xa2c1e9a5b8a1a4c9,
     0x5c62236777028505, 0xa498e83ab4825a35, 0xe92b341d5ecdfdb0, 0xb85cc733a48379fe,
@@ -43,7 +43,7 @@ ALIGNED const uint64_t sample_frobenius_30_rows[64] = {
     0xa7c23c08867ab11f, 0x356956b9e89c1de8, 0x07080f5703425ea2, 0x210d3d435d8efddc,
 };
 
-/* Solves r^2 + r = a: the image of each z^i. */
+/* Solves r^2 + r = a: the image of each bit. */
 ALIGNED const uint64_t sample_solve_rows[64] = {
     0x19c9369f278adc02, 0x84b2b22ab2383ee4, 0x84b2b22ab2383ee6, 0x9d7b84b495b3e3f6,
     0x84b2b22ab2383ee2, 0x37c470b49213f790, 0x9d7b84b495b3e3fe, 0x0001000a0105137c,

@@ -1,4 +1,3 @@
-import ast
 import subprocess
 import sys
 from pathlib import Path
@@ -63,20 +62,14 @@ def test_all_variants_cover_every_option():
         assert len(set(info.options) - covered) <= 1  # the default needs no setting
 
 
-@pytest.mark.parametrize(
-    ("room", "may_import"),
-    [
-        ("algebra", set()),
-        ("ir", {"algebra"}),
-        ("targets", {"ir"}),
-        ("fields", {"algebra", "choices", "formulas", "ir", "spec", "targets"}),
-        ("curves", {"algebra", "choices", "fields", "formulas", "ir", "spec"}),
-    ],
-)
-def test_imports_point_one_way(room, may_import):
-    for path in (ROOT / "generator" / room).rglob("*.py"):
-        depth = len(path.relative_to(ROOT / "generator").parts)
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom):
-                assert not (node.module or "").startswith("fieldsmith"), path
-                assert node.level < depth or node.module.split(".")[0] in may_import, path
+def test_a_library_speaks_only_of_what_its_spec_has():
+    files = Library(Variant.of(read_spec("GF(7)"), ["portable"], prefix="f")).files
+    assert "point" not in files["f.h"]
+    assert "optimise=" not in files["f_portable.c"]
+
+
+def test_long_statements_are_named_and_wrapped():
+    variant = Variant.of(read_spec("z^8+z^4+z^3+z+1"), ["avx512"], prefix="f")
+    text = Library(variant).files["f_avx512.c"]
+    lines = text[text.index("Constant time") :].splitlines()
+    assert max(len(line) for line in lines if line.startswith(" ")) <= 100

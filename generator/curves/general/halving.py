@@ -67,7 +67,7 @@ class Naf(Routines):
 
     @routine
     def recode(self, b: Builder) -> None:
-        """Writes the NAF of 2^{self.halvings} k modulo the order, as a chain."""
+        """Writes the NAF of a number that is 2^{self.halvings} k modulo the order, as a chain."""
         links, length, radix = b.output("links"), self.context.curve.scalar_bytes, self.radix
         k = Integer.from_words(
             read_big_endian(b, self.context.scalar(b, "k"), length), 8 * length, radix
@@ -127,7 +127,7 @@ class Naf(Routines):
 
     @routine
     def halve(self, b: Builder) -> None:
-        """p = p/2 in the subgroup. Before and after, root^2 + root = x + a."""
+        """p = p/2 in the subgroup (Knudsen; Schroeppel). It keeps root^2 + root = x + a."""
         field, trace = self.field, self.elements.trace
         x, slope = self.group.parts(b.output("p", 2 * field.size), AFFINE)
         root, t, u = b.output("root", field.size), field.new(b, "t"), field.new(b, "u")

@@ -26,7 +26,7 @@ class Ladder(Routines):
 
     @routine
     def ladder(self, b: Builder) -> None:
-        """r = kP in each lane."""
+        """r = kP in each lane, by the Montgomery ladder of Lopez and Dahab (1999)."""
         group, field, layout = self.group, self.field, self.group.layout
         r, ks = b.output("r", group.size), b.input("k", 0, 8)
         p, other, total = b.input("p", group.size), group.new(b, "other"), r

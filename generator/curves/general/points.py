@@ -8,6 +8,7 @@ from ...fields.layout import Layout
 from ...ir.builder import Builder
 from ...ir.nodes import Function
 from ...ir.routine import family
+from ..binary_encoding import BinaryEncoding
 from ..doubling import Doubling
 from ..group import Group
 from ..horner import Horner
@@ -31,7 +32,7 @@ GENERAL_CHOICES = METHOD, SPLIT, BASES
 
 
 class General(Doubling[Group]):
-    group_type = Group
+    group_type, encoding_type = Group, BinaryEncoding
 
     def mul(self, loop: str = "regular") -> Function:
         if loop == "regular":
@@ -53,7 +54,7 @@ class General(Doubling[Group]):
 
     @family
     def mul_vartime(self, b: Builder, method: str) -> None:
-        """r = kP, by a {0} chain."""
+        """r = kP, by a {0} chain (see Al Musa and Xu, 2017)."""
         r, k = b.output("r", self.narrow.size), self.context.scalar(b, "k")
         p = b.input("p", self.narrow.size)
         named = self.decisions[BASES] if method in ("mbnaf", "tree") else "2-3"

@@ -20,9 +20,7 @@ class FrobeniusGroup(Group):
     @routine
     def tau(self, b: Builder) -> None:
         """r = tau(p)."""
-        r, p = b.output("r", self.size), b.input("p", self.size)
-        for to, origin in zip(self.parts(r), self.parts(p), strict=True):
-            self.field.sqr(to, origin)
+        self.each_coordinate(b, self.field.sqr)
 
     @property
     def shift(self) -> Function:
@@ -30,7 +28,7 @@ class FrobeniusGroup(Group):
 
     @family
     def run(self, b: Builder, kernel: str, system: str) -> None:
-        """Applies {0} to p's coordinates n times: a power of tau, or of its inverse."""
+        """Applies {0} to p's coordinates n times. Squaring is tau, and the root its inverse."""
         p, n = b.output("p", self.size_in(system)), b.argument("n", secret=False)
         with b.loop(n):
             for part in self._independent(p, system):

@@ -72,7 +72,7 @@ class Naf(Routines):
 
     @family
     def mul(self, b: Builder, with_generator: str) -> None:
-        """r = kP, plus lG if there is an l. An exception sends it to the complete formulas."""
+        """r = kP, plus lG if there is an l, by the tau-adic NAF (Solinas, 2000)."""
         group, r = self.group, b.output("r", self.group.size)
         ks = [self.context.scalar(b, name) for name in ("lk" if with_generator else "k")]
         p = b.input("p", group.size)
@@ -80,6 +80,7 @@ class Naf(Routines):
         def give_up(failed: Value) -> None:
             if not self.exact:
                 with b.when(failed):
+                    b.step("These formulas met an exception; the complete ones have none.")
                     self.regular.mul(with_generator)(r, *ks, p)
                     b.returns()
 

@@ -7,6 +7,7 @@ from ...algebra.digits import Expansion
 from ...ir.builder import Builder
 from ...ir.nodes import Function, table
 from ...ir.routine import routine
+from ..binary_encoding import BinaryEncoding
 from ..points import Points
 from .frobenius import INTERLEAVE, FrobeniusGroup
 from .multiples import ALPHA, Multiples
@@ -19,7 +20,7 @@ SIDES = {"naf": 1, "two-sided": 2}
 
 
 class Koblitz(Points[FrobeniusGroup]):
-    group_type = FrobeniusGroup
+    group_type, encoding_type = FrobeniusGroup, BinaryEncoding
 
     def recoder(self, width: int, regular: bool = True) -> Recoder:
         limb_bits = self.decisions.site.target.limb_bits

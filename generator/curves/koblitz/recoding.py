@@ -40,7 +40,10 @@ class Recoder(Routines):
 
     @family
     def recode(self, b: Builder, count: int) -> None:
-        """Writes {0} digits of width {self.width}, lowest first, whose value is k modulo delta."""
+        """Writes {0} tau-adic digits of width {self.width}, lowest first (after Solinas, 2000).
+
+        Their value is k modulo delta, the element of Z[tau] that maps the subgroup to the identity.
+        """
         digits, k = b.output("digits", count), b.input("k", self.curve.scalar_bytes, 8)
         expansion, done = self.expansion, 0
         x, y = self._reduce(b, k)

@@ -9,7 +9,7 @@ from functools import reduce
 from itertools import chain, product
 from operator import add, or_
 
-from ...algebra import phi
+from ...algebra import cyclic, phi
 from ...fields.extension.field import ExtensionField
 from ...ir.builder import Builder
 from ...ir.nodes import WORD, Ref, table
@@ -27,16 +27,18 @@ class Cyclic(Routines):
         self.m, self.offset = lattice.degree, lattice.bound(odd=False)
         self.bits, self.radix = (2 * self.offset).bit_length(), field.layout.target.limb_bits
         self.limbs = -(-self.bits // self.radix)
-        self.patterns = phi.patterns(self.m, 1 if plain else phi.best_count(self.m, self.bits))
+        self.patterns = cyclic.patterns(
+            self.m, 1 if plain else cyclic.best_count(self.m, self.bits)
+        )
 
     @routine
     def mul(self, b: Builder) -> None:
-        """r = kP, with the patterns {self.patterns}."""
+        """r = kP, by Kobayashi, Hoshino and Aoki's cyclic window, on patterns {self.patterns}."""
         group, m = self.group, self.m
         r, k, p = b.output("r", group.size), self.context.scalar(b, "k"), b.input("p", group.size)
         digits, term = b.local("digits", m * self.limbs), group.new(b, "term")
         entries = group.new(b, "entries", len(self.patterns))
-        listed = phi.trials(m, len(self.patterns))
+        listed = cyclic.trials(m, len(self.patterns))
         doc = "Each rotated pattern, its number and its rotation."
         trials = table(f"trials_{len(self.patterns)}", tuple(chain(*listed)), doc)
         self.recode(digits, k)
@@ -85,7 +87,7 @@ class Cyclic(Routines):
             earlier, turn = next(
                 (i, j)
                 for i, j in product(range(number), range(self.m))
-                if phi.rotate(self.patterns[i], j, self.m) == pattern ^ 1 << top
+                if cyclic.rotate(self.patterns[i], j, self.m) == pattern ^ 1 << top
             )
             self.rotate(entry, entries + earlier * size, turn)
             self.rotate(conjugate, p, top)

@@ -15,6 +15,4 @@ class ProjectiveGroup(Group):
     @routine
     def phi(self, b: Builder) -> None:
         """r = phi(p), on a curve over GF(p)."""
-        r, p = b.output("r", self.size), b.input("p", self.size)
-        for to, origin in zip(self.parts(r), self.parts(p), strict=True):
-            self.field.frobenius(1)(to, origin)
+        self.each_coordinate(b, self.field.frobenius(1))

@@ -16,7 +16,7 @@ def phi_digits(
     """Each digit plus the offset, which is at least their bound."""
     bits = 8 * scalar.buffer.size
     k = Integer.from_words(read_big_endian(b, scalar, bits // 8), bits, radix)
-    b.step("q is near k/g, and only its low limbs matter.", "q")
+    b.step("q is near k/g, for g = x^2 - tx + p (Babai). Only its low limbs matter.", "q")
     limbs = -(-(bits + GUARD_BITS) // radix)
     point, needed, quotients = limbs * radix, (2 * offset).bit_length() // radix + 1, []
     for i, coefficient in enumerate(lattice.adjugate):

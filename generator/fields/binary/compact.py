@@ -35,7 +35,7 @@ class CompactField(BinaryField):
 
     @routine
     def solve_by_loop(self, b: Builder) -> None:
-        """r^2 + r = a, and r has no constant term, provided that a has trace 0 (IEEE 1363)."""
+        """r^2 + r = a, and r's encoding ends in 0, provided that a has trace 0 (IEEE 1363)."""
         (r, a), (root, w, term) = self.operands(b, "a"), (self.new(b, name) for name in "zwx")
         of_trace_one = 1 << gf2.exponents(self.trace_mask)[-1]
         self.constant(0)(root)

@@ -199,7 +199,7 @@ class BinaryField(Field):
 
     @routine
     def solve(self, b: Builder) -> None:
-        """r^2 + r = a, and r has no constant term, provided that a has trace 0."""
+        """r^2 + r = a, and r's encoding ends in 0, provided that a has trace 0."""
         matrix = self.matrices.encode(*self._solver)
         self.matrices.constant_time(*self.operands(b, "a"), matrix)
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from ...algebra.linear import Matrix, apply
 from ...ir.builder import Builder
-from ...ir.nodes import Function, Ref, Value, Variable, table
+from ...ir.nodes import Function, Ref, Value, Variable, table, xor_into
 from ...ir.routine import Routines, routine
 from ...ir.semantics import from_bytes
 from ..field import Field
@@ -33,10 +33,12 @@ class Matrices(Routines):
         """The table that `constant_time` takes."""
         if self.by_blocks:
             return table(f"{name}_blocks", _blocks(matrix, self.words), f"{doc}: 8 by 8 blocks.")
-        return table(f"{name}_rows", _rows(matrix, self.words), f"{doc}: the image of each z^i.")
+        return table(f"{name}_rows", _rows(matrix, self.words), f"{doc}: the image of each bit.")
 
     def apply(self, r: Ref, a: Ref, name: str, matrix: Matrix) -> None:
-        self.constant_time(r, a, self.encode(name, matrix, f"The change of basis {name}"))
+        self.constant_time(
+            r, a, self.encode(name, matrix, f"The change of basis, {name.replace('_', ' ')}")
+        )
 
     def encode_windows(self, name: str, matrix: Matrix, doc: str) -> Ref:
         """The table that `map_windows_vartime` takes."""
@@ -62,7 +64,7 @@ class Matrices(Routines):
                     row = self.layout.load_shared(
                         b, top + (UNROLL - 1 - j) * self.words, self.words
                     )
-                    _add(totals, [limb & mask for limb in row])
+                    xor_into(totals, [limb & mask for limb in row])
                 bits.set(current << UNROLL)
 
         self._each_word(b, scan)
@@ -79,7 +81,7 @@ class Matrices(Routines):
             bits, first = b.load(a + word), entries + word * (64 // WINDOW * stride)
             for j in range(-(-count // WINDOW)):
                 value = bits >> WINDOW * j & (1 << WINDOW) - 1
-                _add(totals, self.field.read(b, first + j * stride + value * self.words))
+                xor_into(totals, self.field.read(b, first + j * stride + value * self.words))
 
         self._each_word(b, scan)
         self.field.write(b, r, [total.get() for total in totals])
@@ -110,7 +112,7 @@ class Matrices(Routines):
             for j in range(2):
                 column = wide.splat(b.load(columns + i + j))
                 row = wide.load(b, blocks + i * size + j * size, self.words)
-                _add(totals, [column.apply("affine", block) for block in row])
+                xor_into(totals, [column.apply("affine", block) for block in row])
         return [total.get().apply("permute_bytes", across) for total in totals]
 
     def _totals(self, b: Builder) -> list[Variable]:
@@ -123,11 +125,6 @@ class Matrices(Routines):
                 scan(word, 64)
         if rest:
             scan(b.const(whole), rest)
-
-
-def _add(totals: list[Variable], terms: list[Value]) -> None:
-    for total, term in zip(totals, terms, strict=True):
-        total.set(total.get() ^ term)
 
 
 def _byte_count(degree: int) -> int:

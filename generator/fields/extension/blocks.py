@@ -57,7 +57,7 @@ class BlockField(ExtensionField):
         b, m, zero = terms[0][0][0].builder, self.degree, self.prime.zero(terms[0][0][0].builder)
         sums = [zero] * self.numbers
         for x, y in terms:
-            b.step("The row is omega b and then b.", "row")
+            b.step("The row is omega b and then b (Kobayashi, Hoshino and Aoki).", "row")
             wrapped, most = self._times_omega(y)
             padded = [b.const(0, self.layout.shape), *wrapped]
             early = [

@@ -212,7 +212,8 @@ class ExtensionField(Field):
         (r, a), size = self.operands(b, "a"), self.size
         starts = range(0, max(1, exponent.bit_length()), POWER_WINDOW)
         digits = [exponent >> at & (1 << POWER_WINDOW) - 1 for at in reversed(starts)]
-        listed = table(f"exponent_{short_name(exponent)}", tuple(digits), "Highest digit first.", 8)
+        doc = f"An exponent in base {1 << POWER_WINDOW}, highest digit first."
+        listed = table(f"exponent_{short_name(exponent)}", tuple(digits), doc, 8)
         highest = max(1, *digits)
         powers = self.new(b, "powers", highest + 1)
         self.constant(1)(powers)

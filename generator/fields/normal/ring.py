@@ -24,7 +24,7 @@ class Ring(Routines):
 
     @routine
     def whole(self, b: Builder) -> None:
-        """r = a*b, by one product of {self.p} coefficients."""
+        """r = a*b, by one product of {self.p} coefficients (Dahab and others, Algorithm 9)."""
         r, x, y = self._operands(b)
         u, v = (self._image(b, factor, self.p) for factor in (x, y))
         [product] = self._products(b, u, v, self.p, 1)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ...algebra.normal import Periods
 from ...ir.builder import Builder
-from ...ir.nodes import WORD, Ref, Shape, Value, Variable, table
+from ...ir.nodes import WORD, Ref, Shape, Value, Variable, table, xor_into
 from ...ir.routine import Routines, family, routine
 from ..binary.poly import Poly, ones, parity
 from ..layout import Layout
@@ -37,7 +37,7 @@ class Rotations(Routines):
 
     @family
     def by_rows(self, b: Builder, algorithm: int) -> None:
-        """r = a*b, as the sum over i of A_i AND a sum of some B_j (Algorithm {0})."""
+        """r = a*b, as the sum of each A_i AND some B_j (Dahab and others, Algorithm {0})."""
         (r, x, y), tabled, periods = self._operands(b), algorithm != 2, self.periods
         shape = self.shape if tabled else WORD
         left, right = (self._source(b, factor, tabled, shape) for factor in (x, y))
@@ -51,12 +51,12 @@ class Rotations(Routines):
             listed = self._table(f"{algorithm}_rows_of_{length}", places, tabled)
             with b.loop(len(places) * (1 + length), step=1 + length) as at:
                 summed = _sum([right.window(b.load(listed + at + 1 + k)) for k in range(length)])
-                _add(totals, _and(left.window(b.load(listed + at)), summed))
+                xor_into(totals, _and(left.window(b.load(listed + at)), summed))
         self._finish(b, r, totals, (left, right) if periods.kind % 2 else None)
 
     @routine
     def by_differences(self, b: Builder) -> None:
-        """r = a*b, from rotations of each (A AND B_i) + (A_i AND B) (Algorithm 3)."""
+        """r = a*b, from each (A AND B_i) + (A_i AND B), rotated (Dahab and others, Algorithm 3)."""
         (r, x, y), m, kind = self._operands(b), self.m, self.periods.kind
         left, right = (self._source(b, factor, False, WORD) for factor in (x, y))
         totals, both = self._totals(b, WORD), b.local("both", self.words)
@@ -65,7 +65,9 @@ class Rotations(Routines):
             for i in range(1, m // 2 + 1)
         ]
         listed, plain = self._table("3", places, False), b.const(0)
-        _add(totals, _and(*(source.window(b.const(source.place(-1))) for source in (left, right))))
+        xor_into(
+            totals, _and(*(source.window(b.const(source.place(-1))) for source in (left, right)))
+        )
         with b.loop(len(places) * (1 + kind), step=1 + kind) as at:
             i = b.load(listed + at)
             crossed = _sum(
@@ -77,19 +79,19 @@ class Rotations(Routines):
             self._poly(crossed).low(m).store(both, self.words)
             rotated = self._source(b, both, False, WORD)
             with b.loop(kind) as k:
-                _add(totals, rotated.window(b.load(listed + at + k + 1)))
+                xor_into(totals, rotated.window(b.load(listed + at + k + 1)))
         self._finish(b, r, totals)
 
     @family
     def by_symmetry(self, b: Builder, algorithm: int) -> None:
-        """r = a*b, with each sum of B_j used twice (Algorithm {0})."""
+        """r = a*b, with each sum of B_j used twice (Dahab and others, Algorithm {0})."""
         (r, x, y), m, kind = self._operands(b), self.m, self.periods.kind
         left, right = self._source(b, x, False, WORD), self._source(b, y, algorithm == 7, WORD)
         totals, plain = (
             self._totals(b, WORD),
             self._poly(self.layout.load(b, x, self.words)).all_limbs(),
         )
-        _add(totals, _and(plain, right.window(b.const(right.place(1)))))
+        xor_into(totals, _and(plain, right.window(b.const(right.place(1)))))
         b.step("Row m - i also adds A AND its sum, rotated by i. Those a word apart share a shift.")
         stride = min(64, m // 2) if algorithm == 7 else m // 2
         shifts = [range(first, m // 2 + 1, stride) for first in range(stride, 0, -1)]
@@ -107,13 +109,13 @@ class Rotations(Routines):
                 with b.loop(count) as word:
                     at = listed + (group * count + word) * (1 + kind)
                     summed = _sum([right.window(b.load(at + 1 + k)) for k in range(kind)])
-                    _add(totals, _and(left.window(b.load(at)), summed))
+                    xor_into(totals, _and(left.window(b.load(at)), summed))
                     for j, term in enumerate(_and(plain, summed)):
                         b.store(carried + word + j, b.load(carried + word + j) ^ term)
                 (Poly.load(b, self.layout, carried, m + m // 2 - 1) << 1).store(carried, span)
         wrapped = Poly.load(b, self.layout, carried, m + m // 2)
         rest = wrapped.low(m) ^ wrapped >> m
-        _add(totals, [rest.limb(j) for j in range(self.words)])
+        xor_into(totals, [rest.limb(j) for j in range(self.words)])
         self._finish(b, r, totals)
 
     @routine
@@ -208,8 +210,3 @@ def _and(x: list[Value], y: list[Value]) -> list[Value]:
 
 def _sum(windows: list[list[Value]]) -> list[Value]:
     return [reduce(xor, column) for column in zip(*windows, strict=True)]
-
-
-def _add(totals: list[Variable], terms: list[Value]) -> None:
-    for total, term in zip(totals, terms, strict=True):
-        total.set(total.get() ^ term)

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from fieldsmith.generator.algebra import phi
+from fieldsmith.generator.algebra import cyclic, phi
 from fieldsmith.generator.curves.odd.points import lattice_of
 from fieldsmith.generator.curves.odd.recoding import phi_digits
 from fieldsmith.generator.ir.builder import Builder
@@ -17,7 +17,9 @@ def test_the_published_averages(facts_folder):
     assert {5, 7, 11, 13} <= table.keys()
     for m in (5, 7, 11, 13):
         for entries, average in enumerate(table[m][: 24 if m < 13 else 8], 1):
-            assert phi.mean_additions(m, entries, range(1 << m)) == pytest.approx(average, abs=6e-4)
+            assert cyclic.mean_additions(m, entries, range(1 << m)) == pytest.approx(
+                average, abs=6e-4
+            )
 
 
 @pytest.mark.parametrize(
@@ -25,7 +27,7 @@ def test_the_published_averages(facts_folder):
     [(5, [1, 3, 5]), (7, [1, 3, 5, 9, 7, 11, 13, 19, 21]), (11, [1, 3, 5, 9, 7, 11, 13])],
 )
 def test_patterns(m, expected):
-    assert phi.patterns(m, len(expected)) == expected
+    assert cyclic.patterns(m, len(expected)) == expected
 
 
 @pytest.mark.parametrize("m", [3, 4, 5, 6, 9, 12])
