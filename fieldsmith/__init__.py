@@ -44,9 +44,10 @@ def load(
     prefix: str | None = None,
     profile: str | os.PathLike[str] | None = None,
 ) -> "Loaded":
-    """Compiles a spec. The result has `field`, and `curve`, which is None for a field alone.
+    """Compiles a spec and runs its self-test, but none of the other checks of `build`.
 
-    The arguments are those of `generate`.
+    The result has `field`, `curve`, which is None for a field alone, and `backend`, the name of
+    the target in use. The arguments are those of `generate`.
     """
     from .harness.load import load as load_variant
 

@@ -15,16 +15,15 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 SPEC = (
     "A name (K-283), a polynomial ('z^233 + z^74 + 1'), a field ('GF(2^29-3)[x]/(x^7-2)'), "
-    "or a TOML, PEM or DER file. Add 'normal' for a normal basis ('GF(2^163) normal')."
+    "or a TOML, JSON, PEM or DER file. Add 'normal' for a normal basis ('GF(2^163) normal')."
 )
 Specs = Annotated[list[str], Argument(metavar="SPEC", help=SPEC)]
 Out = Annotated[Path, Option("-o", "--out", metavar="DIR", help="Write to DIR/PREFIX/.")]
 # Scripts may give every command the same options, even one that writes no file.
 UnusedOut = Annotated[Path | None, Option("-o", "--out", hidden=True)]
 Prefix = Annotated[str | None, Option(metavar="NAME", help="Start each C name with NAME.")]
-Targets = Annotated[
-    list[str] | None, Option("--target", metavar="T", help="Only this target. Repeatable.")
-]
+TARGET = "Only avx512, avx2, pclmul, pmull, portable, portable32 or peachpy. Repeatable."
+Targets = Annotated[list[str] | None, Option("--target", metavar="T", help=TARGET)]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="CHOICE=OPTION", help="Set a choice that `show` lists. Repeatable."),

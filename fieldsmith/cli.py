@@ -3,7 +3,9 @@
 import signal
 import sys
 from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated
 
@@ -100,7 +102,7 @@ def _generate(
     profiles: Profiles = None,
     as_json: Json = False,
 ) -> None:
-    """Write the C only. Needs no compiler."""
+    """Write the C only: no compiler, no validation."""
     from .harness.build import write_sources
 
     variants = variants_of(specs, targets, settings, prefix, profiles)
@@ -158,7 +160,7 @@ def _bench(
     profiles: Profiles = None,
     as_json: Json = False,
 ) -> None:
-    """Time each operation, beside the peers that are installed."""
+    """Time each operation, beside OpenSSL or NTL if installed."""
     from .harness.bench import bench
     from .harness.report import bench_table
 
@@ -187,7 +189,7 @@ def _tune(
     budget: Annotated[float, Option(metavar="SECONDS", help="The time for each SPEC.")] = 300,
     as_json: Json = False,
 ) -> None:
-    """Find the fastest valid choices on this CPU, and save them as a profile."""
+    """Save this CPU's fastest valid choices as a profile."""
     from .harness.report import failure_text, tuning_table
     from .harness.tune.session import destinations, tune
 
@@ -247,7 +249,7 @@ def _explore(
     ] = Path("out"),
     as_json: Json = False,
 ) -> None:
-    """Rank the polynomials of GF(2^DEGREE), or primes and binomials."""
+    """Rank polynomials or odd fields, or find a curve."""
     from .harness import files
     from .harness.explore import odd as primes
     from .harness.explore import page, tables
@@ -256,13 +258,13 @@ def _explore(
     from .harness.report import failure_text
 
     reports = [(path, form) for path, form in ((csv, tables.as_csv), (html, page.page)) if path]
+    files.check_reports([(path, "") for path, _ in reports])
     if odd := odd or curve or (word, degree) != (None, None):
         if workload != "mul" or friendly or html or scheduler is not None:
             raise InputError(
                 "--workload, --sqrt-friendly, --html and --scheduler are for binary fields only"
             )
         wish = primes.read_wish(degrees, targets or (), word, degree, curve, top, given or ())
-        files.check_destinations([path for path, _ in reports])
         with display.progress_bar() as progress:
             answers = [primes.explore(wish, measure, out, progress)]
         for warning in (answers[0]["curve"] or {}).get("warnings", ()):
@@ -271,11 +273,13 @@ def _explore(
         questions = read_questions(
             degrees, targets or (), workload, friendly, top, given or (), measure
         )
-        files.check_destinations([path for path, _ in reports])
         with display.progress_bar(log=len(questions) > 1) as progress:
             answers = sweep(questions, measure, scheduler, progress)
-    for path, form in reports:
-        files.replace_file(path, form(answers))
+    texts = [(path, form(answers)) for path, form in reports]
+    if found := answers[0].get("curve"):
+        texts.append((Path(found["file"]), found["toml"]))
+    files.check_reports(texts)
+    files.replace_files(dict(texts))
     if as_json:
         documents(answers)
     else:
@@ -318,6 +322,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status."""
     with suppress(ValueError):  # only the main thread may; it lets a `kill` end the workers too
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, TextIOWrapper):  # a file's name may be in any encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     words = list(_spread("--vectors", sys.argv[1:] if arguments is None else arguments))
     try:
         status = app(words, prog_name="fieldsmith", standalone_mode=False) or 0
@@ -326,6 +332,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message = "interrupted"
     except InputError as error:
         status, message = BAD_INPUT, str(error)
+    except BrokenExecutor as error:
+        from .harness.processes import Crash
+
+        killed = "a worker process was killed, perhaps for want of memory"
+        status, message = FAILED, str(error) if isinstance(error, Crash) else killed
     except typer.TyperException as error:
         status, message = BAD_INPUT, f"{error.format_message()} See --help."
     except OSError as error:

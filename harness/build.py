@@ -10,14 +10,13 @@ from fieldsmith.generator.variant import all_variants as variants_of
 from fieldsmith.harness import output
 from fieldsmith.harness.checks import Progress
 from fieldsmith.harness.manifest import Manifest, describe, evidence
+from fieldsmith.harness.output import Folder
 from fieldsmith.harness.processes import PythonWorkers, side_by_side
 from fieldsmith.harness.sources import Sources, generate
 from fieldsmith.harness.suites import suites_for
 from fieldsmith.harness.toolchain import Toolchain, find_toolchain
 from fieldsmith.harness.validate import Verdict, validate, validate_alone
 from fieldsmith.harness.vector_file import VectorFile, read_vectors
-
-Folder = tuple[dict[str, bytes], Manifest]
 
 
 def write_sources(variants: Sequence[Variant], out: Path) -> list[Manifest]:
@@ -96,9 +95,5 @@ def _encoded(sources: Sources) -> dict[str, bytes]:
 
 
 def _write(out: Path, folders: Sequence[Folder]) -> list[Manifest]:
-    """No folder is written if one is refused."""
-    for files, manifest in folders:
-        output.check_writable(out / manifest["prefix"], files)
-    for files, manifest in folders:
-        output.write(out / manifest["prefix"], files, manifest)
+    output.write(out, folders)
     return [manifest for _, manifest in folders]

@@ -12,23 +12,43 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fieldsmith.generator.errors import InputError
+from fieldsmith.harness.files import writing_to
 
 SIZE_LIMIT = 512 << 20
 IN_USE_SECONDS = 3600  # another run may still need an entry this fresh
 _OURS = re.compile(r"[0-9a-f]{40}-.+|fieldsmith-scratch-.+")
+_EMPTY = b"empty"
 
 
 def cached(name: str, inputs: object, make: Callable[[Path], object]) -> Path:
-    """The file that `make(path)` writes in a folder of its own. `repr(inputs)` is the key."""
+    """The file that `make(path)` writes in a folder of its own. `repr(inputs)` is the key.
+
+    An entry that has changed is made again, unless it was made empty, for the caller to fill.
+    """
     folder = _open(_location())
     entry = folder / f"{hashlib.sha256(repr(inputs).encode()).hexdigest()[:40]}-{name}"
-    try:
-        os.utime(entry)
-    except FileNotFoundError:
-        with TemporaryDirectory(prefix="fieldsmith-scratch-", dir=folder) as scratch:
-            make(Path(scratch, name))
-            os.replace(Path(scratch, name), entry)
+    seal = entry.with_name(f"{entry.name}.seal")
+    with suppress(OSError):
+        if seal.read_bytes() in (_seal_of(entry), _EMPTY):
+            os.utime(entry)
+            os.utime(seal)
+            return entry
+    with (
+        writing_to(f"the cache {folder}"),
+        TemporaryDirectory(prefix="fieldsmith-scratch-", dir=folder) as scratch,
+    ):
+        make(made := Path(scratch, name))
+        Path(scratch, seal.name).write_bytes(_seal_of(made))
+        os.replace(made, entry)
+        os.replace(Path(scratch, seal.name), seal)
     return entry
+
+
+def _seal_of(path: Path) -> bytes:
+    """Its hash, and whether it can be run."""
+    if not (data := path.read_bytes()):
+        return _EMPTY
+    return hashlib.sha256(data).digest() + b"x" * os.access(path, os.X_OK)
 
 
 def trim(folder: Path, limit: int = SIZE_LIMIT) -> None:
@@ -44,13 +64,18 @@ def trim(folder: Path, limit: int = SIZE_LIMIT) -> None:
             if path.is_dir():
                 shutil.rmtree(path, ignore_errors=True)
             elif limit < 0:
-                path.unlink(missing_ok=True)
+                with suppress(OSError):
+                    path.unlink()
 
 
 def _location() -> Path:
     if chosen := os.environ.get("FIELDSMITH_CACHE"):
         return Path(chosen).absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "fieldsmith").absolute()
+    try:
+        caches = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    except RuntimeError:
+        raise InputError("no home folder for the cache; set FIELDSMITH_CACHE to a folder") from None
+    return Path(caches, "fieldsmith").absolute()
 
 
 @cache

@@ -20,7 +20,7 @@ def export(
     """Writes nothing if a check failed."""
     folder = out / kind.name
     kind.check(variants)
-    output.check_writable(folder, {})
+    output.check_writable(folder, {}, kind.name)
     toolchain = find_toolchain()
     builder = ProviderBuilder(toolchain) if kind.name == "openssl" else None
     found = {v.sources.variant.prefix: v for v in examine(variants, [], toolchain, (), progress)}
@@ -39,5 +39,5 @@ def export(
         **checked,
     }
     if manifest["passed"]:
-        output.write(folder, files, manifest)
+        output.write(out, [(files, manifest)])
     return manifest

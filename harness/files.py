@@ -1,11 +1,23 @@
-"""Writes a single file whole, or not at all."""
+"""Writes single files whole or not at all, and has the guards that any write needs."""
 
+import fcntl
 import os
-from collections.abc import Sequence
+import re
+import signal
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fieldsmith.generator.errors import InputError
+
+# How the CSV and the HTML of `explore` begin.
+_REPORT = re.compile(
+    rb"(degree,)?workload,target,(cpu,)?rank,"
+    rb"|\s*<!doctype html>.*<title>[^<]*: reduction polynomials</title>",
+    re.DOTALL,
+)
+_REPORT_HEAD_BYTES = 512
 
 
 def check_destinations(paths: Sequence[Path]) -> None:
@@ -14,15 +26,79 @@ def check_destinations(paths: Sequence[Path]) -> None:
         raise InputError(f"two reports cannot both go to {paths[0]}")
     for path in paths:
         folder = next((parent for parent in path.absolute().parents if parent.exists()), path)
-        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+        if os.path.lexists(path) and not (path.is_file() and os.access(path, os.W_OK)):
             raise InputError(f"cannot write to {path}: it is not a writable file")
         if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
             raise InputError(f"cannot write to {path}: {folder} is not a writable folder")
 
 
+def check_reports(texts: Sequence[tuple[Path, str]]) -> None:
+    """Each may replace only an earlier report, an empty file, or the same text."""
+    check_destinations([path for path, _ in texts])
+    for path, text in texts:
+        if path.exists():
+            with path.open("rb") as file:
+                old = file.read(len(text.encode()) + _REPORT_HEAD_BYTES)
+            if old not in (b"", text.encode()) and not _REPORT.match(old[:_REPORT_HEAD_BYTES]):
+                raise not_ours(path, "name another place")
+
+
+def not_ours(path: Path, remedy: str) -> InputError:
+    return InputError(
+        f"{path} was edited, or was not written by fieldsmith; move it away, or {remedy}"
+    )
+
+
 def replace_file(path: Path, text: str) -> None:
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix="fieldsmith-scratch-", dir=path.parent) as scratch:
-        (staged := Path(scratch, path.name)).write_bytes(text.encode())
-        os.replace(staged, path)
+    replace_files({path: text})
+
+
+def replace_files(texts: Mapping[Path, str]) -> None:
+    """Whatever can fail for want of space happens before the first file is replaced."""
+    with uninterrupted(), ExitStack() as stack:
+        staged = {}
+        for path, text in texts.items():
+            with writing_to(path):
+                folder = path.resolve().parent
+                folder.mkdir(parents=True, exist_ok=True)
+                scratch = TemporaryDirectory(prefix="fieldsmith-scratch-", dir=folder)
+                staged[path] = Path(stack.enter_context(scratch), "staged")
+                staged[path].write_bytes(text.encode())
+        for path, file in staged.items():
+            with writing_to(path):
+                os.replace(file, path.resolve())
+
+
+@contextmanager
+def writing_to(place: object) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write to {place}: {error.strerror}") from None
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Ctrl-C and `kill` take effect afterwards. A mask would not do: any thread may get them."""
+    received: list[int] = []
+    try:
+        with ExitStack() as stack:
+            with suppress(ValueError):  # only the main thread may, and only it is interrupted
+                for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                    usual = signal.signal(number, lambda which, _: received.append(which))
+                    stack.callback(signal.signal, number, usual)
+            yield
+    finally:
+        for which in received:
+            signal.raise_signal(which)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Other runs wait their turn, if the folder exists and its file system has locks."""
+    with ExitStack() as stack:
+        with suppress(OSError):
+            handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, handle)
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield

@@ -1,13 +1,26 @@
 """Compilers and generated code run in child processes, one for each core at a time."""
 
+import os
+import pickle
 import signal
 import subprocess
+import sys
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import CancelledError, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import (
+    BrokenExecutor,
+    CancelledError,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from subprocess import PIPE
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 from threading import BoundedSemaphore, Event
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 from fieldsmith.harness.host import cores
 
@@ -17,13 +30,31 @@ Outcome = subprocess.CompletedProcess[bytes]
 
 _free_cores = BoundedSemaphore(cores())
 _interrupted = Event()
+_running: set[subprocess.Popen[bytes]] = set()
+_pools: "WeakSet[PythonWorkers]" = WeakSet()
+
+
+class Crash(BrokenExecutor):
+    """A compiler died. Like the death of a worker, that says nothing of the input or the code."""
 
 
 def run(command: Sequence[str | Path], stdin: bytes = b"", cwd: Path | None = None) -> Outcome:
     with _free_cores:
-        if _interrupted.is_set():
-            raise CancelledError
-        return subprocess.run(command, input=stdin, cwd=cwd, capture_output=True, check=False)
+        _stop_if_interrupted()
+        with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=cwd) as child:
+            _running.add(child)
+            try:
+                _stop_if_interrupted()  # while the child was starting
+                out, err = child.communicate(stdin)
+            finally:
+                child.kill()  # if the wait was interrupted
+                _running.discard(child)
+        return Outcome(command, child.returncode, out, err)
+
+
+def _stop_if_interrupted() -> None:
+    if _interrupted.is_set():
+        raise CancelledError
 
 
 def complaint(outcome: Outcome) -> str:
@@ -42,6 +73,10 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
             return list(threads.map(work, items))
         except KeyboardInterrupt:  # only the main thread sees it, and must tell the others
             _interrupted.set()
+            for child in _running.copy():
+                child.terminate()
+            for pool in list(_pools):
+                pool.terminate()
             threads.shutdown(cancel_futures=True)
             _interrupted.clear()
             raise
@@ -52,14 +87,47 @@ class PythonWorkers(ProcessPoolExecutor):
 
     def __init__(self) -> None:
         super().__init__(cores(), get_context("spawn"), _die_on_interrupt)
+        self._parcels = TemporaryDirectory(prefix="fieldsmith-")
+        _pools.add(self)
 
     def submit(self, work: Callable[..., R], /, *args: Any, **kwargs: Any) -> Future[R]:
         # A new worker inherits the mask, so the signal waits until it has finished importing.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
-            return super().submit(work, *args, **kwargs)
+            return super().submit(_send, self._parcels.name, partial(work, *args, **kwargs))
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        if isinstance(sys.exception(), KeyboardInterrupt):  # a `kill` reaches only this process
+            self.terminate()
+        super().shutdown(wait, cancel_futures=cancel_futures)
+        self._parcels.cleanup()
+
+    def terminate(self) -> None:
+        for worker in list((self._processes or {}).values()):
+            worker.terminate()
+
+
+class _Parcel(str):
+    """The name of a file with a result, which takes its place on arrival."""
+
+    def __reduce__(self) -> tuple[Callable[[str], Any], tuple[str]]:
+        return _receive, (str(self),)
+
+
+def _send(folder: str, work: Callable[[], object]) -> Any:
+    """The pool would wait for ever if a worker died halfway through a long message."""
+    result = work()
+    with NamedTemporaryFile(dir=folder, delete=False) as file:
+        pickle.dump(result, file)
+    return _Parcel(file.name)
+
+
+def _receive(name: str) -> Any:
+    with open(name, "rb") as file:
+        os.unlink(name)
+        return pickle.load(file)
 
 
 def _die_on_interrupt() -> None:

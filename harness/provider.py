@@ -29,6 +29,11 @@ class ProviderBuilder:
     """Raises InputError at once if OpenSSL is not there to build against."""
 
     def __init__(self, toolchain: Toolchain) -> None:
+        if toolchain.foreign:
+            raise InputError(
+                f"$CC compiles for {toolchain.machine}, and export openssl builds the provider for "
+                "this machine; export without $CC, then cross-compile with the export's Makefile"
+            )
         self._toolchain = toolchain
         self._cflags, self._libs = _pkg_config("--cflags"), _pkg_config("--libs") or ["-lcrypto"]
         try:

@@ -1,5 +1,6 @@
 """Finds a C compiler, and makes objects, programs and libraries with it through the cache."""
 
+import errno
 import os
 import re
 import shlex
@@ -14,7 +15,7 @@ from typing import Literal
 from fieldsmith.generator.errors import InputError
 from fieldsmith.harness import host
 from fieldsmith.harness.cache import cached
-from fieldsmith.harness.processes import complaint, run
+from fieldsmith.harness.processes import Crash, Outcome, complaint, run
 
 FLAGS = ("-O2", "-fPIC", "-Wall", "-Wextra", "-Werror")
 _ZIG = (sys.executable, "-m", "ziglang")
@@ -35,6 +36,16 @@ _MACHINES = {
     (243, 64, "little"): "riscv64",
 }
 _BANNER = re.compile(r"\A/\*.*?\*/", re.DOTALL)
+# What the drivers of Clang and GCC say when one of their own children dies.
+_CRASHED = re.compile(
+    rb"command failed due to signal|PLEASE submit a bug report|internal compiler error"
+    rb"|signal terminated program|terminated with signal"
+)
+_NO_ROOM = {
+    errno.ENOSPC: rb"No space left on device|NoSpaceLeft",
+    errno.EDQUOT: rb"Disk quota exceeded|DiskQuota",
+    errno.EFBIG: rb"File too large|File size limit exceeded|FileTooBig",
+}
 
 
 class CompileError(Exception):
@@ -114,6 +125,7 @@ def working_toolchain(command: tuple[str, ...]) -> Toolchain:
         answer = run([*command, "--version"])
     except OSError as error:
         raise InputError(f"cannot run the C compiler {command[0]!r}: {error.strerror}") from None
+    _check_for_crash(command[0], answer)
     if answer.returncode or not answer.stdout.strip():
         raise InputError(f"{shlex.join(command)} is not a C compiler: {complaint(answer)}")
     toolchain = Toolchain(command, answer.stdout.decode(errors="replace").splitlines()[0])
@@ -181,4 +193,15 @@ def newest(program: str) -> str | None:
 def _call(output: Path, *command: str | Path) -> None:
     outcome = run(command, cwd=output.parent)
     if outcome.returncode:
+        for number, words in _NO_ROOM.items():
+            if re.search(words, complaint(outcome).encode()):
+                raise OSError(number, os.strerror(number))
+        _check_for_crash(command[0], outcome)
         raise CompileError(complaint(outcome))
+
+
+def _check_for_crash(program: str | Path, outcome: Outcome) -> None:
+    """A crash is no verdict on the code. A wrapper script reports signal N as status 128 + N."""
+    status = outcome.returncode
+    if status < 0 or 128 < status < 160 or (status and _CRASHED.search(outcome.stderr)):
+        raise Crash(f"{program} crashed; try again, or set $CC to another\n{complaint(outcome)}")

@@ -26,7 +26,7 @@ class Prototype(NamedTuple):
 
 
 class Binding(Kind):
-    """Templates see what each header really declares. One that renders to nothing is no file."""
+    """Templates see what each header really declares."""
 
     def files(self, libraries: Sequence[tuple[Variant, Files]]) -> dict[str, str]:
         headers = {v.prefix: sources[f"{v.prefix}.h"] for v, sources in libraries}
@@ -34,8 +34,7 @@ class Binding(Kind):
         def spec_values(variant: Variant) -> Values:
             return _declared(variant, headers[variant.prefix]) | self.spec_values(variant)
 
-        texts = Kind.files(replace(self, spec_values=spec_values), libraries)
-        return {n: text for n, text in texts.items() if text.strip() or n.endswith("py.typed")}
+        return Kind.files(replace(self, spec_values=spec_values), libraries)
 
 
 def project_name(variants: Sequence[Variant]) -> str:

@@ -37,4 +37,5 @@ KIND = Kind(
     usage="To switch it on, set OPENSSL_CONF to the path of its openssl.cnf.",
     values=_values,
     spec_values=_spec_values,
+    linked=True,
 )

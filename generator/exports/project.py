@@ -1,10 +1,13 @@
 """Fills in the templates of one kind of drop-in."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources.abc import Traversable
+from itertools import combinations
 from typing import Any
 
+from ..errors import InputError
 from ..rendering import TEMPLATES, render
 from ..variant import Variant
 from ..version import VERSION
@@ -24,6 +27,7 @@ class Kind:
     values: Callable[[Sequence[Variant]], Values] = lambda variants: {}  # may raise InputError
     spec_values: Callable[[Variant], Values] = lambda variant: {}  # so may this
     targets: tuple[str, ...] = ()  # in place of the default ones
+    linked: bool = False  # whether the C of all specs goes into one library
 
     def check(self, variants: Sequence[Variant]) -> None:
         """Refuses specs that this kind cannot serve, before the long work."""
@@ -32,6 +36,8 @@ class Kind:
             self.spec_values(variant)
 
     def files(self, libraries: Sequence[tuple[Variant, Files]]) -> dict[str, str]:
+        if self.linked:
+            _check_names(libraries)
         shared = {"version": VERSION, **self.values([variant for variant, _ in libraries])}
         each = [_about(*library) | self.spec_values(library[0]) for library in libraries]
         shared["libraries"] = each
@@ -43,9 +49,28 @@ class Kind:
             for own in each if "{p}" in path else [{}]:
                 name = path.removesuffix(".j2").format(**shared | own)
                 text = render(f"exports/{self.name}/{path}", shared | own)
-                if text or name.endswith("py.typed"):
+                if text.strip() or name.endswith("py.typed"):
                     texts[name] = text
+        if clash := texts.keys() & {name.partition("/")[0] for name in texts if "/" in name}:
+            raise InputError(f"the export has a file named {min(clash)}; give another --prefix")
         return texts
+
+
+def _check_names(libraries: Sequence[tuple[Variant, Files]]) -> None:
+    """`a` has names that start with `a_pclmul_`, which may be those of the prefix `a_pclmul`."""
+    declared = {
+        variant.prefix: {
+            word
+            for name, text in sources.items()
+            if name.endswith(".h")
+            for word in re.findall(r"\w+", re.sub(r"(?s)/\*.*?\*/", "", text))
+            if word.lower().startswith(f"{variant.prefix.lower()}_")
+        }
+        for variant, sources in libraries
+    }
+    for one, other in combinations(declared, 2):
+        if both := declared[one] & declared[other]:
+            raise InputError(f"the prefixes {one} and {other} both define {min(both)}; rename one")
 
 
 def _about(variant: Variant, sources: Files) -> Values:

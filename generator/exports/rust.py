@@ -42,4 +42,5 @@ KIND = Binding(
         "identifier": _identifier,
     },
     spec_values=_spec_values,
+    linked=True,
 )

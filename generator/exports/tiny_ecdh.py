@@ -69,4 +69,5 @@ KIND = Kind(
     usage="make, then include ecdh.h and link libecdh.a; see README.md",
     values=_values,
     spec_values=_spec_values,
+    linked=True,
 )

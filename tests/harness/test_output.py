@@ -1,6 +1,11 @@
 import errno
 import hashlib
 import json
+import os
+import resource
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -8,6 +13,7 @@ import pytest
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.variant import Variant
+from fieldsmith.harness import output
 from fieldsmith.harness.build import build, write_sources
 
 
@@ -83,3 +89,95 @@ def test_a_file_in_the_way(tmp_path):
     (tmp_path / "out").write_text("")
     with pytest.raises(InputError, match="is not a folder"):
         build([variant()], tmp_path / "out")
+
+
+def folders(text):
+    """Two outputs. Each text has a file and a folder that the other lacks."""
+    files = {"both.c": text.encode(), f"{text}.c": b"", f"{text}/inner/x.c": b""}
+    hashes = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
+    return [(files, {"format": 1, "fieldsmith": "0", "prefix": p, "files": hashes}) for p in "fg"]
+
+
+def written(out, text):
+    output.write(out, folders(text))
+    return snapshot(out)
+
+
+@pytest.mark.parametrize("earlier_run", [False, True])
+@pytest.mark.parametrize("mishap", [signal.SIGINT, signal.SIGTERM, errno.EIO])
+def test_a_mishap_at_any_rename_leaves_all_or_nothing(mishap, earlier_run, tmp_path, monkeypatch):
+    new, rename = written(tmp_path / "expected", "new"), os.replace
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for moment in range(16 if earlier_run else 2):
+        out, calls = tmp_path / str(moment), count()
+        old = written(out, "old") if earlier_run else {}
+
+        def unlucky(source, destination, calls=calls, moment=moment):
+            if next(calls) == moment:
+                if mishap is errno.EIO:
+                    raise OSError(mishap, "Input/output error")
+                signal.raise_signal(mishap)
+            rename(source, destination)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "replace", unlucky)
+            with pytest.raises(InputError if mishap is errno.EIO else KeyboardInterrupt):
+                written(out, "new")
+        assert snapshot(out) == (old if mishap is errno.EIO else new)
+    signal.signal(signal.SIGTERM, usual)
+
+
+def test_a_disk_that_fills_at_the_second_folder_changes_neither(tmp_path):
+    old, (first, (files, manifest)) = written(tmp_path, "old"), folders("new")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, limits[1]))
+    try:
+        with pytest.raises(InputError, match="g: File too large"):
+            output.write(tmp_path, [first, (files | {"large": bytes(2 << 20)}, manifest)])
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert snapshot(tmp_path) == old
+
+
+def test_runs_at_once_take_turns(tmp_path):
+    texts = ["one", "two", "three"]
+    with ThreadPoolExecutor(3) as runs:
+        list(runs.map(lambda text: output.write(tmp_path / "out", folders(text)), texts * 6))
+    assert snapshot(tmp_path / "out") in [written(tmp_path / text, text) for text in texts]
+
+
+@pytest.mark.parametrize("name", ["both.c", "new.c", "new", "manifest.json"])
+def test_a_users_link_is_neither_followed_nor_replaced(name, tmp_path):
+    written(tmp_path / "out", "old")
+    link, target = tmp_path / "out/g" / name, tmp_path / "target"
+    link.rename(target) if link.exists() else target.mkdir()
+    link.symlink_to(target)
+    before = snapshot(tmp_path)
+    with pytest.raises(InputError, match=name):
+        written(tmp_path / "out", "new")
+    assert (snapshot(tmp_path), link.is_symlink()) == (before, True)
+
+
+def test_build_products_and_edited_files_outlive_their_folder(tmp_path):
+    written(tmp_path, "old")
+    (tmp_path / "f/old/inner/x.o").write_text("built")
+    (tmp_path / "f/old.c").write_text("edited")
+    left = {name for name in written(tmp_path, "new") if "old" in name}
+    assert left == {"f/old", "f/old/inner", "f/old/inner/x.o", "f/old.c"}
+
+
+@pytest.mark.parametrize("files", [[["a", 1]], [1], ["both.c"], {"\0\ud800": ""}, None])
+def test_a_mangled_manifest_claims_nothing(files, tmp_path):
+    written(tmp_path, "old")
+    (tmp_path / "f/manifest.json").write_text(json.dumps(folders("old")[0][1] | {"files": files}))
+    with pytest.raises(InputError, match="was edited"):
+        written(tmp_path, "new")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_export_and_a_library_of_the_same_name(order, tmp_path):
+    files, manifest = folders("old")[0]
+    first, second = [(files, manifest), ({}, manifest | {"export": "f"})][::order]
+    output.write(tmp_path, [first])
+    with pytest.raises(InputError, match="f holds a"):
+        output.write(tmp_path, [second])

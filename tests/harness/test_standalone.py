@@ -33,8 +33,8 @@ def out(koblitz, tmp_path_factory):
 
 
 def test_plain_compile_and_selftest(out, toolchain, tmp_path):
-    sources = sorted((out / "one").glob("*.c"))
-    run(*toolchain.command, "-O2", "-c", *sources, cwd=tmp_path)
+    for source in (out / "one").glob("*.c"):  # given several, Zig would merge their objects
+        run(*toolchain.command, "-O2", "-c", source, cwd=tmp_path)
     (tmp_path / "one_selftest.o").unlink()
     main = "-DFIELDSMITH_SELFTEST_MAIN", out / "one/one_selftest.c"
     run(*toolchain.command, *main, *tmp_path.glob("*.o"), "-o", "selftest", cwd=tmp_path)

@@ -1,11 +1,14 @@
 import os
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from fieldsmith.generator.errors import InputError
 from fieldsmith.harness import cache
 from fieldsmith.harness import toolchain as tools
+from fieldsmith.harness.processes import Crash
+from fieldsmith.harness.provider import ProviderBuilder
 
 
 def test_order_of_preference(tmp_path, monkeypatch):
@@ -54,8 +57,59 @@ def test_trimming_drops_the_oldest_entries_and_nothing_else(tmp_path, monkeypatc
     entries = [cache.cached("x", i, lambda path: path.write_bytes(bytes(100))) for i in range(4)]
     (tmp_path / "mine").write_bytes(bytes(1000))
     for age, path in enumerate([tmp_path / "mine", *entries[:3]]):
-        os.utime(path, (age, age))
-    cache.trim(tmp_path, limit=250)
-    assert set(tmp_path.iterdir()) == {tmp_path / "mine", *entries[2:]}
+        for file in tmp_path.glob(f"{path.name}*"):
+            os.utime(file, (age, age))
+    cache.trim(tmp_path, limit=270)
+    kept = (file for path in entries[2:] for file in (path, Path(f"{path}.seal")))
+    assert set(tmp_path.iterdir()) == {tmp_path / "mine", *kept}
     cache.trim(tmp_path, limit=0)
     assert entries[3].exists()  # another run may be using it
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: path.write_bytes(b""),
+        lambda path: path.write_bytes(b"whale"),
+        lambda path: path.chmod(0o644),
+        lambda path: path.unlink(),
+        lambda path: [file.write_bytes(b"") for file in path.parent.iterdir()],
+    ],
+)
+def test_a_damaged_entry_is_made_again(damage, tmp_path, monkeypatch):
+    def make(path):
+        path.write_bytes(b"whole")
+        path.chmod(0o755)
+
+    monkeypatch.setenv("FIELDSMITH_CACHE", str(tmp_path))
+    damage(entry := cache.cached("x", 0, make))
+    assert cache.cached("x", 0, make) == entry
+    assert (entry.read_bytes(), os.access(entry, os.X_OK)) == (b"whole", True)
+
+
+def test_an_entry_that_was_made_empty_keeps_what_its_caller_writes(tmp_path, monkeypatch):
+    monkeypatch.setenv("FIELDSMITH_CACHE", str(tmp_path))
+    cache.cached("state", 0, Path.touch).write_text("so far")
+    assert cache.cached("state", 0, Path.touch).read_text() == "so far"
+
+
+@pytest.mark.parametrize(
+    ("script", "error", "cause"),
+    [
+        ("kill -KILL $$", Crash, "sh crashed"),
+        ("exit 139", Crash, "sh crashed"),
+        ("echo 'a.c:1: internal compiler error: in f' >&2; exit 4", Crash, "in f"),
+        ("echo 'clang frontend command failed due to signal' >&2; exit 1", Crash, "sh crashed"),
+        ("echo 'No space left on device' >&2; exit 1", InputError, "the cache .*No space"),
+    ],
+)
+def test_a_mishap_is_no_verdict_on_the_code(script, error, cause, tmp_path, monkeypatch):
+    monkeypatch.setenv("FIELDSMITH_CACHE", str(tmp_path))
+    with pytest.raises(error, match=cause):
+        tools.Toolchain(("sh", "-c", f"echo half > a.o; {script}"), "").compile("a.c", {"a.c": ""})
+    assert not any(tmp_path.iterdir())
+
+
+def test_the_provider_is_not_cross_compiled():
+    with pytest.raises(InputError, match=r"compiles for s390x.*Makefile"):
+        ProviderBuilder(tools.Toolchain(("cc",), "", machine="s390x"))

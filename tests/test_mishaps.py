@@ -1,0 +1,99 @@
+"""The command line when something else goes wrong, and beside files that are not its own."""
+
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import BrokenExecutor
+from pathlib import Path
+
+import pytest
+
+from fieldsmith.cli import main
+from fieldsmith.harness.processes import PythonWorkers
+from fieldsmith.harness.toolchain import find_toolchain
+
+COMMAND = sys.executable, "-m", "fieldsmith"
+AES = "AES", "--target", "portable"
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def compiler(monkeypatch, tmp_path):
+    """Sets $CC to one that runs a shell command when it is given the tables."""
+
+    def set_to(action):
+        real = " ".join(f'"{word}"' for word in find_toolchain().command)
+        Path("cc").write_text(f'case "$*" in *_tables.c*) {action};; esac\nexec {real} "$@"\n')
+        monkeypatch.setenv("CC", f'sh "{tmp_path}/cc"')
+
+    return set_to
+
+
+def test_a_compiler_crash_leaves_the_earlier_output(compiler, capsys):
+    assert main(["generate", "AES", "--target", "portable32"]) == 0
+    before = {path: path.read_bytes() for path in Path("out/aes").iterdir()}
+    compiler("kill -KILL $$")
+    assert main(["build", *AES]) == 1
+    assert "crashed" in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in Path("out/aes").iterdir()} == before
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("name", ["INT", "TERM"])
+def test_a_signal_ends_a_compiler_that_would_go_on(name, compiler):
+    compiler(f"kill -{name} $PPID; exec sleep 100")
+    done = subprocess.run([*COMMAND, "build", *AES], capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (130, b"error: interrupted\n")
+    assert not Path("out").exists()
+
+
+def test_a_killed_worker(monkeypatch, capsys):
+    submit = PythonWorkers.submit
+    fatal = signal.raise_signal, signal.SIGKILL
+    monkeypatch.setattr(PythonWorkers, "submit", lambda pool, *_: submit(pool, *fatal))
+    assert main(["build", *AES]) == 1
+    assert "a worker process was killed" in capsys.readouterr().err
+    assert not Path("out").exists()
+
+
+def test_a_pool_returns_long_results_and_reports_a_death():
+    with PythonWorkers() as pool:
+        assert pool.submit(bytes, 1 << 20).result() == bytes(1 << 20)
+        with pytest.raises(BrokenExecutor):
+            pool.submit(os._exit, 1).result()
+
+
+@pytest.mark.parametrize("words", ["list", pytest.param("list --json", marks=pytest.mark.sweep)])
+def test_a_closed_standard_output(words):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*COMMAND, *words.split()], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert done.stderr == b""
+
+
+@pytest.mark.parametrize("option", ["--csv", pytest.param("--html", marks=pytest.mark.sweep)])
+def test_a_report_replaces_only_a_report(option, capsys):
+    words = ["explore", "5", "--target", "portable", option]
+    Path("mine").write_text("degree,notes\n")
+    Path("link").symlink_to("mine")
+    Path("dangling").symlink_to("nowhere")
+    assert [main([*words, name]) for name in ("mine", "link", "dangling")] == [2, 2, 2]
+    assert "mine was edited, or was not written by fieldsmith" in capsys.readouterr().err
+    assert Path("mine").read_text() == "degree,notes\n"
+    Path("report").touch()
+    assert [main([*words, "report"]), main([*words, "report", "--top", "1"])] == [0, 0]
+
+
+def test_an_edited_curve_stays_and_no_report_appears_without_it():
+    words = ["explore", "GF(2^7-1)[x]/(x^3-3)", "--curve", "--target", "portable", "--csv", "rows"]
+    assert [main(words), main(words)] == [0, 0]
+    [spec] = Path("out").iterdir()
+    spec.write_text(edited := spec.read_text() + "# mine\n")
+    Path("rows").unlink()
+    assert (main(words), spec.read_text(), Path("rows").exists()) == (2, edited, False)
