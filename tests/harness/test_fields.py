@@ -33,6 +33,7 @@ def test_awkward_fields(spec, targets, sources_of, assert_valid):
     assert passed >= {"kernels on a basis", "field operations", "field batches", "self-test"}
 
 
+@pytest.mark.sweep
 def test_forcing_a_target_that_is_not_compiled_does_nothing(sources_of, toolchain):
     absent = "pmull" if toolchain.machine == "x86_64" else "pclmul"
     forced = replace(toolchain, flags=(*toolchain.flags, "-O0", f"-DFIELDSMITH_BACKEND_{absent}"))
