@@ -38,8 +38,6 @@ ROOMS = {
 }
 # The oracle takes a spec's numbers from the generator, and none of its arithmetic.
 ORACLE_MAY_IMPORT = {"fieldsmith.generator.errors", "fieldsmith.generator.spec.model"}
-# Named specs are TOML, and TOML that gives a degree alone takes a named spec's polynomial.
-KNOWN_CYCLE = "fieldsmith.generator.spec.toml_file", "fieldsmith.generator.spec.normal"
 IMPURE_MODULES = {"ctypes", "multiprocessing", "shutil", "socket", "subprocess", "tempfile"}
 IMPURE_CALLS = {
     *("write_text", "write_bytes", "touch", "mkdir", "makedirs", "unlink", "rename", "rmdir"),
@@ -92,7 +90,7 @@ def ours(module):
 
 def test_no_cycles():
     assert len(trees()) > 100
-    graph = {m: {other for other in ours(m) if (m, other) != KNOWN_CYCLE} for m in trees()}
+    graph = {m: set(ours(m)) for m in trees()}
     TopologicalSorter(graph).prepare()
     TopologicalSorter({room: others.split() for room, others in ROOMS.items()}).prepare()
 

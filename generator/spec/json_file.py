@@ -13,7 +13,7 @@ from .prefix import prefix_from_name
 from .text import load_json, parse_integer, plain, quoted
 
 _LISTED = 100  # names in a message
-_KINDS = {dict: "an object", list: "a list", str: "text"}
+_KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
 
 
 def parse_json(text: str, pick: str = "") -> Draft:

@@ -42,7 +42,7 @@ def checked_field(modulus: int) -> BinaryField:
 def sparsest(m: int) -> int:
     """The least irreducible trinomial of degree m, or else the least pentanomial, as NTL has it."""
     check_degree(m)
-    trinomials = ((k,) for k in range(1, m // 2 + 1))
+    trinomials = ((k,) for k in range(1, m // 2 + 1) if m % 8)  # Swan: none if 8 divides m
     pentanomials = ((i, j, k) for i in range(m) for j in range(i) for k in range(1, j))
     candidates = (
         gf2.from_exponents((m, *middle, 0))

@@ -35,11 +35,11 @@ def check_prefix(text: str) -> str:
 
 
 def prefix_from_name(name: str) -> str:
-    """'My Curve-1' gives my_curve_1."""
+    """'My Curve-1' gives my_curve_1. One with no Latin letter or digit gives nothing."""
     unaccented = re.sub("[\u0300-\u036f]", "", normalised("NFKD", name))
     prefix = "_".join(re.findall("[a-z0-9]+", unaccented.lower()))
     if not prefix:
-        raise InputError(f"the name {quoted(name)} needs a Latin letter or a digit")
+        return ""
     usable = prefix[0].isalpha() and not _RESERVED.fullmatch(prefix)
     return check_prefix(prefix if usable else f"fs_{prefix}")
 

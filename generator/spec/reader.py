@@ -29,6 +29,7 @@ _PATH = re.compile(
     r"(?i)\.(toml|pem|der|crt|cer|csr|key|pub|txt|json)$|\.json#|^[.~]*/|^\.+$|^[\w.-]+/[\w./-]*$"
 )
 _QUALIFIER = re.compile(r"^(urn:oid:|oid[.: ]|nid_|curve |(secg|x96[23]|wtls)/)")
+_FENCE = re.compile(r"\A```\w*$|^```\n*\Z", re.MULTILINE)  # of a block pasted from Markdown
 _JSON = re.compile(r"\s*(\[\s*)?\{")
 _SSH = re.compile(r"(?m)^(-+ ?BEGIN (OPENSSH|SSH2) |(sk-)?(ssh|ecdsa-sha2)-\S+ AAAA)")
 _NAME = re.compile(r"[a-z][\w /-]*|[a-z]{3}[\w -]*\^[0-9]+|[0-9]+(\.[0-9]+)+|")
@@ -105,7 +106,7 @@ def _from_file(path: Path) -> Spec:
 def _parse_file(data: bytes, pick: str) -> Draft:
     from .der_file import parse_der, parse_pem  # slow to import
 
-    if not (text := decode(data)).strip():
+    if not (text := _FENCE.sub("", decode(data))).strip():
         raise InputError("the file is empty")
     if data[0] in (0x06, 0x30) and 0x06 in data:  # an OID, or a sequence that holds one
         return parse_der(data)
@@ -116,7 +117,7 @@ def _parse_file(data: bytes, pick: str) -> Draft:
     if re.search("(?m)^[^#\n]*-----BEGIN", text):
         return parse_pem(text)
     try:
-        return parse_toml(text)
+        return parse_toml(text, standard_modulus)
     except InputError:
         if not is_openssl_text(text):
             raise

@@ -76,7 +76,7 @@ def decode(data: bytes) -> str:
     except UnicodeDecodeError:
         text = data.decode("latin-1")
     text = text.replace("\ufeff", "").replace("\xa0", " ").rstrip("\0\x1a")
-    return re.sub(r"\r+\n?", "\n", text)
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 @lru_cache(8)  # each notation asks in turn
@@ -103,6 +103,8 @@ def quoted(value: object) -> str:
 
 def parse_integer(value: object, what: str) -> int:
     """Hex when it has 0x, a colon, a letter or a leading zero; otherwise decimal."""
+    if isinstance(value, float) and value.is_integer() and value < 2**53:  # as some JSON has them
+        value = int(value)
     if type(value) is int and 0 <= value < 16**_MAX_DIGITS:
         return value
     if isinstance(value, str):

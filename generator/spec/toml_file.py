@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..algebra import gf2
@@ -25,9 +25,11 @@ _KEYS = {
     "field": ("polynomial", "characteristic", "basis", "degree", "type", "beta"),
     "curve": ("a", "b", "order", "cofactor", "gx", "gy"),
 }
+UsualModulus = Callable[[int, NormalDraft], int]
 
 
-def parse_toml(text: str) -> Draft:
+def parse_toml(text: str, usual: UsualModulus | None = None) -> Draft:
+    """`usual` gives the polynomial for a normal basis that names none."""
     top = _load(text)
     if (version := parse_integer(top.get("format", FORMAT), "format")) != FORMAT:
         raise InputError(f"format {quoted(version)} is unknown; this release reads format {FORMAT}")
@@ -41,7 +43,7 @@ def parse_toml(text: str) -> Draft:
             raise InputError(f"the characteristic is {p}, but the polynomial's ring has {ring[0]}")
         p, _, field["polynomial"] = ring
     if p == 2:
-        modulus = _modulus(field, normal, text)
+        modulus = _modulus(field, normal, text, usual)
     elif normal:
         raise InputError("a normal basis needs characteristic 2")
     elif isinstance(binomial := field.get("polynomial", "x"), str):
@@ -99,14 +101,14 @@ def _normal(field: dict[str, Any]) -> NormalDraft | None:
     return NormalDraft(normal.type if kind is None else kind, beta, normal.optimal)
 
 
-def _modulus(field: dict[str, Any], normal: NormalDraft | None, source: str) -> int:
+def _modulus(
+    field: dict[str, Any], normal: NormalDraft | None, source: str, usual: UsualModulus | None
+) -> int:
     degree = check_degree(parse_integer(field["degree"], "degree")) if "degree" in field else None
-    if normal and "polynomial" not in field:
-        from .normal import standard_modulus  # which reads the named specs through this module
-
+    if normal and usual and "polynomial" not in field:
         if degree is None:
             raise InputError("[field] lacks 'degree'")
-        return standard_modulus(degree, normal)
+        return usual(degree, normal)
     if degree and "polynomial" not in field:
         raise InputError("'degree' alone needs basis = \"normal\"; else give `polynomial`")
     _table(field, "field", required=["polynomial"])

@@ -150,6 +150,11 @@ def test_json_without_a_generator(read):
     assert "another generator" in spec.warnings[-1]
 
 
+def test_a_pasted_block_with_a_name_in_another_script(read):
+    assert read('```toml\nname = "Поле"\n[field]\npolynomial = "7,1"\n```\n').name == "gf2_7_1"
+    assert read(entry("sect113r1", cofactor=2.0)) == read_spec("sect113r1")
+
+
 def test_json_category(read):
     prime = {"name": "P-256", "field": {"type": "Prime", "p": "0x17"}}
     category = {"name": "Some", "curves": [prime, entry("sect113r1"), entry("sect113r2")]}
