@@ -11,6 +11,8 @@ ALIGNMENT = 64  # of the buffers of a vector target, and so of its frames
 # Compilers reorder, and so spill more than is alive at once in our order. The harness checks this.
 SPILL_FACTOR = 3
 UNSPILLED = 40  # bytes that stay in registers even on a small machine
+# In reordering a sum, a compiler may make all of its products before it adds any.
+INTEGER_PRODUCTS = "mul", "mul32", "mul_wide", "mul_signed"
 STORES_AT_ONCE = 8
 
 
@@ -30,7 +32,9 @@ def depth(function: Function, vectors: bool) -> int:
     deepest = max((depth(node.attr, vectors) for node in nodes if node.op == "call"), default=0)
     unit = ALIGNMENT if vectors else 8
     buffered = sum(size + -size % unit for size in sizes) + ALIGNMENT * vectors
-    return FRAME + buffered + most + (SPILL_FACTOR - 1) * max(0, most - UNSPILLED) + deepest
+    hoisted = sum(_bytes(n) for n in nodes if isinstance(n, Value) and n.op in INTEGER_PRODUCTS)
+    spilled = most + max(hoisted, (SPILL_FACTOR - 1) * (most - UNSPILLED))
+    return FRAME + buffered + spilled + deepest
 
 
 def wiper(name: str, functions: Sequence[Function], lanes: int) -> Function:
