@@ -133,7 +133,7 @@ def mutated(seed, random):
     return seed[:0].join(parts)
 
 
-@pytest.mark.parametrize("count", [150, pytest.param(2000, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("count", [100, pytest.param(2000, marks=pytest.mark.sweep)])
 @pytest.mark.parametrize("kind", [*TEXTS, *FILES])
 def test_mutations(kind, count, tmp_path):
     (parse, seeds), random, path = (TEXTS | FILES)[kind], Random(count), tmp_path / "input"

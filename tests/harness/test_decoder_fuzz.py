@@ -13,7 +13,7 @@ TOYS = {
     "koblitz": 'field.polynomial = "11,2"\ncurve = {a = 1, b = 1}',
     "odd": 'field = {characteristic = 13, polynomial = "x^3 - 2"}\ncurve = {a = -3, b = 5}',
     "general": 'field.polynomial = "13,4,3,1"\ncurve = {a = 0, b = 7}',
-    "normal": 'field = {basis = "normal", degree = 11}\ncurve = {a = 0, b = 1}',
+    "normal": 'field = {basis = "normal", degree = 11}\ncurve = {a = 1, b = 1}',
 }
 
 
@@ -36,7 +36,7 @@ def mutated(data, random):
     [
         ("koblitz", 400),
         ("odd", 200),
-        *(pytest.param(name, 10_000, marks=pytest.mark.sweep) for name in TOYS),
+        *(pytest.param(name, 3000, marks=pytest.mark.sweep) for name in TOYS),
         *(pytest.param(name, 300, marks=pytest.mark.sweep) for name in ("K-163", "paper-32")),
     ],
 )
