@@ -35,7 +35,8 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check
 	@rm -rf build/mypy && mkdir -p build/mypy/fieldsmith
 	@ln -s $(addprefix ../../../,$(wildcard fieldsmith/*.py) generator harness params) build/mypy/fieldsmith
-	cd build/mypy && ../../$(BIN)/mypy --config-file ../../pyproject.toml
+	cd build/mypy && MYPYPATH=../../scripts ../../$(BIN)/mypy --config-file ../../pyproject.toml \
+		-p fieldsmith $(patsubst scripts/%.py,-m %,$(wildcard scripts/*.py))
 
 # The generated code that git keeps for reading; a test holds it fresh.
 sample: .venv/.installed

@@ -1,6 +1,5 @@
 """Writes single files whole or not at all, and has the guards that any write needs."""
 
-import fcntl
 import os
 import re
 import signal
@@ -18,6 +17,7 @@ _REPORT = re.compile(
     re.DOTALL,
 )
 _REPORT_HEAD_BYTES = 512
+_ENDINGS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 def check_destinations(paths: Sequence[Path]) -> None:
@@ -84,7 +84,7 @@ def uninterrupted() -> Iterator[None]:
     try:
         with ExitStack() as stack:
             with suppress(ValueError):  # only the main thread may, and only it is interrupted
-                for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                for number in _ENDINGS:
                     usual = signal.signal(number, lambda which, _: received.append(which))
                     stack.callback(signal.signal, number, usual)
             yield
@@ -95,9 +95,11 @@ def uninterrupted() -> Iterator[None]:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Other runs wait their turn, if the folder exists and its file system has locks."""
+    """Other runs wait their turn, if the folder exists and the system has locks."""
     with ExitStack() as stack:
-        with suppress(OSError):
+        with suppress(ImportError, OSError):
+            import fcntl
+
             handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
             stack.callback(os.close, handle)
             fcntl.flock(handle, fcntl.LOCK_EX)

@@ -12,6 +12,7 @@ from concurrent.futures import (
     Future,
     ProcessPoolExecutor,
     ThreadPoolExecutor,
+    wait,
 )
 from functools import partial
 from multiprocessing import get_context
@@ -70,7 +71,7 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """`map`, for work that mostly waits for child processes."""
     with ThreadPoolExecutor(cores() + 1) as threads:
         try:
-            return list(threads.map(work, items))
+            return [_result(job) for job in [threads.submit(work, item) for item in items]]
         except KeyboardInterrupt:  # only the main thread sees it, and must tell the others
             _interrupted.set()
             for child in _running.copy():
@@ -80,6 +81,16 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
             threads.shutdown(cancel_futures=True)
             _interrupted.clear()
             raise
+        except Exception:
+            threads.shutdown(wait=False, cancel_futures=True)
+            raise
+
+
+def _result(job: Future[R]) -> R:
+    # A signal that lands on another thread is handled only when the main one wakes.
+    while not wait([job], timeout=0.2).done:
+        pass
+    return job.result()
 
 
 class PythonWorkers(ProcessPoolExecutor):

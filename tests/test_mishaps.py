@@ -6,11 +6,12 @@ import subprocess
 import sys
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
+from threading import get_ident
 
 import pytest
 
 from fieldsmith.cli import main
-from fieldsmith.harness.processes import PythonWorkers
+from fieldsmith.harness.processes import PythonWorkers, run, side_by_side
 from fieldsmith.harness.toolchain import find_toolchain
 
 COMMAND = sys.executable, "-m", "fieldsmith"
@@ -50,6 +51,20 @@ def test_a_signal_ends_a_compiler_that_would_go_on(name, compiler):
     done = subprocess.run([*COMMAND, "build", *AES], capture_output=True, timeout=60)
     assert (done.returncode, done.stderr) == (130, b"error: interrupted\n")
     assert not Path("out").exists()
+
+
+def test_an_interrupt_that_lands_on_another_thread():
+    def work(_):
+        run(["sleep", "0.1"])  # until the main thread waits
+        signal.pthread_kill(get_ident(), signal.SIGTERM)
+        run(["sleep", "20"]).check_returncode()
+        Path("finished").touch()
+
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        side_by_side(work, [0])
+    signal.signal(signal.SIGTERM, usual)
+    assert not Path("finished").exists()
 
 
 def test_a_killed_worker(monkeypatch, capsys):
