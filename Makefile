@@ -44,6 +44,7 @@ sample: .venv/.installed
 
 figures: .venv/.figures $(COMPILER)
 	$(BIN)/python scripts/figures.py
+	$(BIN)/python scripts/scaling.py
 
 papers: .venv/.installed $(COMPILER)
 	$(BIN)/python scripts/papers.py

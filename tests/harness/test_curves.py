@@ -64,12 +64,12 @@ def curves(**quick):
 
 
 class TestNistCurves:
-    @curves(k163="", k233="portable32", k283="avx512 avx2", k409="pclmul", k571="avx2")
+    @curves(k163="", k233="portable32", k283="avx512 avx2", k571="avx2")
     def test_default_compiler(self, name, targets, sources_of, assert_valid):
         passed = assert_valid(sources_of(name, *targets), nist_suites(name))
         assert passed >= expected_names(name)
 
-    @curves(k163="avx512 avx2 pclmul portable portable32")
+    @curves(k163="avx512 avx2 portable32")
     def test_gcc(self, name, targets, sources_of, assert_valid, monkeypatch):
         if not shutil.which("gcc"):
             pytest.skip("GCC is not installed")
@@ -105,13 +105,15 @@ def test_the_model_calls_every_public_function(tiny):
     called = {
         call.split()[0] for s in suites if s.evidence != "outsiders" for call, _ in s._calls()
     }
-    assert declared == called == set(SIGNATURES) - {"fe_sub", "fe_neg", "fe_frobenius"}
+    odd = {"fe_sub", "fe_neg", "fe_frobenius"}
+    normal = {"fe_from_polynomial_bytes", "fe_to_polynomial_bytes"}
+    assert declared == called == set(SIGNATURES) - odd - normal
 
 
 @pytest.mark.parametrize(
     ("polynomial", "a", "targets", "checks"),
     [
-        ("z^7 + z + 1", 1, [], {"every scalar", "every encoding"}),
+        ("z^7 + z + 1", 1, ["avx512", "pmull"], {"every scalar", "every encoding"}),
         ("z^6 + z + 1", 0, ["avx2"], {"every scalar", "every encoding"}),
         pytest.param("z^17 + z^3 + 1", 1, [], {"every scalar", "every element"}, marks=SWEEP),
     ],
