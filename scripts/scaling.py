@@ -31,5 +31,5 @@ def measure(exponents: str, curve: str = "") -> list[str]:
 if __name__ == "__main__":
     rows = [measure(exponents) for exponents in FIELDS]
     rows += [measure(e, f"[curve]\na = {a}\nb = 1\ncofactor = {h}\n") for e, a, h in CURVES]
-    headings = "spec", "output, MiB", "seconds", "peak MiB", "seconds a MiB", "memory over output"
+    headings = "spec", "output, MiB", "seconds", "peak MiB", "seconds per MiB", "memory over output"
     fill(DOCS / "performance.md", {"scaling": [table(headings, rows)]})
