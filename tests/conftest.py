@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -7,6 +8,8 @@ import pytest
 
 def pytest_configure(config):
     """One cold cache for the run, which its workers inherit, unless the caller names one."""
+    # A shell starts a background job with Ctrl-C ignored, and some tests press it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if not os.environ.get("FIELDSMITH_CACHE"):
         folder = TemporaryDirectory(prefix="fieldsmith-tests-")
         config.add_cleanup(folder.cleanup)

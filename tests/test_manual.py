@@ -173,7 +173,7 @@ def test_the_c_of_the_readme_by_the_command_in_its_comment():
     need("cc")
     [example], toolchain = blocks("README.md", "c"), find_toolchain()
     files = fieldsmith.generate("K-283", targets="portable")
-    objects = {f"{n}.o": toolchain.compile(n, files, "-O0") for n in files if n.endswith(".c")}
+    objects = {f"{n}.o": toolchain.compile(n, files, "-O1") for n in files if n.endswith(".c")}
     write(".", {"app.c": example + AGREEMENT, "out/k283/k283.h": files["k283.h"]})
     shutil.copy(toolchain.static_library("libk283.a", objects), "out/k283/libk283.a")
     shell(re.search(r"/\* (cc .*) \*/", example)[1] + "\n./a.out")

@@ -214,7 +214,7 @@ def test_tls_with_a_stock_peer(ours, stock, side, group, version):
 @pytest.fixture(scope="module")
 def caller(builder):
     toolchain, source = find_toolchain(), Path(__file__).with_name("openssl_caller.c")
-    main = toolchain.compile(source.name, {source.name: source.read_text()}, "-O0")
+    main = toolchain.compile(source.name, {source.name: source.read_text()}, "-O1")
     return toolchain.link("caller", [main], "-pthread", "-lcrypto")
 
 
