@@ -1,17 +1,24 @@
 """What the commands share: their options, exit statuses and JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from . import _display as display
+from .generator.targets import TARGETS
 
 if TYPE_CHECKING:
     from .generator.variant import Variant
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+def one_of(names: Iterable[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} or {last}"
+
 
 SPEC = (
     "A name (K-283), a polynomial ('z^233 + z^74 + 1'), a field ('GF(2^29-3)[x]/(x^7-2)'), "
@@ -22,7 +29,7 @@ Out = Annotated[Path, Option("-o", "--out", metavar="DIR", help="Write to DIR/PR
 # Scripts may give every command the same options, even one that writes no file.
 UnusedOut = Annotated[Path | None, Option("-o", "--out", hidden=True)]
 Prefix = Annotated[str | None, Option(metavar="NAME", help="Start each C name with NAME.")]
-TARGET = "Only avx512, avx2, pclmul, pmull, portable, portable32 or peachpy. Repeatable."
+TARGET = f"Only {one_of(TARGETS)}. Repeatable."
 Targets = Annotated[list[str] | None, Option("--target", metavar="T", help=TARGET)]
 Settings = Annotated[
     list[str] | None,

@@ -13,6 +13,7 @@ import typer
 from typer import Argument, Option
 
 from . import _display as display
+from ._explore import explore
 from ._options import (
     BAD_INPUT,
     FAILED,
@@ -27,9 +28,11 @@ from ._options import (
     Targets,
     UnusedOut,
     documents,
+    one_of,
     variants_of,
 )
 from .generator.errors import InputError
+from .generator.exports import KINDS, kind_named
 from .generator.version import VERSION
 
 app = typer.Typer(
@@ -116,12 +119,7 @@ def _generate(
 
 @app.command("export")
 def _export(
-    name: Annotated[
-        str,
-        Argument(
-            metavar="KIND", help="cmake, openssl, python, rust, go, relic, cryptopp or tiny-ecdh."
-        ),
-    ],
+    name: Annotated[str, Argument(metavar="KIND", help=f"{one_of(KINDS)}.")],
     specs: Specs,
     out: Annotated[Path, Option("-o", "--out", metavar="DIR", help="Write to DIR/KIND/.")] = Path(
         "out"
@@ -133,7 +131,6 @@ def _export(
     as_json: Json = False,
 ) -> None:
     """Validate, and write a drop-in for another library."""
-    from .generator.exports import kind_named
     from .harness.export import export
     from .harness.report import failure_text
 
@@ -208,85 +205,7 @@ def _tune(
         raise typer.Exit(FAILED)
 
 
-@app.command("explore")
-def _explore(
-    degrees: Annotated[
-        str,
-        Argument(
-            metavar="DEGREE",
-            help="A degree (283), or a range of them (160..600). With --odd, bits or a field.",
-        ),
-    ],
-    workload: Annotated[
-        str, Option(metavar="W", help="Rank for mul, tau, tau-inverse, halving or kp.")
-    ] = "mul",
-    friendly: Annotated[
-        bool, Option("--sqrt-friendly", help="Only polynomials whose exponents are odd.")
-    ] = False,
-    top: Annotated[
-        int | None, Option(metavar="N", help="List N: 10, or 3 in a range. 0 searches for all.")
-    ] = None,
-    given: Annotated[
-        list[str] | None, Option("--with", metavar="POLYNOMIAL", help="List this too. Repeatable.")
-    ] = None,
-    measure: Annotated[
-        bool, Option("--measure", help="Validate and time the leaders and the standard one.")
-    ] = False,
-    targets: Targets = None,
-    csv: Annotated[Path | None, Option(metavar="FILE", help="Write the rows as CSV.")] = None,
-    html: Annotated[Path | None, Option(metavar="FILE", help="Write a report with plots.")] = None,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on Dask.")] = None,
-    odd: Annotated[
-        bool, Option("--odd", help="Rank primes and binomials. The next three imply it.")
-    ] = False,
-    word: Annotated[int | None, Option(metavar="BITS", help="Only primes of up to BITS.")] = None,
-    degree: Annotated[int | None, Option(metavar="M", help="Only binomials of degree M.")] = None,
-    curve: Annotated[
-        bool, Option("--curve", help="Find a curve whose order has that many bits.")
-    ] = False,
-    out: Annotated[
-        Path, Option("-o", "--out", metavar="DIR", help="Write the curve to DIR/PREFIX.toml.")
-    ] = Path("out"),
-    as_json: Json = False,
-) -> None:
-    """Rank polynomials or odd fields, or find a curve."""
-    from .harness import files
-    from .harness.explore import odd as primes
-    from .harness.explore import page, tables
-    from .harness.explore.questions import read_questions
-    from .harness.explore.sweep import sweep
-    from .harness.report import failure_text
-
-    reports = [(path, form) for path, form in ((csv, tables.as_csv), (html, page.page)) if path]
-    files.check_reports([(path, "") for path, _ in reports])
-    if odd := odd or curve or (word, degree) != (None, None):
-        if workload != "mul" or friendly or html or scheduler is not None:
-            raise InputError(
-                "--workload, --sqrt-friendly, --html and --scheduler are for binary fields only"
-            )
-        wish = primes.read_wish(degrees, targets or (), word, degree, curve, top, given or ())
-        with display.progress_bar() as progress:
-            answers = [primes.explore(wish, measure, out, progress)]
-        for warning in (answers[0]["curve"] or {}).get("warnings", ()):
-            display.warning(warning)
-    else:
-        questions = read_questions(
-            degrees, targets or (), workload, friendly, top, given or (), measure
-        )
-        with display.progress_bar(log=len(questions) > 1) as progress:
-            answers = sweep(questions, measure, scheduler, progress)
-    texts = [(path, form(answers)) for path, form in reports]
-    if found := answers[0].get("curve"):
-        texts.append((Path(found["file"]), found["toml"]))
-    files.check_reports(texts)
-    files.replace_files(dict(texts))
-    if as_json:
-        documents(answers)
-    else:
-        typer.echo(primes.text(answers[0]) if odd else tables.text(answers))
-    if failed := [answer for answer in answers if not answer["passed"]]:
-        display.aside(failure_text(failed[0]))
-        raise typer.Exit(FAILED)
+app.command("explore")(explore)
 
 
 @app.command("show")

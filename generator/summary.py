@@ -5,9 +5,9 @@ from typing import Any
 
 from .algebra import gf2, linear, tau
 from .algebra.digits import Expansion
-from .algebra.extension import nearest_power, signed
+from .algebra.extension import signed
 from .algebra.normal import periods
-from .spec.binomial import binomial_text
+from .spec.binomial import binomial_text, parameters
 from .spec.model import BinaryField, Curve, ExtensionField, OddCurve, Spec
 from .variant import Variant, options_for
 
@@ -37,27 +37,23 @@ def summarise(variant: Variant) -> dict[str, Any]:
 
 def _field(field: BinaryField | ExtensionField) -> dict[str, Any]:
     if isinstance(field, ExtensionField):
-        return _extension(field)
-    if basis := field.normal:
-        table = periods(field.degree, basis.type)
-        return {
-            "basis": "normal",
-            "degree": field.degree,
-            "type": basis.type,
-            "p": table.p,
-            "complexity": table.complexity,
-            "bytes": field.byte_length,
-            "polynomial": gf2.to_text(field.modulus),
-            "exponents": gf2.exponents(field.modulus),
-            "beta": hex(basis.beta),
-        }
-    return {
+        own = parameters(field) | {"polynomial": binomial_text(field)}
+    else:
+        own = _binary(field)
+    return own | {"bytes": field.byte_length}
+
+
+def _binary(field: BinaryField) -> dict[str, Any]:
+    shared = {
         "polynomial": gf2.to_text(field.modulus),
         "degree": field.degree,
         "exponents": gf2.exponents(field.modulus),
-        "bytes": field.byte_length,
-        "trace_one": gf2.exponents(linear.trace_mask(field.modulus)),
     }
+    if not (basis := field.normal):
+        return shared | {"trace_one": gf2.exponents(linear.trace_mask(field.modulus))}
+    table = periods(field.degree, basis.type)
+    normal = {"basis": "normal", "type": basis.type, "p": table.p, "complexity": table.complexity}
+    return normal | shared | {"beta": hex(basis.beta)}
 
 
 def _working_basis(spec: Spec) -> dict[str, str]:
@@ -66,21 +62,6 @@ def _working_basis(spec: Spec) -> dict[str, str]:
     if isinstance(spec.field, BinaryField) and spec.field.normal:
         return {"computes_in": f"the basis of {gf2.to_text(spec.working_modulus)}"}
     return {}
-
-
-def _extension(field: ExtensionField) -> dict[str, Any]:
-    n, c = nearest_power(p := field.characteristic)
-    return {
-        "spec": field.text,
-        "characteristic": hex(p),
-        "n": n,
-        "c": hex(c),
-        "polynomial": binomial_text(field),
-        "degree": field.degree,
-        "omega": hex(signed(field.omega, p)),
-        "bits": field.ring.size.bit_length(),
-        "bytes": field.byte_length,
-    }
 
 
 def _curve(field: BinaryField | ExtensionField, curve: Curve) -> dict[str, Any]:

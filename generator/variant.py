@@ -67,12 +67,9 @@ class Variant:
 
     def on(self, target: str) -> Variant:
         """For one target alone: the profile's choices, under those settings that apply there."""
-        site = Site(self.spec, TARGETS[target])
-        tuned = self.profile.choices(target) if self.profile else {}
-        tuned = {} if self.choices.get(OPTIMISE.name) == "size" else tuned
-        given = {
-            n: o for n, o in self.choices.items() if o in choices_of(self.spec)[n].options_at(site)
-        }
+        site, declared = Site(self.spec, TARGETS[target]), choices_of(self.spec)
+        tuned = self.profile.choices(target) if self.profile and not _small(self.choices) else {}
+        given = {n: o for n, o in self.choices.items() if o in declared[n].options_at(site)}
         return Variant(self.spec, (target,), dict(sorted((tuned | given).items())), self.prefix)
 
     @property
@@ -128,9 +125,12 @@ def all_variants(variant: Variant) -> list[Variant]:
     return [other for other in found.values() if not _idle(other.choices)]
 
 
+def _small(choices: Mapping[str, str]) -> bool:
+    return choices.get(OPTIMISE.name) == "size"
+
+
 def _idle(choices: Mapping[str, str]) -> list[str]:
-    small = choices.get(OPTIMISE.name) == "size"
-    return [name for name in choices if small and name not in SMALL_CHOICES]
+    return [name for name in choices if name not in SMALL_CHOICES] if _small(choices) else []
 
 
 def _target_names(requested: Iterable[str]) -> tuple[str, ...]:

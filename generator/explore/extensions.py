@@ -7,7 +7,7 @@ from math import isqrt
 
 from ..algebra.extension import nearest_power, signed
 from ..families.extension import product_cycles
-from ..spec.binomial import MAX_DEGREE, MAX_PRIME_BITS, binomials, degree_flaw
+from ..spec.binomial import MAX_DEGREE, MAX_PRIME_BITS, binomials, degree_flaw, parameters
 from ..spec.catalogue import named_specs
 from ..spec.model import ExtensionField
 from ..spec.primes import is_prime
@@ -105,15 +105,4 @@ def _simplicity(field: ExtensionField) -> tuple[int, ...]:
 
 
 def _row(field: ExtensionField, cycles: float, tags: list[str], name: str | None) -> Row:
-    n, c = nearest_power(p := field.characteristic)
-    return {
-        "spec": field.text,
-        "characteristic": hex(p),
-        "n": n,
-        "c": hex(c),
-        "degree": field.degree,
-        "omega": hex(signed(field.omega, p)),
-        "bits": field.ring.size.bit_length(),
-        "cycles": cycles,
-        "tags": [*tags, name] if name else tags,
-    }
+    return parameters(field) | {"cycles": cycles, "tags": [*tags, name] if name else tags}

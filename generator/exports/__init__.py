@@ -1,14 +1,17 @@
 """Drop-ins for other libraries: thin templates over the same kernels."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from ..errors import unknown
-from .project import Kind
+
+if TYPE_CHECKING:  # the command line reads KINDS as it starts
+    from .project import Kind
 
 KINDS = ("cmake", "openssl", "python", "rust", "go", "relic", "cryptopp", "tiny-ecdh")
 
 
-def kind_named(name: str) -> Kind:
+def kind_named(name: str) -> "Kind":
     if name.lower() not in KINDS:
         raise unknown("kind of export", name, KINDS)
     kind: Kind = import_module(f".{name.lower().replace('-', '_')}", __package__).KIND

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
-from ..algebra.extension import signed
+from ..algebra.extension import nearest_power, signed
 from ..errors import InputError
 from .draft import unsupported
 from .expression import Terms
@@ -81,6 +81,20 @@ def binomial_text(field: ExtensionField) -> str:
     omega = signed(field.omega, field.characteristic)
     power = "x" if field.degree == 1 else f"x^{field.degree}"
     return f"{power} {'-' if omega > 0 else '+'} {abs(omega)}" if omega else power
+
+
+def parameters(field: ExtensionField) -> dict[str, int | str]:
+    """As JSON gives them, with p = 2^n - c."""
+    n, c = nearest_power(p := field.characteristic)
+    return {
+        "spec": field.text,
+        "characteristic": hex(p),
+        "n": n,
+        "c": hex(c),
+        "degree": field.degree,
+        "omega": hex(signed(field.omega, p)),
+        "bits": field.ring.size.bit_length(),
+    }
 
 
 def degree_flaw(p: int, m: int) -> str:
