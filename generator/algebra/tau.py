@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, slots=True)  # freezing would triple the time to make one
 class Tau:
     """x + y tau."""
 
@@ -24,7 +24,7 @@ class Tau:
         return Tau(-self.x, -self.y, self.mu)
 
     def __sub__(self, other: Tau) -> Tau:
-        return self + -other
+        return Tau(self.x - other.x, self.y - other.y, self.mu)
 
     def __mul__(self, other: Tau) -> Tau:
         x, y = other.x, other.y

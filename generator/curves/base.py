@@ -18,8 +18,10 @@ class BasePoint:
         self.affine, self.field, self.curve = affine, affine.field, curve
         self._powers: list[Point] = [(curve.gx, curve.gy)]
         self._entries: dict[tuple[str, int], dict[int, list[Entry]]] = {}
+        # Every target asks for the same points.
+        self.multiples, self.hold = cache(self._multiples), cache(self._hold)
 
-    def multiples(self, width: int, power: int = 0) -> list[Point]:
+    def _multiples(self, width: int, power: int = 0) -> list[Point]:
         """Each positive digit times radix^power G."""
         affine, g = self.affine, self._shifted(power)
         if not self.curve.is_koblitz:
@@ -42,7 +44,7 @@ class BasePoint:
             return known.setdefault(power, moved)
         return known.setdefault(power, [self.hold(system, p) for p in self.multiples(width, power)])
 
-    def hold(self, name: str, point: Point) -> Entry:
+    def _hold(self, name: str, point: Point) -> Entry:
         system, constants = coordinates(name), self.affine.constants
         if point is None:
             return tuple(c if isinstance(c, int) else constants[str(c)] for c in system.identity)

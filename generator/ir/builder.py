@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 from .nodes import WORD, Buffer, Effect, Function, Node, Operand, Ref, Shape, Value, Variable
@@ -12,6 +13,12 @@ from .simplify import simplify, without_dead_code
 
 class Leak(Exception):
     """A branch, an address or a variable-time call would depend on a secret."""
+
+
+@lru_cache(4096)
+def _filled(words: int | tuple[int, ...], shape: Shape) -> tuple[int, ...]:
+    pattern = (words,) if isinstance(words, int) else words
+    return tuple(word & shape.ones for word in pattern) * (shape.words // len(pattern))
 
 
 class Builder:
@@ -54,22 +61,20 @@ class Builder:
 
     def const(self, words: int | tuple[int, ...], shape: Shape = WORD) -> Value:
         """The words repeat to fill the register."""
-        pattern = (words,) if isinstance(words, int) else words
-        filled = tuple(word & shape.ones for word in pattern) * (shape.words // len(pattern))
-        key = "const", shape, filled
-        if key not in self._known:
-            self._known[key] = self.define("const", shape, (), filled, False)
-        return self._known[key]
+        key = "const", shape, (filled := _filled(words, shape))
+        if not (value := self._known.get(key)):
+            value = self._known[key] = self.define("const", shape, (), filled, False)
+        return value
 
     def op(self, op: str, shape: Shape, *args: Value, attr: Any = None) -> Value:
         key = op, shape, args, attr
-        if key not in self._known:
-            secret = any(arg.secret for arg in args)
+        if not (value := self._known.get(key)):
+            secret = any([arg.secret for arg in args])
             if op in ("less", "div", "length") and secret:
                 raise Leak(f"{self.function.name} has a secret in `{op}`")
             simpler = simplify(op, shape, args, attr)
-            self._known[key] = simpler or self.define(op, shape, args, attr, secret)
-        return self._known[key]
+            value = self._known[key] = simpler or self.define(op, shape, args, attr, secret)
+        return value
 
     def define(
         self, op: str, shape: Shape, args: tuple[Operand, ...], attr: Any, secret: bool

@@ -44,7 +44,7 @@ class Value:
 
     def apply(self, op: str, *others: Value | int, attr: Any = None) -> Value:
         """An operation whose operands and result all have this value's shape."""
-        rest = (self.builder.const(x, self.shape) if isinstance(x, int) else x for x in others)
+        rest = [self.builder.const(x, self.shape) if isinstance(x, int) else x for x in others]
         return self.builder.op(op, self.shape, self, *rest, attr=attr)
 
     def convert(self, op: str, shape: Shape) -> Value:
@@ -214,11 +214,14 @@ class Function:
         return builder.call(self, *args)
 
 
-def walk(body: list[Node]) -> Iterator[Node]:
+def walk(body: list[Node]) -> list[Node]:
+    """Each node, before those of its own body."""
+    nodes: list[Node] = []
     for node in body:
-        yield node
-        if isinstance(node, Effect):
-            yield from walk(node.body)
+        nodes.append(node)
+        if isinstance(node, Effect) and node.body:
+            nodes += walk(node.body)
+    return nodes
 
 
 def inputs(node: Node) -> Iterator[Value]:

@@ -11,7 +11,7 @@ COMMUTATIVE = {"xor", "and", "or", "add", "mul"}
 def simplify(op: str, shape: Shape, args: tuple[Value, ...], attr: Any) -> Value | None:
     """A simpler value with the same meaning, if there is one."""
     a, b = args[0], args[-1]
-    if all(arg.op == "const" for arg in args):
+    if a.op == "const" and all(arg.op == "const" for arg in args):
         return a.builder.const(evaluate(op, attr, shape, [arg.attr for arg in args]), shape)
     if op in COMMUTATIVE and a.op == "const":
         return b.apply(op, a)
@@ -62,11 +62,10 @@ def _origin(value: Value, half: int) -> tuple[Value, int]:
 
 def without_dead_code(body: list[Node]) -> list[Node]:
     """Drops what no effect needs, and the comments that then describe nothing."""
-    while True:
-        nodes = list(walk(body))
-        body = _prune(body, {node.attr for node in nodes if node.op == "get"})
-        if len(nodes) == len(list(walk(body))):
-            return body
+    count = None
+    while len(nodes := walk(body)) != count:
+        body, count = _prune(body, {node.attr for node in nodes if node.op == "get"}), len(nodes)
+    return body
 
 
 def _prune(body: list[Node], live: set[Value | Variable]) -> list[Node]:

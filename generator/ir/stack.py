@@ -19,7 +19,7 @@ STORES_AT_ONCE = 8
 @lru_cache(1024)
 def depth(function: Function, vectors: bool) -> int:
     """An upper estimate in bytes, for an optimising compiler."""
-    nodes = list(walk(function.body))
+    nodes = walk(function.body)
     sizes = (buffer.byte_length for buffer in buffers(function.body) if buffer.role == "local")
     alive, now, most = set[Value](), 0, 0
     for node in reversed(nodes):

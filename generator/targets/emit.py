@@ -46,6 +46,8 @@ def comment(text: str, indent: str = "") -> str:
 
 def _wrapped(statement: str, indent: str) -> list[str]:
     """Breaks a long line after its commas."""
+    if len(indent) + len(statement) <= COLUMNS:
+        return [indent + statement]
     first, *rest = re.split("(?<=,) ", statement)
     lines = [indent + first]
     for piece in rest:
@@ -95,7 +97,7 @@ class Emitter:
         return f"{self.symbol(function)}({', '.join(args)})"
 
     def definition(self, function: Function, exported: bool) -> str:
-        nodes = list(walk(function.body))
+        nodes = walk(function.body)
         notes = ["Variable time." if function.vartime else "Constant time."]
         if all(node.op not in ("call", "loop", "when") for node in nodes):
             counts = sorted(count_operations(function.body).items())
@@ -121,14 +123,15 @@ def _fuse_xors(function: Function, target: Target) -> dict[Value, Value]:
 
     Left to itself, Clang reorders long sums and then spills their terms.
     """
-    nodes = list(walk(function.body))
-    uses = Counter(value for node in nodes for value in inputs(node))
+    nodes = walk(function.body)
+    xors = [n for n in nodes if isinstance(n, Value) and n.op == "xor"]
+    xors = [xor for xor in xors if target.has("xor3", xor.shape)]
+    uses = Counter(value for node in nodes for value in inputs(node)) if xors else Counter()
     fused: dict[Value, Value] = {}
-    for node in nodes:
-        if isinstance(node, Value) and node.op == "xor" and target.has("xor3", node.shape):
-            free = (v for v in inputs(node) if v.op == "xor" and uses[v] == 1 and v not in fused)
-            if inner := next(free, None):
-                fused[node] = inner
+    for xor in xors:
+        free = (v for v in inputs(xor) if v.op == "xor" and uses[v] == 1 and v not in fused)
+        if inner := next(free, None):
+            fused[xor] = inner
     return fused
 
 
@@ -245,7 +248,7 @@ class _Body:
         return f"{index} + {ref.offset}" if ref.offset else index
 
     def in_place(self, value: Value) -> bool:
-        return (value.op, value.shape) == ("const", WORD) or self.depth(value) > 0
+        return value.shape == WORD and (value.op == "const" or self.depth(value) > 0)
 
     def depth(self, value: Value) -> int:
         """Of the arithmetic that is written in its place; 0 for a name or a number."""

@@ -39,13 +39,13 @@ class Target:
     supported: str = "return 1;"
     helpers: str = ""
     cores: list[list[dict[str, float]]] = field(default_factory=list)
-    spell: dict[str, dict[str, str]] = field(default_factory=dict)
+    spell: dict[Shape, dict[str, str]] = field(default_factory=dict)
 
     @staticmethod
     def read(name: str) -> Target:
         data = tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text("utf-8"))
         base = Target.read(data.pop("extends")) if "extends" in data else Target()
-        own = data.pop("spell")
+        own = {Shape(*map(int, key.split("x"))): ops for key, ops in data.pop("spell").items()}
         spell = {key: base.spell.get(key, {}) | own.get(key, {}) for key in base.spell | own}
         helpers = "\n".join(filter(None, (base.helpers, data.pop("helpers", ""))))
         helpers = data.pop("own_helpers", helpers)  # in place of the inherited ones
@@ -57,7 +57,7 @@ class Target:
         return self.multiplier_bits - 4
 
     def spellings(self, shape: Shape) -> dict[str, str]:
-        return self.spell.get(f"{shape.words}x{shape.bits}", {})
+        return self.spell.get(shape, {})
 
     def has(self, op: str, shape: Shape) -> bool:
         return op in self.spellings(shape)

@@ -56,6 +56,8 @@ def assert_valid(toolchain):
         failures = [c for c in verdict.checks if c.status == "failed"]
         assert not failures, "\n\n".join(f"{c.target} {c.name}: {c.detail}" for c in failures)
         ran = {c.target for c in verdict.checks if c.execution in ("native", "emulated")} - {""}
+        if not ran:
+            pytest.skip("it compiles, but this machine can neither run nor emulate it")
         passed = [
             {c.name for c in verdict.checks if (c.target, c.status) == (t, "passed")} for t in ran
         ]

@@ -118,8 +118,8 @@ class Naf(Routines):
         width = next(w for w in widths if self.exact or all(base.multiples(w)))
         tables = []
         for power in self.centres:
-            points = base.multiples(width, power)
-            points += map(base.affine.negate, points[::-1])
+            positive = base.multiples(width, power)
+            points = [*positive, *map(base.affine.negate, positive[::-1])]
             words = chain.from_iterable(
                 self.group.field.in_lanes([base.hold(system, p)]) for p in points
             )
