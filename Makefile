@@ -1,12 +1,14 @@
 # make          builds and validates the five NIST Koblitz curves in out/
 # make test     runs the linters and the tests
 # make sweep    runs the exhaustive tests
-# make degrees  validates a field of every degree from 2 to 600
+# make degrees  validates a field of every degree from 2 to 600; EXECUTION=emulated takes
+#               the targets that this CPU lacks
 # make figures  measures the tables and the plot of docs/performance.md
 # make papers   measures the tables of docs/papers.md
 # Each installs what it needs into .venv, without root.
 
 PYTHON ?= python3
+EXECUTION ?= native
 CURVES ?= K-163 K-233 K-283 K-409 K-571
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
@@ -27,7 +29,7 @@ sweep: .venv/.dev $(COMPILER)
 	$(BIN)/pytest -n 2 --dist worksteal -m sweep
 
 degrees: .venv/.dev $(COMPILER)
-	$(BIN)/pytest -n 2 --dist worksteal -m degrees
+	$(BIN)/pytest -n 2 --dist worksteal -m degrees -k $(EXECUTION)
 
 # mypy cannot follow the package-dir table of pyproject.toml, so it reads a tree of links.
 lint: .venv/.dev

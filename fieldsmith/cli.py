@@ -34,6 +34,7 @@ from ._options import (
 from .generator.errors import InputError
 from .generator.exports import KINDS, kind_named
 from .generator.version import VERSION
+from .harness.host import collect_seldom
 
 app = typer.Typer(
     add_completion=False,
@@ -239,6 +240,7 @@ def _list(as_json: Json = False) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status."""
+    collect_seldom()
     with suppress(ValueError):  # only the main thread may; it lets a `kill` end the workers too
         signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, TextIOWrapper):  # a file's name may be in any encoding

@@ -1,16 +1,23 @@
 """Runs a compiled kernel on a basis: with the proof that it is linear, that covers every input."""
 
+import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import lru_cache, reduce
 from operator import xor
 from pathlib import Path
+from random import Random
 
 from fieldsmith.generator.spec.model import NormalBasis, Spec
-from fieldsmith.harness.checks import Check
+from fieldsmith.harness.checks import SHORTENED, Check
 from fieldsmith.harness.oracle import BinaryField, field_of
 from fieldsmith.harness.oracle.normal import normal_field_of
 from fieldsmith.harness.processes import complaint, run
+
+NAME = "kernels on a basis"
+# Two bilinear maps that differ do so on at least a quarter of all inputs: (3/4)^512 < 2^-212.
+SAMPLES = 512
+TABLES_KEPT = 128
 
 
 @dataclass(frozen=True)
@@ -30,32 +37,53 @@ class Kernel:
         return {"mul": 2, "mul2": 4}.get(self.meaning, 1)
 
 
-def check_basis(program: Path, kernels: tuple[Kernel, ...], spec: Spec) -> Check:
+def check_basis(
+    program: Path, kernels: tuple[Kernel, ...], spec: Spec, brief: bool = False
+) -> Check:
+    """With `brief`, a product runs on random operands in place of all m^2 pairs."""
     for number, kernel in enumerate(kernels):
-        what = kernel.meaning, kernel.power, kernel.window or 1, kernel.words
-        if kernel.normal:
-            table = _table(spec.binary.modulus, spec.normal, *what)
+        basis = (
+            (spec.binary.modulus, spec.normal) if kernel.normal else (spec.working_modulus, None)
+        )
+        if kernel.operands == 1:
+            table = _linear_table(*basis, kernel.meaning, kernel.power, kernel.window or 1)
         else:
-            table = _table(spec.working_modulus, None, *what)
-        outcome = run([program], number.to_bytes(8, "little") + table)
-        if outcome.returncode:
-            detail = f"{kernel.symbol}\n{complaint(outcome)}"
-            return Check("proof", "kernels on a basis", "failed", detail)
-    return Check("proof", "kernels on a basis", "passed", f"{len(kernels)} kernels, every lane")
+            table = _samples(*basis, kernel.operands) if brief else _product_table(*basis)
+        header = struct.pack("<II", number, brief or kernel.operands == 1)
+        data = b"".join(a.to_bytes(8 * kernel.words, "little") for a in table)
+        if (outcome := run([program], header + data)).returncode:
+            return Check("proof", NAME, "failed", f"{kernel.symbol}\n{complaint(outcome)}")
+    sampled = f"; {SHORTENED} {SAMPLES} random operands for each product" * brief
+    return Check("proof", NAME, "passed", f"{len(kernels)} kernels, every lane{sampled}")
 
 
-@cache
-def _table(
-    modulus: int, normal: NormalBasis | None, meaning: str, power: int, window: int, words: int
-) -> bytes:
-    f = normal_field_of(modulus, normal, None) if normal else field_of(modulus)
-    if meaning not in ("mul", "mul2"):
-        elements = [a for row in _linear_rows(f, meaning, power, window) for a in row]
-    elif normal:  # the other products are rotations of these
-        elements = [f.written(f.mul(f.read(1), f.read(1 << i))) for i in range(f.m)]
-    else:
-        elements = f.powers
-    return b"".join(a.to_bytes(8 * words, "little") for a in elements)
+def _field(modulus: int, normal: NormalBasis | None) -> BinaryField:
+    return normal_field_of(modulus, normal, None) if normal else field_of(modulus)
+
+
+@lru_cache(TABLES_KEPT)
+def _product_table(modulus: int, normal: NormalBasis | None) -> list[int]:
+    f = _field(modulus, normal)
+    if normal:  # the other products are rotations of these
+        return [f.written(f.mul(f.read(1), f.read(1 << i))) for i in range(f.m)]
+    return f.powers
+
+
+@lru_cache(TABLES_KEPT)
+def _samples(modulus: int, normal: NormalBasis | None, operands: int) -> list[int]:
+    """Rows of operands, each followed by the sum of their products in pairs."""
+    f, random, table = _field(modulus, normal), Random(modulus), list[int]()
+    for _ in range(SAMPLES):
+        row = [f.random(random) for _ in range(operands)]
+        table += map(f.written, [*row, reduce(xor, map(f.mul, row[::2], row[1::2]))])
+    return table
+
+
+@lru_cache(TABLES_KEPT)
+def _linear_table(
+    modulus: int, normal: NormalBasis | None, meaning: str, power: int, window: int
+) -> list[int]:
+    return [a for row in _linear_rows(_field(modulus, normal), meaning, power, window) for a in row]
 
 
 def _images(f: BinaryField, meaning: str, power: int) -> list[int]:

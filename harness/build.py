@@ -8,14 +8,14 @@ from pathlib import Path
 from fieldsmith.generator.variant import Variant
 from fieldsmith.generator.variant import all_variants as variants_of
 from fieldsmith.harness import output
-from fieldsmith.harness.checks import Progress
+from fieldsmith.harness.checks import Check, Progress
 from fieldsmith.harness.manifest import Manifest, describe, evidence
 from fieldsmith.harness.output import Folder
 from fieldsmith.harness.processes import PythonWorkers, side_by_side
 from fieldsmith.harness.sources import Sources, generate
 from fieldsmith.harness.suites import suites_for
 from fieldsmith.harness.toolchain import Toolchain, find_toolchain
-from fieldsmith.harness.validate import Verdict, validate, validate_alone
+from fieldsmith.harness.validate import Verdict, validate
 from fieldsmith.harness.vector_file import VectorFile, read_vectors
 
 
@@ -66,13 +66,9 @@ def examine(
         if (shipped := variant in variants) and out:
             output.check_writable(out / variant.prefix, _encoded(sources))
         report(f"validating {variant.label}")
-        job = sources, suites[variant.prefix].result(), toolchain
-        if shipped:
-            verdict = validate(*job)
-        else:
-            verdict = Verdict(replace(sources, files={}), validate_alone(*job), None)
+        verdict = validate(sources, suites[variant.prefix].result(), toolchain)
         report(f"validated {variant.label}")
-        return verdict
+        return verdict if shipped else Verdict(replace(sources, files={}), verdict.checks, None)
 
     report("generating")
     with PythonWorkers() as workers:
@@ -81,8 +77,12 @@ def examine(
 
 
 def _folder(verdicts: list[Verdict], toolchain: Toolchain) -> Folder:
-    shipped, found = verdicts[0], evidence(verdicts, toolchain)
-    files = _encoded(shipped.sources)
+    shipped, *others = verdicts
+    if shipped.passed and not shipped.compiled:
+        reason = f"no target is for {toolchain.machine}; a cross-compiler in $CC leaves libraries"
+        unlinked = Check("build", "libraries", "skipped", reason)
+        shipped = replace(shipped, checks=[*shipped.checks, unlinked])
+    files, found = _encoded(shipped.sources), evidence([shipped, *others], toolchain)
     if found["passed"] and shipped.compiled:
         prefix = shipped.compiled.prefix
         files[f"lib{prefix}.a"] = shipped.compiled.static_library().read_bytes()

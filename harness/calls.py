@@ -1,12 +1,14 @@
 """Calls to the public C functions with their right answers, in the form that the driver reads."""
 
+import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import cycle
 from pathlib import Path
 
 from fieldsmith.generator.spec.model import Spec
-from fieldsmith.harness.checks import Check, Status
+from fieldsmith.harness.checks import SHORTENED, Check, Status
 from fieldsmith.harness.processes import complaint, run
 
 
@@ -57,6 +59,7 @@ SIGNATURES = {
     "fe_to_polynomial_bytes": Signature("b", "f"),
 }
 _NUMBERS = {name: number for number, name in enumerate(SIGNATURES)}
+_MULTIPLIES = re.compile("point_mul|public_key|ecdh|ecdsa")
 _HEADER = struct.Struct("<BBBBII")  # struct header in the driver
 _WORD = struct.Struct("<I")
 
@@ -115,8 +118,19 @@ class Suite:
 
     def borrow(self, function: str, other: "Suite") -> None:
         """Adds another suite's calls to one function."""
+        self._take(other, lambda name: name == function)
+
+    def thinned(self, step: int) -> "Suite":
+        """With one call in `step` to each function that multiplies a point, and all the others."""
+        turns = {name: cycle(range(step)) for name in SIGNATURES if _MULTIPLIES.match(name)}
+        thin = Suite(self.evidence, self.name, f"{SHORTENED} one scalar multiplication in {step}")
+        thin._take(self, lambda name: name not in turns or not next(turns[name]))
+        return thin if thin.count < self.count else self
+
+    def _take(self, other: "Suite", wanted: Callable[[str], bool]) -> None:
+        names = list(SIGNATURES)
         for header, _, request, answer in other._entries():
-            if header[0] == _NUMBERS[function]:
+            if wanted(names[header[0]]):
                 self.requests += other.requests[request]
                 self.answers += other.answers[answer]
                 self.count += 1

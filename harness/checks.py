@@ -6,6 +6,7 @@ from typing import Literal
 
 Status = Literal["passed", "failed", "skipped"]
 Progress = Callable[[int, int, str], None]  # done, total, what
+SHORTENED = "shortened to"  # in the detail of a check that left cases out
 
 
 @dataclass(frozen=True)

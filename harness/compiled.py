@@ -13,11 +13,15 @@ from fieldsmith.harness.toolchain import CompileError, Toolchain
 class Compiled:
     """Raises CompileError, here and in every method."""
 
-    def __init__(self, sources: Sources, toolchain: Toolchain) -> None:
+    def __init__(self, sources: Sources, toolchain: Toolchain, only: str = "") -> None:
+        """If `only` names a target, the others are there to link with and are not optimised."""
+        toolchain.check_suits(sources.variant.targets)
         self.sources, self.toolchain = sources, toolchain
         self.prefix, files = sources.variant.prefix, sources.files
         names = sorted((n for n in files if n.endswith(".c")), key=lambda n: -len(files[n]))
-        objects = side_by_side(lambda name: toolchain.compile(name, files), names)
+        idle = [t for t in sources.variant.target_names if only and t != only]
+        flags = {f"{self.prefix}_{target}.c": ["-O0"] for target in idle}
+        objects = side_by_side(lambda n: toolchain.compile(n, files, *flags.get(n, ())), names)
         self._objects = dict(sorted(zip(names, objects, strict=True)))
 
     def static_library(self) -> Path:

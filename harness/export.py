@@ -23,6 +23,8 @@ def export(
     output.check_writable(folder, {}, kind.name)
     toolchain = find_toolchain()
     builder = ProviderBuilder(toolchain) if kind.name == "openssl" else None
+    if builder:
+        toolchain.check_suits(variants[0].targets)
     found = {v.sources.variant.prefix: v for v in examine(variants, [], toolchain, (), progress)}
     verdicts = [found[variant.prefix] for variant in variants]
     texts = kind.files([(v.sources.variant, v.sources.files) for v in verdicts])

@@ -1,5 +1,6 @@
 """Facts about this machine."""
 
+import gc
 import os
 import platform
 from functools import cache
@@ -38,3 +39,8 @@ def _cpuinfo() -> dict[str, str]:
         return {}
     fields = (line.partition(":") for line in first_cpu.splitlines())
     return {key.strip(): value.strip() for key, _, value in fields}
+
+
+def collect_seldom() -> None:
+    """The IR is many small objects that live long: scanning them takes a tenth of a run."""
+    gc.set_threshold(50_000)

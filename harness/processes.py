@@ -23,7 +23,7 @@ from threading import BoundedSemaphore, Event
 from typing import Any, TypeVar
 from weakref import WeakSet
 
-from fieldsmith.harness.host import cores
+from fieldsmith.harness.host import collect_seldom, cores
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -97,7 +97,7 @@ class PythonWorkers(ProcessPoolExecutor):
     """Processes for work that keeps Python busy. Ctrl-C ends them without a traceback."""
 
     def __init__(self) -> None:
-        super().__init__(cores(), get_context("spawn"), _die_on_interrupt)
+        super().__init__(cores(), get_context("spawn"), _start_worker)
         self._parcels = TemporaryDirectory(prefix="fieldsmith-")
         _pools.add(self)
 
@@ -141,6 +141,7 @@ def _receive(name: str) -> Any:
         return pickle.load(file)
 
 
-def _die_on_interrupt() -> None:
+def _start_worker() -> None:
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])

@@ -9,6 +9,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from fieldsmith.harness.checks import SHORTENED
+
 Record = Mapping[str, Any]
 _STYLES = {"failed": "bold red", "skipped": "yellow", "passed": "green"}
 _EVIDENCE = ["build", "proof", "model", "outsiders", "timing"]
@@ -46,6 +48,8 @@ def evidence_table(manifest: Record) -> RenderableType:
         for reason, names in skips.items()
     ]
     notes += [f"Run under emulation: {', '.join(emulated)}."] * bool(emulated)
+    for t in dict.fromkeys(check["target"] for check in checks if SHORTENED in check["detail"]):
+        notes.append(f"The slowest checks of {t} were shortened; --target {t} runs them whole.")
     library = Text("; ").join(Text(f"{name}: ") + _tally(found) for name, found in whole.items())
     machine = f"{manifest['compiler']['version']}; {manifest['cpu']}"
     return Group(Text(title, "bold"), Text(machine, "dim"), library, table, *map(Text, notes))

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 from fieldsmith.generator.errors import InputError
+from fieldsmith.generator.targets.target import Target
 from fieldsmith.harness import host
 from fieldsmith.harness.cache import cached
 from fieldsmith.harness.processes import Crash, Outcome, complaint, run
@@ -69,6 +70,16 @@ class Toolchain:
         """Why checks of the machine code itself would say nothing of a normal build, if so."""
         sanitized = any(word.startswith("-fsanitize") for word in (*self.command, *self.flags))
         return "a sanitizer adds branches and frames of its own" * sanitized
+
+    def suits(self, target: Target) -> bool:
+        return target.machine in ("", self.machine)
+
+    def check_suits(self, targets: Sequence[Target]) -> None:
+        if not any(map(self.suits, targets)):
+            raise InputError(
+                f"the compiler is for {self.machine}, and the target {targets[0].name} for "
+                f"{targets[0].machine}; add another target, or set $CC"
+            )
 
     def compile(self, name: str, files: Mapping[str, str], *flags: str) -> Path:
         """The object for `files[name]`, which may include the headers among `files`."""

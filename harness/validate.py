@@ -9,8 +9,8 @@ from typing import Literal
 
 from fieldsmith.generator.spec.model import Spec
 from fieldsmith.generator.targets.target import Target
-from fieldsmith.harness import emulation, residue
-from fieldsmith.harness.basis import check_basis
+from fieldsmith.generator.variant import Variant
+from fieldsmith.harness import basis, emulation, residue
 from fieldsmith.harness.calls import Suite, signatures_of
 from fieldsmith.harness.checks import Check
 from fieldsmith.harness.compiled import Compiled
@@ -20,6 +20,10 @@ from fieldsmith.harness.oracle import group_of
 from fieldsmith.harness.processes import side_by_side
 from fieldsmith.harness.sources import Sources
 from fieldsmith.harness.toolchain import CompileError, Toolchain
+
+# QEMU takes some 200 ns for a carry-less product, so its checks grow to minutes with the degree.
+LONGEST_UNDER_QEMU = 32  # bytes of an element
+THINNING = 4
 
 
 @dataclass(frozen=True)
@@ -36,28 +40,22 @@ class Verdict:
 def validate(
     sources: Sources, suites: Sequence[Suite], toolchain: Toolchain, emulate: bool = True
 ) -> Verdict:
-    checks = list(sources.proofs)
+    """Where every target is another machine's, the verdict has no objects to ship."""
+    checks, targets, compiled = list(sources.proofs), sources.variant.targets, None
     try:
-        compiled = Compiled(sources, toolchain)
-        checks += [Check("build", "compiles", "passed", "no warnings"), _dispatch(compiled)]
-        targets = [t for t in sources.variant.targets if emulate or t.name in compiled.supported]
-        for found in side_by_side(partial(_check_target, compiled, suites), targets):
+        if emulate and not any(map(toolchain.suits, targets)):
+            examine = partial(_check_abroad, sources, toolchain, suites)
+        else:
+            compiled = Compiled(sources, toolchain)
+            checks += [Check("build", "compiles", "passed", "no warnings"), _dispatch(compiled)]
+            targets = tuple(t for t in targets if emulate or t.name in compiled.supported)
+            examine = partial(_check_target, compiled, suites)
+        for found in side_by_side(examine, targets):
             checks += found
     except CompileError as error:
         checks = [*sources.proofs, Check("build", "compiles", "failed", str(error))]
         return Verdict(sources, checks, None)
     return Verdict(sources, checks, compiled)
-
-
-def validate_alone(sources: Sources, suites: Sequence[Suite], toolchain: Toolchain) -> list[Check]:
-    """Of a variant with one target, which may be another machine's, and no library to ship."""
-    [target] = sources.variant.targets
-    if target.machine in ("", toolchain.machine):
-        return validate(sources, suites, toolchain).checks
-    try:
-        return [*sources.proofs, *_check_abroad(sources, toolchain, suites, target)]
-    except CompileError as error:
-        return [*sources.proofs, Check("build", "compiles", "failed", str(error))]
 
 
 def _dispatch(compiled: Compiled) -> Check:
@@ -77,7 +75,7 @@ def _execution(compiled: Compiled, emulated: bool = False) -> Literal["native", 
 
 
 def _check_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -> list[Check]:
-    if target.machine in ("", compiled.toolchain.machine):
+    if compiled.toolchain.suits(target):
         return [*_run_target(compiled, suites, target), check_leaks(compiled, target.name)]
     return _check_abroad(compiled.sources, compiled.toolchain, suites, target)
 
@@ -87,10 +85,11 @@ def _check_abroad(
 ) -> list[Check]:
     machine = target.machine
     if not native.foreign and (cross := cross_toolchain(native, machine)):
-        abroad = Compiled(sources, cross)
+        abroad = Compiled(sources, cross, only=target.name)
         return [
             replace(_dispatch(abroad), target=target.name),
-            *_check_target(abroad, suites, target),
+            *_run_target(abroad, suites, target, _is_brief(sources.variant)),
+            check_leaks(abroad, target.name),
         ]
     reason = f"not run: that needs qemu-{machine}, and a compiler and C library for {machine}"
     built = Check("build", "compiles", "skipped", f"no compiler for {machine}", target.name)
@@ -104,15 +103,23 @@ def _check_abroad(
     return [built, *_not_run(sources, suites, target, reason), leaks]
 
 
+def _is_brief(variant: Variant) -> bool:
+    """Whether another machine's target gets the shorter checks. Alone, it always gets them all."""
+    return len(variant.targets) > 1 and variant.spec.field.byte_length > LONGEST_UNDER_QEMU
+
+
 def _not_run(sources: Sources, suites: Sequence[Suite], target: Target, reason: str) -> list[Check]:
-    names = [("proof", "kernels on a basis")] * bool(sources.kernels[target.name])
+    names = [("proof", basis.NAME)] * bool(sources.kernels[target.name])
     names += [(s.evidence, s.name) for s in (*suites, *_threaded(sources, suites).values())]
     names += [("timing", residue.NAME)] * bool(sources.variant.spec.curve)
     return [Check(evidence, name, "skipped", reason, target.name) for evidence, name in names]
 
 
-def _run_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -> list[Check]:
+def _run_target(
+    compiled: Compiled, suites: Sequence[Suite], target: Target, brief: bool = False
+) -> list[Check]:
     sources, supported = compiled.sources, target.name in compiled.supported
+    suites = [s.thinned(THINNING) if brief and s.evidence == "model" else s for s in suites]
     threaded = _threaded(sources, suites)
     wanted = target.emulated and (emulation.forced() or not supported)
     emulated = wanted and emulation.available(compiled.toolchain)
@@ -126,8 +133,8 @@ def _run_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -> 
     if kernels := sources.kernels[target.name]:
         most_words = max(kernel.words * kernel.lanes for kernel in kernels)
         sizes = {"degree": spec.field.degree, "most_words": most_words}
-        basis = compiled.program("basis", objects, kernels=kernels, **sizes)
-        jobs.append(partial(check_basis, basis, kernels, spec))
+        program = compiled.program("basis", objects, kernels=kernels, **sizes)
+        jobs.append(partial(basis.check_basis, program, kernels, spec, brief))
     jobs += [partial(suite.run, driver) for suite in suites]
     jobs += [partial(s.run, _driver(compiled, objects, via)) for via, s in threaded.items()]
     if spec.curve:

@@ -5,11 +5,14 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
+from fieldsmith.harness.host import collect_seldom
+
 
 def pytest_configure(config):
     """One cold cache for the run, which its workers inherit, unless the caller names one."""
     # A shell starts a background job with Ctrl-C ignored, and some tests press it.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    collect_seldom()
     if not os.environ.get("FIELDSMITH_CACHE"):
         folder = TemporaryDirectory(prefix="fieldsmith-tests-")
         config.add_cleanup(folder.cleanup)

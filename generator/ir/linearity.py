@@ -4,16 +4,17 @@ The kernel is interpreted on symbols. A word is known by the products of inputs 
 sums of, and by which of its bits an integer carry may have spoilt.
 """
 
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from ..algebra import gf2
 from .interpret import Frame, Interpreter
-from .nodes import Effect, Function, Ref, Value, variables, walk
+from .nodes import Buffer, Effect, Function, Ref, Value, variables, walk
 from .semantics import BY_BLOCK, BY_WORD, evaluate, to_bytes
 
 Monomial = tuple[tuple[int, int], ...]  # sorted (operand, lane) factors; () is a constant
+Term = tuple[int, ...]
 ONES = (1 << 64) - 1
 
 
@@ -27,17 +28,30 @@ class Form(NamedTuple):
     spoilt: int = 0
 
 
-def prove(function: Function, words: int, lanes: int, terms: list[tuple[int, ...]]) -> None:
+def prove(function: Function, words: int, lanes: int, terms: Sequence[Term]) -> None:
     """Shows that the result is a sum of multilinear maps, one for each tuple of operands.
 
     `[(0,)]` claims a linear map, and `[(0, 1)]` a product whose lanes do not mix.
     """
+    match function.body:
+        # A kernel that many call, each with a table of its own, is proved once for any table.
+        case [Effect("call", (*operands, Ref(Buffer(role="table", size=size), 0, None)), callee)]:
+            if operands == [Ref(p) for p in function.params if isinstance(p, Buffer)]:
+                return _prove(callee, words, lanes, tuple(terms), size)
+    _prove(function, words, lanes, tuple(terms))
+
+
+@lru_cache(8)
+def _prove(
+    function: Function, words: int, lanes: int, terms: tuple[Term, ...], *table: int
+) -> None:
+    """`table` is the size of a last operand, which holds any constants."""
     count = 1 + max(map(max, terms))
     by_lane = any(len(term) > 1 for term in terms)
     lane_of = [i % lanes if by_lane else 0 for i in range(words * lanes)]
     operands = [[Form(frozenset({((k, lane),)})) for lane in lane_of] for k in range(count)]
     result: list[Any] = [None] * len(lane_of)
-    _Symbolic().run(function, result, *operands)
+    _Symbolic().run(function, result, *operands, *([_form(ONES)] * size for size in table))
     for lane, word in zip(lane_of, map(_form, result), strict=True):
         if word.spoilt:
             raise NotProved(f"{function.name}: an integer product may carry into the result")

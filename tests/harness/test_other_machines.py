@@ -8,6 +8,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from fieldsmith import generate
+from fieldsmith.cli import main
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness import validate
@@ -77,6 +78,38 @@ def test_a_target_that_cannot_run_is_still_compiled(sources_of, toolchain, monke
     own = {c.name: c for c in checks if c.target == foreign and c.name != "formulas"}
     assert own.pop("compiles").status == own.pop("kernels are (bi)linear").status == "passed"
     assert {(c.status, c.detail[:7]) for c in own.values()} == {("skipped", "not run")}
+
+
+def test_a_foreign_target_alone_is_validated_and_leaves_no_library(toolchain, tmp_path, capsys):
+    foreign = "pclmul" if toolchain.machine == "aarch64" else "pmull"
+    assert main(["build", "AES", "--target", foreign, "-o", str(tmp_path)]) == 0
+    assert "libraries: skipped" in capsys.readouterr().out
+    assert (tmp_path / f"aes/aes_{foreign}.c").exists() and not list(tmp_path.glob("aes/lib*"))
+    assert main(["bench", "AES", "--target", foreign]) == 2
+    assert f"the compiler is for {toolchain.machine}" in capsys.readouterr().err
+
+
+def test_a_foreign_target_gets_shorter_checks_only_beside_others(
+    koblitz, sources_of, toolchain, monkeypatch
+):
+    foreign = "pclmul" if toolchain.machine == "aarch64" else "pmull"
+    spec = koblitz("z^7 + z + 1", 1)
+
+    def shortened(*targets):
+        checks = validate.validate(sources_of(spec, *targets), suites, toolchain).checks
+        if not any(c.target == foreign and c.execution == "emulated" for c in checks):
+            pytest.skip("QEMU is not installed")
+        assert not [check for check in checks if check.status == "failed"]
+        return {(c.target, c.name) for c in checks if "shortened" in c.detail}
+
+    suites = [s for s in suites_for(read_spec(spec)) if s.name.startswith(("scalar", "field"))]
+    assert not shortened(foreign, "portable")
+    monkeypatch.setattr(validate, "LONGEST_UNDER_QEMU", 0)
+    assert not shortened(foreign)
+    assert shortened(foreign, "portable") == {
+        (foreign, "kernels on a basis"),
+        (foreign, "scalar multiplication"),
+    }
 
 
 @pytest.mark.parametrize(

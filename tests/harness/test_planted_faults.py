@@ -10,10 +10,11 @@ from rich.console import Console
 
 from fieldsmith.generator.ir import linearity
 from fieldsmith.harness import bench, build
+from fieldsmith.harness.compiled import Compiled
 from fieldsmith.harness.report import bench_table, evidence_table, failure_text
 from fieldsmith.harness.sources import generate
 from fieldsmith.harness.suites import suites_for
-from fieldsmith.harness.validate import validate
+from fieldsmith.harness.validate import _run_target, validate
 
 
 def edited(sources, name, pattern, replacement):
@@ -47,6 +48,18 @@ def test_wrong_shift(tiny, failures):
     assert re.search(
         r"gf_mul\n.*input 1: \w+\ninput 2: \w+", found["kernels on a basis"], re.DOTALL
     )
+
+
+@pytest.mark.parametrize("kernel", ["mul", "mul2"])
+def test_random_operands_find_a_product_that_is_wrong_on_one_pair(kernel, tiny, toolchain):
+    def verdict(sources):
+        compiled, target = Compiled(sources, toolchain), sources.variant.targets[0]
+        return _run_target(compiled, [], target, brief=True)[0]
+
+    pattern = rf"(void tiny_portable_gf_{kernel}\(.*?r\[0\] = )"
+    assert verdict(tiny).status == "passed"
+    found = verdict(edited(tiny, "tiny_portable.c", pattern, r"\1(a[0] >> 3 & b[0] >> 7 & 1) ^ "))
+    assert (found.status, found.detail.split()[0]) == ("failed", f"tiny_portable_gf_{kernel}")
 
 
 @pytest.mark.parametrize(

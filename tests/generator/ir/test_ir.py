@@ -99,6 +99,17 @@ def test_an_integer_product_is_proved_only_while_its_carries_have_room():
         linearity.prove(kernel(combs(0x9249249249249249)), 1, 1, [(0, 1)])
 
 
+def test_a_kernel_that_is_handed_a_table_is_proved_for_any_table():
+    def with_table(compute):
+        b = Builder("caller")
+        kernel(compute)(b.output("r"), b.input("a"), table("t", (0,), ""))
+        return b.finish()
+
+    linearity.prove(with_table(lambda b, x, entry: x & entry), 1, 1, [(0,)])
+    with pytest.raises(linearity.NotProved):
+        linearity.prove(with_table(lambda b, x, entry: x ^ entry), 1, 1, [(0,)])
+
+
 @pytest.mark.parametrize(
     "compute",
     [
