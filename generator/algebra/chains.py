@@ -5,15 +5,16 @@ from functools import cache
 from itertools import count, islice
 
 Chain = tuple[int, ...]
+MOST = 200  # chains to choose among
 
 
 @cache
-def shortest_chains(n: int, limit: int = 200) -> list[Chain]:
-    """Up to `limit` shortest chains from 1 to n in which each term extends the one before.
+def shortest_chains(n: int) -> list[Chain]:
+    """Some of the shortest chains from 1 to n in which each term extends the one before.
 
     Below 12,509 no other kind of chain is shorter (Knuth, volume 2, section 4.6.3).
     """
-    searches = (list(islice(_extend((1,), n, steps), limit)) for steps in count(n.bit_length() - 1))
+    searches = (list(islice(_extend((1,), n, steps), MOST)) for steps in count(n.bit_length() - 1))
     return next(filter(None, searches))
 
 

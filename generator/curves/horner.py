@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..choices import Choice, on_curves
 from ..ir.builder import Builder
 from ..ir.nodes import Function, Ref, Value
-from .context import Context
+from .context import Context, Recoding
 from .group import COMPLETE, Group
 
 WINDOW = Choice(
@@ -27,10 +27,10 @@ class Stream(NamedTuple):
 
 
 class Horner:
-    def __init__(self, context: Context, group: Group) -> None:
+    def __init__(self, context: Context, group: Group, recoder: Recoding | None = None) -> None:
         self.context, self.group, self.lanes = context, group, group.lanes
         self.width = int(context.decisions[WINDOW])
-        self.recoder = context.recoder(self.width)
+        self.recoder = recoder or context.recoder(self.width)
 
     def digits(self, b: Builder, k: Ref, run: int, runs: int) -> Ref:
         """Cuts the digits of k into runs, and deals the runs to the lanes."""

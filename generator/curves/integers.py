@@ -1,4 +1,4 @@
-"""Fixed-width signed integers, as far as recoding needs them."""
+"""Fixed-width signed integers, as far as recoding and arithmetic modulo the order need them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
-from ..ir.nodes import DOUBLE, WORD, Value
+from ..ir.builder import Builder
+from ..ir.bytes import read_big_endian
+from ..ir.nodes import DOUBLE, WORD, Ref, Value
 
 
 @dataclass(frozen=True)
@@ -18,9 +20,10 @@ class Integer:
     radix: int
 
     @staticmethod
-    def from_words(words: Sequence[Value], bits: int, radix: int, first: int = 0) -> Integer:
-        limbs = []
-        for start in range(first, bits, radix):
+    def read(b: Builder, data: Ref, radix: int, first: int = 0) -> Integer:
+        """From a whole buffer of big-endian bytes, without its `first` lowest bits."""
+        words, limbs = read_big_endian(b, data, data.buffer.size), []
+        for start in range(first, 8 * data.buffer.size, radix):
             i, shift = divmod(start, 64)
             limb = words[i] >> shift
             if shift + radix > 64 and i + 1 < len(words):

@@ -1,7 +1,6 @@
 """Constant-time kP by a fixed window of odd digits (Joye and Tunstall, 2009)."""
 
 from ..ir.builder import Builder
-from ..ir.bytes import read_big_endian
 from ..ir.nodes import Function, Ref
 from ..ir.routine import Routines, family, routine
 from ..spec.model import Curve
@@ -37,7 +36,7 @@ class OddDigits(Routines):
         length, stride = self.curve.scalar_bytes, self.width - 1
         digits, scalar = b.output("digits", count), b.input("k", length, 8)
         radix = self.radix
-        k = Integer.from_words(read_big_endian(b, scalar, length), 8 * length, radix)
+        k = Integer.read(b, scalar, radix)
         is_even = Integer((k.limbs[0] & 1 ^ 1,), radix)
         offset = 1 << count * stride
         odd = combine([(k, 1), (is_even, self.curve.order)], 2 * offset, offset)

@@ -5,9 +5,10 @@ from itertools import islice
 
 from ..algebra.extension import signed
 from ..spec.binomial import binomial_text
+from ..spec.counting import extension_counts
 from ..spec.draft import CurveDraft
 from ..spec.model import ExtensionField, OddCurve
-from ..spec.odd_counting import extension_counts, frobenius_trace
+from ..spec.odd_counting import frobenius_trace
 from ..spec.odd_curve import checked_odd_curve
 from ..spec.primes import is_prime
 

@@ -6,9 +6,8 @@ from asn1crypto.core import Integer, Null, ObjectIdentifier, OctetString
 from asn1crypto.parser import emit
 
 from ..algebra import gf2
-from ..algebra.normal import exists
 from ..spec.model import BinaryField, ExtensionField, Spec
-from ..spec.normal import types
+from ..spec.normal import x962_basis
 from ..variant import Variant
 from .bindings import Binding, project_name
 from .project import Values
@@ -57,9 +56,8 @@ def _field_id(field: BinaryField | ExtensionField) -> bytes:
 def _basis(field: BinaryField) -> bytes:
     if field.normal:
         # X9.62 names no type, so only the one that a reader infers can be written.
-        inferred = 2 if exists(field.degree, 2) else next(types(field.degree))
         named = bytes(ObjectIdentifier(GAUSSIAN).dump() + Null().dump())
-        return named if field.normal.type == inferred else b""
+        return named if field.normal.type == x962_basis(field.degree).type else b""
     terms = [Integer(k).dump() for k in sorted(gf2.exponents(field.modulus))[1:-1]]
     if len(terms) not in BASES:
         return b""

@@ -1,9 +1,6 @@
 """GF(2^m), computed in a Gaussian normal basis."""
 
-from dataclasses import replace
-
-from ..choices import Decisions, on_general
-from ..curves.general.points import METHOD
+from ..choices import Decisions
 from ..errors import InputError
 from ..fields.batch import Batches
 from ..fields.binary.elements import BinaryElements
@@ -14,18 +11,13 @@ from ..fields.normal.field import MULTIPLY, NormalField
 from .binary import LOOP_CHOICES, points_over
 from .kernels import Kernels
 
-# These products work on memory, so those of a ladder's step cannot share registers.
-_METHOD = replace(
-    METHOD, options=dict.fromkeys(("ladder", "window"), on_general), default=lambda site: "ladder"
-)
-CHOICES = MULTIPLY, *(_METHOD if choice is METHOD else choice for choice in LOOP_CHOICES)
+CHOICES = MULTIPLY, *LOOP_CHOICES
 
 
 def assemble(decisions: Decisions) -> Kernels:
     site, target = decisions.site, decisions.site.target
     if target.assembly:
         raise InputError(f"the target {target.name} computes in a polynomial basis only")
-    decisions.requested = {METHOD.name: "ladder", **decisions.requested}
     lanes, own = Layout.wide(target), Decisions(site, {})
     twins = [BinaryField(own, Layout.narrow(target), lanes)]
     twins.append(BinaryField(own, lanes, lanes) if lanes.lanes > 1 else twins[0])

@@ -3,8 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import reduce
+from itertools import pairwise
 from operator import or_
 
+from ..algebra.chains import Chain
 from ..ir.builder import Builder
 from ..ir.nodes import WORD, Function, Ref, Value, table
 from ..ir.routine import Routines, family, routine, short_name
@@ -100,6 +102,16 @@ class Field(Routines, ABC):
         narrow = self.lanes == 1
         words = [b.load(a + i) for i in range(self.words)] if narrow else self.read(b, a)
         return reduce(or_, words).equals(0)
+
+    def chain_power(self, b: Builder, a: Ref, chain: Chain, public: bool = False) -> Ref:
+        """a^(1 + p + ... + p^(e - 1)), where the chain ends in e (Itoh and Tsujii)."""
+        addends = {after - before for before, after in pairwise(chain)}
+        powers, current, raised = {1: a}, self.new(b, "current"), self.new(b, "raised")
+        for before, after in pairwise(chain):
+            powers[after] = self.new(b, f"power_{after}") if after in addends else current
+            self.frobenius(after - before, public)(raised, powers[before])
+            self.mul(powers[after], raised, powers[after - before])
+        return powers[chain[-1]]
 
     @routine
     def copy(self, b: Builder) -> None:

@@ -52,8 +52,8 @@ class Builder:
     def local(self, name: str, size: int, bits: int = 64) -> Ref:
         return Ref(Buffer(self._fresh(name), size, "local", True, bits, self))
 
-    def variable(self, name: str, initial: Value, *, secret: bool = True) -> Variable:
-        variable = Variable(self, self._fresh(name), initial.shape, secret and self._secrets)
+    def variable(self, name: str, initial: Value) -> Variable:
+        variable = Variable(self, self._fresh(name), initial.shape, self._secrets)
         variable.set(initial)
         return variable
 
@@ -72,6 +72,8 @@ class Builder:
             secret = any([arg.secret for arg in args])
             if op in ("less", "div", "length") and secret:
                 raise Leak(f"{self.function.name} has a secret in `{op}`")
+            if op == "shl_by":  # a 32-bit compiler may branch on the count
+                self.admit(args[1], False, "the count of a left shift")
             simpler = simplify(op, shape, args, attr)
             value = self._known[key] = simpler or self.define(op, shape, args, attr, secret)
         return value

@@ -99,6 +99,10 @@ class Value:
         """Shift right, copying the sign."""
         return self.apply("sar", attr=count)
 
+    def bit_mask(self, bit: int = 0) -> Value:
+        """All ones where that bit is set."""
+        return (self << 63 - bit).apply("sign")
+
     def equals(self, other: Value | int) -> Value:
         """A mask: all ones where equal."""
         return self.apply("equal", other)

@@ -48,7 +48,7 @@ class Inversion(Routines):
         for done in range(0, m.radix, PACKED_STEPS):
             top, bottom = b.variable("top", b.const(1)), b.variable("bottom", b.const(1 << 32))
             with b.loop(min(PACKED_STEPS, m.radix - done)):
-                positive, odd = zeta.get().apply("sign"), (g.get() << 63).apply("sign")
+                positive, odd = zeta.get().apply("sign"), g.get().bit_mask()
                 swap = positive & odd
                 zeta.set((zeta.get() ^ swap) - 1)
                 for first, second in ((f, g), (top, bottom)):

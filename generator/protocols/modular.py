@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..curves.context import order_table
 from ..curves.integers import Integer, combine
 from ..ir.builder import Builder
-from ..ir.bytes import read_big_endian, write_big_endian
+from ..ir.bytes import write_big_endian
 from ..ir.nodes import DOUBLE, WORD, Ref, Value, table
 from ..ir.routine import Routines, family, routine
 from ..targets.target import Target
@@ -70,8 +70,7 @@ class Modular(Routines):
     def from_bytes(self, b: Builder, length: int, shift: int) -> None:
         """Reads {0} big-endian bytes, without the last {1} bits."""
         r, data = b.output("r", self.limbs), b.input("in", length, 8)
-        words = read_big_endian(b, data, length)
-        self.store(b, r, Integer.from_words(words, 8 * length, self.radix, shift).limbs)
+        self.store(b, r, Integer.read(b, data, self.radix, shift).limbs)
 
     @routine
     def to_bytes(self, b: Builder) -> None:

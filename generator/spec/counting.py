@@ -14,21 +14,22 @@ def hasse_multiples(m: int, order: int) -> range:
     return range(middle - radius + (radius - middle) % step, middle + radius + 1, step)
 
 
-def subfield_counts(curve: AffineCurve, max_degree: int) -> list[int]:
-    """The number of points, last, after numbers that are likely to share factors with it.
+def extension_counts(q: int, trace: int, m: int, twisted: bool = False) -> list[int]:
+    """The number of points over GF(q^m), last, after numbers that may share factors with it."""
+    traces, signs = [2, trace], (-1, 1) if twisted else (1, -1)
+    while len(traces) <= m:  # Weil's recurrence
+        traces.append(trace * traces[-1] - q * traces[-2])
+    return [q**k + 1 + s * traces[k] for k in range(1, m + 1) if m % k == 0 for s in signs]
 
-    Empty unless b lies in a subfield of at most this degree.
-    """
+
+def subfield_counts(curve: AffineCurve, max_degree: int) -> list[int]:
+    """As `extension_counts`; empty unless b lies in a subfield of at most this degree."""
     if not (modulus := _minimal_polynomial(curve.field, curve.b, max_degree)):
         return []
     d, m = gf2.degree(modulus), curve.field.degree
-    traces = [2, _frobenius_trace(modulus)]
-    while len(traces) <= m // d:  # Weil's recurrence
-        traces.append(traces[1] * traces[-1] - 2**d * traces[-2])
-    # Those are for a = 0. An a of trace 1 gives the twist, and nothing else about a matters.
-    sign = 1 if (curve.a & linear.trace_mask(curve.field.modulus)).bit_count() % 2 else -1
-    degrees = (k for k in range(1, m // d + 1) if m // d % k == 0)
-    return [2 ** (d * k) + 1 + s * traces[k] for k in degrees for s in (-sign, sign)]
+    # An a of trace 1 gives the twist of a = 0, and nothing else about a matters.
+    twisted = (curve.a & linear.trace_mask(curve.field.modulus)).bit_count() % 2 == 1
+    return extension_counts(2**d, _frobenius_trace(modulus), m // d, twisted)
 
 
 def _minimal_polynomial(field: gf2.Residues, b: int, max_degree: int) -> int | None:

@@ -88,6 +88,8 @@ def _point_counts(curve: AffineCurve, order: int | None) -> list[int]:
 def order_and_cofactor(draft: CurveDraft, counts: list[int]) -> tuple[int, int]:
     """The last count is the curve's; the others are hints for factoring it."""
     *hints, points = counts
+    if points == 1:
+        raise InputError("the curve has no point but the identity")
     total = f"the number of points on the curve, {quoted(points)}"
     for key, value in {"order": draft.order, "cofactor": draft.cofactor}.items():
         if value is not None and (value == 0 or points % value):

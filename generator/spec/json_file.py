@@ -7,10 +7,11 @@ from ..algebra.normal import periods
 from ..errors import InputError, unknown
 from .catalogue import find_named, name_key
 from .draft import CurveDraft, Draft, point_of, unsupported
+from .files import load_json
 from .modulus import modulus_of
 from .normal import standard_modulus, x962_basis
 from .prefix import prefix_from_name
-from .text import load_json, parse_integer, plain, quoted
+from .text import parse_integer, plain, quoted
 
 _LISTED = 100  # names in a message
 _KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "text"}

@@ -19,14 +19,6 @@ def tiny_count(curve: Weierstrass) -> int:
     return 1 + sum(roots[curve.cubic(x)] for x in elements)
 
 
-def extension_counts(p: int, trace: int, m: int) -> list[int]:
-    """The number of points over GF(p^m), last, after numbers that may share factors with it."""
-    traces = [2, trace]
-    while len(traces) <= m:  # Weil's recurrence
-        traces.append(trace * traces[-1] - p * traces[-2])
-    return [p**k + 1 + s * traces[k] for k in range(1, m + 1) if m % k == 0 for s in (1, -1)]
-
-
 @lru_cache(maxsize=64)
 def frobenius_trace(p: int, a: int, b: int) -> int:
     """p + 1 less the number of points over GF(p), by Shanks's steps and Mestre's twist."""

@@ -6,10 +6,11 @@ from math import isqrt, log2, pi
 from ..algebra.affine import Point
 from ..algebra.extension import Weierstrass
 from ..errors import InputError
+from .counting import extension_counts
 from .curve import check_order, order_and_cofactor, weaknesses
 from .draft import CurveDraft
 from .model import ExtensionField, OddCurve
-from .odd_counting import MAX_TINY_FIELD, extension_counts, frobenius_trace, tiny_count
+from .odd_counting import MAX_TINY_FIELD, frobenius_trace, tiny_count
 from .text import quoted
 
 

@@ -11,6 +11,7 @@ from .binomial import checked_extension
 from .catalogue import find_named, named_specs, unknown_name
 from .curve import checked_curve, weaknesses
 from .draft import CurveDraft, Draft, NormalDraft, unsupported
+from .files import decode, read_file
 from .json_file import parse_json
 from .model import BinaryField, Curve, ExtensionField, Spec
 from .modulus import checked_field
@@ -20,7 +21,7 @@ from .odd_curve import caveats, checked_odd_curve
 from .openssl_text import is_openssl_text, parse_openssl_text
 from .polynomial import parse_polynomial, prime_reading
 from .prefix import default_prefix
-from .text import decode, plain, quoted, read_file
+from .text import plain, quoted
 from .toml_file import parse_toml
 
 MAX_FILE_BYTES = 256 * 1024

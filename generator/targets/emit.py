@@ -1,4 +1,4 @@
-"""Spells IR as C. No other Python makes C text."""
+"""Spells IR as C. No other Python makes C statements."""
 
 import re
 from collections import Counter

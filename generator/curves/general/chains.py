@@ -4,7 +4,6 @@ from math import ceil, log2
 
 from ...choices import Choice, on_general
 from ...ir.builder import Builder
-from ...ir.bytes import read_big_endian
 from ...ir.nodes import Function, Ref, Value, table
 from ...ir.routine import Routines, family, routine
 from ..integers import Integer
@@ -38,7 +37,7 @@ class Chains(Routines):
         links, k = b.output("links", self.capacity), b.input("k", length, 8)
         with b.loop(self.capacity) as i:
             b.store(links + i, b.const(0))
-        scalar = Integer.from_words(read_big_endian(b, k, length), self.bits, RADIX)
+        scalar = Integer.read(b, k, RADIX)
         return links, self.naturals.new(b, "n", list(scalar.limbs))
 
     @family

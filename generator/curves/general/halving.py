@@ -7,7 +7,6 @@ take doublings, and those below take halvings (Ahmadi, Hankerson and Rodriguez-H
 from ...choices import Choice
 from ...fields.binary.elements import BinaryElements
 from ...ir.builder import Builder
-from ...ir.bytes import read_big_endian
 from ...ir.nodes import Ref
 from ...ir.routine import Routines, family, routine
 from ..context import Context
@@ -68,10 +67,8 @@ class Naf(Routines):
     @routine
     def recode(self, b: Builder) -> None:
         """Writes the NAF of a number that is 2^{self.halvings} k modulo the order, as a chain."""
-        links, length, radix = b.output("links"), self.context.curve.scalar_bytes, self.radix
-        k = Integer.from_words(
-            read_big_endian(b, self.context.scalar(b, "k"), length), 8 * length, radix
-        )
+        links, radix = b.output("links"), self.radix
+        k = Integer.read(b, self.context.scalar(b, "k"), radix)
         if self.halvings:
             order = self.context.curve.order
             factor, above = pow(2, self.halvings, order), len(k.limbs)

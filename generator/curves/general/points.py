@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from ...choices import Choice, on_general
+from ...choices import Choice, Site, on_general
 from ...fields.binary.field import BinaryField
 from ...fields.layout import Layout
 from ...ir.builder import Builder
@@ -18,15 +18,21 @@ from .halving import SPLIT, Naf
 from .ladder import Ladder
 from .public import AFFINE, Public
 
+
+def _packs(site: Site) -> bool:
+    """Products in a normal basis work on memory, so those of a step cannot share registers."""
+    return on_general(site) and site.target.lanes > 1 and not site.spec.normal
+
+
 METHOD = Choice(
     "method",
     "the constant-time kP",
     {
         "ladder": on_general,
-        "ladder-lanes": lambda site: on_general(site) and site.target.lanes > 1,
+        "ladder-lanes": _packs,
         "window": on_general,
     },
-    lambda site: "ladder-lanes" if site.target.lanes >= 4 else "ladder",
+    lambda site: "ladder-lanes" if _packs(site) and site.target.lanes >= 4 else "ladder",
 )
 GENERAL_CHOICES = METHOD, SPLIT, BASES
 

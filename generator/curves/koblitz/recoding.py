@@ -6,7 +6,6 @@ from ...algebra import tau
 from ...algebra.digits import Expansion
 from ...algebra.tau import Tau
 from ...ir.builder import Builder
-from ...ir.bytes import read_big_endian
 from ...ir.nodes import WORD, Function, Ref, Value, table
 from ...ir.routine import Routines, family
 from ...spec.model import Curve
@@ -68,7 +67,7 @@ class Recoder(Routines):
 
     def _reduce(self, b: Builder, scalar: Ref) -> tuple[Integer, Integer]:
         bits, order = 8 * self.curve.scalar_bytes, self.curve.order
-        k = Integer.from_words(read_big_endian(b, scalar, bits // 8), bits, self.radix)
+        k = Integer.read(b, scalar, self.radix)
         b.step("q is near k/delta.", "q")
         limbs = -(-(bits + 8) // self.radix)
         point, inverse = limbs * self.radix, self.delta.conjugate
@@ -126,6 +125,6 @@ def _lookup(values: Sequence[int], odd: Value) -> Value:
     words = [b.const(sum(v - least << 4 * i for i, v in enumerate(group))) for group in groups]
     bit = 5
     while len(words) > 1:
-        mask, bit = (odd << 63 - bit).apply("sign"), bit + 1
+        mask, bit = odd.bit_mask(bit), bit + 1
         words = [mask.choose(y, x) for x, y in zip(words[::2], words[1::2], strict=True)]
     return (words[0] >> (odd << 1 & 60) & 15) + least

@@ -90,18 +90,12 @@ class Odd(Doubling[ProjectiveGroup]):
         b.returns(group.field.is_zero(b, z) & (group.field.is_zero(b, y) ^ -1))
 
     def _window(self, group: ProjectiveGroup, method: str) -> Window:
-        horner = Horner(self.context, group)
         if method == "window":
-            return Window(horner)
+            return Window(Horner(self.context, group))
         assert self._lattice
-        horner.recoder = self.once(
-            PhiRecoder,
-            self.context.curve,
-            self._lattice,
-            horner.width,
-            group.layout.target.limb_bits,
-        )
-        return Window(horner, self._lattice.rank, group.phi)
+        sizes = int(self.decisions[WINDOW]), group.layout.target.limb_bits
+        recoder = self.once(PhiRecoder, self.context.curve, self._lattice, *sizes)
+        return Window(Horner(self.context, group, recoder), self._lattice.rank, group.phi)
 
     @cached_property
     def _lattice(self) -> Lattice | None:

@@ -2,7 +2,6 @@
 
 from ...algebra.phi import GUARD_BITS, Lattice
 from ...ir.builder import Builder
-from ...ir.bytes import read_big_endian
 from ...ir.nodes import Function, Ref
 from ...ir.routine import Routines, routine
 from ...spec.model import Curve
@@ -15,7 +14,7 @@ def phi_digits(
 ) -> list[Integer]:
     """Each digit plus the offset, which is at least their bound."""
     bits = 8 * scalar.buffer.size
-    k = Integer.from_words(read_big_endian(b, scalar, bits // 8), bits, radix)
+    k = Integer.read(b, scalar, radix)
     b.step("q is near k/g, for g = x^2 - tx + p (Babai). Only its low limbs matter.", "q")
     limbs = -(-(bits + GUARD_BITS) // radix)
     point, needed, quotients = limbs * radix, (2 * offset).bit_length() // radix + 1, []
@@ -49,6 +48,7 @@ class PhiRecoder(Routines):
         self.length = self.rows * lattice.rank
 
     def digits(self, count: int = 0) -> Function:
+        assert count in (0, self.length)
         return self.recode
 
     @routine

@@ -221,14 +221,8 @@ class BinaryField(Field):
     def inv(self, b: Builder, timing: str) -> None:
         """r = 1/a, or 0 for 0, by Itoh and Tsujii's method over the chain {self.chain}."""
         r, a = self.operands(b, "a")
-        addends = {after - before for before, after in pairwise(self.chain)}
         b.step("power_e = a^(2^e - 1).")
-        powers, current, raised = {1: a}, self.new(b, "current"), self.new(b, "raised")
-        for before, after in pairwise(self.chain):
-            powers[after] = self.new(b, f"power_{after}") if after in addends else current
-            self.frobenius(after - before, bool(timing))(raised, powers[before])
-            self.mul(powers[after], raised, powers[after - before])
-        self.sqr(r, powers[self.degree - 1])
+        self.sqr(r, self.chain_power(b, a, self.chain, bool(timing)))
 
     @cached_property
     def chain(self) -> Chain:

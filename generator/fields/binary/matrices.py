@@ -10,7 +10,7 @@ from ...ir.routine import Routines, routine
 from ...ir.semantics import from_bytes
 from ..field import Field
 from ..layout import Layout
-from .square import bit_block
+from .bytewise import bit_block
 
 WINDOW = 4  # bits that index a table at once
 UNROLL = 4

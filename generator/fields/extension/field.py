@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property, reduce
-from itertools import pairwise
 
 from ...algebra.chains import shortest_chains
 from ...algebra.extension import Extension, signed
@@ -195,12 +194,8 @@ class ExtensionField(Field):
         """r = 1/a, or 0 for 0: a's other conjugates over its norm (Itoh and Tsujii)."""
         r, a = self.operands(b, "a")
         b.step("power_e = a^(1 + p + ... + p^(e - 1)).")
-        powers, others, norm = {1: a}, self.new(b, "others"), self.new(b, "norm")
-        for before, after in pairwise(shortest_chains(self.degree - 1)[0]):
-            powers[after] = self.new(b, f"power_{after}")
-            self.frobenius(after - before)(others, powers[before])
-            self.mul(powers[after], others, powers[after - before])
-        self.frobenius(1)(others, powers[self.degree - 1])
+        others, norm = self.new(b, "others"), self.new(b, "norm")
+        self.frobenius(1)(others, self.chain_power(b, a, shortest_chains(self.degree - 1)[0]))
         self.mul(norm, a, others)
         b.step("The norm lies in GF(p), so its first word is all of it.")
         self._prime_field.inverse()(norm, norm)

@@ -172,7 +172,7 @@ class Number:
             less = self.value - q
             return self.of(less + (less.apply("sign") & q), q - 1)
         less_q, enough = self.minus(q)
-        mask, terms = (enough.value << 63).apply("sign"), {}
+        mask, terms = enough.value.bit_mask(), {}
         kept = self
         for at in range(0, (q - 1).bit_length(), 64):
             (new, less_q), (old, kept) = less_q.split(64), kept.split(64)

@@ -7,7 +7,7 @@ from .numbers import Number
 from .prime import Prime
 
 Coefficients = Sequence[Number]
-SMALLEST_HALF = 2  # Karatsuba's method splits again while its halves are longer than this
+LONGEST_SCHOOLBOOK = 3  # Karatsuba's method splits again while its halves are longer than this
 
 
 def schoolbook(
@@ -43,7 +43,7 @@ def karatsuba(
     def product(part: Callable[[Coefficients], Coefficients]) -> dict[int, Number]:
         parts = [(x := part(a), x if a is b else part(b)) for a, b in terms]
         length = len(parts[0][0])
-        column = (karatsuba if length > SMALLEST_HALF + 1 else schoolbook)(prime, parts)
+        column = (karatsuba if length > LONGEST_SCHOOLBOOK else schoolbook)(prime, parts)
         return {k: column(k) for k in range(2 * length - 1)}
 
     low, high, both = map(product, (lambda a: a[:cut], lambda a: a[cut:], halves_added))

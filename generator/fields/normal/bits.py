@@ -7,8 +7,8 @@ from operator import xor
 from ...ir.builder import Builder
 from ...ir.nodes import BLOCK, WORD, Ref, Value, table
 from ...ir.semantics import from_bytes
+from ..binary.bytewise import map_bytes, runs, shuffle
 from ..binary.poly import Poly, ones
-from ..binary.square import map_bytes, runs, shuffle
 from ..layout import Layout
 
 UNROLLED_WORDS = 10

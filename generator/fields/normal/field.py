@@ -103,7 +103,7 @@ class NormalField(BinaryField):
         for i in range((self.degree - 1).bit_length()):
             root ^= root >> (1 << i)
         root.store(r, self.words)
-        other = (parity(b, r, self.basis.constant_term) << 63).apply("sign")
+        other = parity(b, r, self.basis.constant_term).bit_mask()
         one = self.layout.constant(b, self.held(1), self.words)
         self.write(
             b, r, [word ^ other & full for word, full in zip(self.read(b, r), one, strict=True)]

@@ -33,7 +33,7 @@ class Ring(Routines):
         if self.periods.kind % 2:
             b.step("The constant term stands for 1, which is all ones.")
             wrapped.low(1).store(constant := b.local("constant", 1), 1)
-            every = self.layout.splat((parity(b, constant, 1) << 63).apply("sign"))
+            every = self.layout.splat(parity(b, constant, 1).bit_mask())
             result ^= result.with_limbs(
                 ones(self.m), [every & limb for limb in result.constant(ones(self.m)).all_limbs()]
             )

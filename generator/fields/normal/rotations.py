@@ -173,7 +173,7 @@ class Rotations(Routines):
             windows = (
                 s.window(b.const(s.place(i))) for s, i in zip(odd, (0, self.m // 2), strict=True)
             )
-            trace = (parity(b, spilled(_and(*windows)), ones(self.m)) << 63).apply("sign")
+            trace = parity(b, spilled(_and(*windows)), ones(self.m)).bit_mask()
             words = [word ^ trace for word in words]
         self._poly(words).low(self.m).store(r, self.words)
 

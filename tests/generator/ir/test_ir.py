@@ -61,7 +61,7 @@ def pass_as_public(b, secret):
         pass_as_public,
         lambda b, secret: b.load(table("t", (1, 2), "") + (secret & 1)),
         lambda b, secret: b.store(b.local("t", 2) + (secret & 1), b.const(0)),
-        lambda b, secret: b.variable("v", secret, secret=False),
+        lambda b, secret: b.const(1) << secret,
         lambda b, secret: secret.below(5),
         lambda b, secret: secret // 3,
     ],

@@ -1,0 +1,39 @@
+"""Masks, shuffles and linear maps that work on the bytes of a register."""
+
+from collections.abc import Callable
+
+from ...ir.nodes import Value
+from ...ir.semantics import from_bytes
+from .poly import ones
+
+ByteMap = Callable[[int], int]  # linear over GF(2)
+EVERY_BYTE = 0x0101010101010101
+
+
+def map_bytes(x: Value, image: ByteMap, gfni: bool) -> Value:
+    if gfni:
+        return x.apply("affine", bit_block([image(1 << i) for i in range(8)]))
+    total = x.builder.const(0, x.shape)
+    for shift in (0, 4):
+        table = x.builder.const(from_bytes(image(n << shift) for n in range(16)), x.shape)
+        if not table.is_zero:
+            total ^= table.apply("shuffle_bytes", x >> shift & 15 * EVERY_BYTE)
+    return total
+
+
+def bit_block(images: list[int] | bytes) -> int:
+    """The 8 by 8 matrix with these columns, as GFNI takes it: one row a byte, the first on top."""
+    block = int.from_bytes(images, "little")
+    for distance, mask in ((7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0xF0F0F0F0)):
+        moved = (block ^ block >> distance) & mask
+        block ^= moved ^ moved << distance
+    return int.from_bytes(block.to_bytes(8, "little"), "big")
+
+
+def runs(length: int, period: int) -> int:
+    """A word with `length` ones at the start of each period."""
+    return ones(64) // ones(period) * ones(length)
+
+
+def shuffle(x: Value, order: list[int]) -> Value:
+    return x.apply("shuffle_bytes", x.builder.const(from_bytes(order), x.shape))
