@@ -110,7 +110,10 @@ class Encoding(Routines, ABC, Generic[E]):
 
     @family
     def from_bytes(self, b: Builder, cleared: str) -> None:
-        """Returns 1 if r has prime order; else 0, and r is the identity."""
+        """Decodes r, and in the `_cleared` form multiplies it by the cofactor.
+
+        Returns 1 if r has prime order; else 0, and r is the identity.
+        """
         group, field, elements = self.group, self.field, self.elements
         r, data = b.output("r", group.size), b.input("in", 0, 8)
         length = b.argument("len", secret=False)

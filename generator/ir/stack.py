@@ -58,7 +58,8 @@ def then_wipe(function: Function, lanes: int) -> Function:
     ]
     result = function(*args)
     b.call(wiper(f"wipe_after_{function.name}", [function], lanes))
-    b.returns(result)
+    if result:
+        b.returns(result)
     return b.finish(f"Calls {function.name}, and then clears the stack that it used.")
 
 

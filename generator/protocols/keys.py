@@ -10,11 +10,9 @@ from ..ir.stack import then_wipe, wiper
 from .inversion import Inversion
 from .modular import Modular
 
-_SECRET_SCALARS = "point_mul", "point_mul_base", "point_mul_batch"
-
 
 class Keys(Routines):
-    """An invalid input takes the same path as a valid one, and its result is masked."""
+    """Whether an input is valid counts as public. The result of an invalid one is masked."""
 
     def __init__(self, context: Context, points: Mapping[str, Function], x_of: Function) -> None:
         """`points` has the public point operations, and `x_of` writes a point's x."""
@@ -33,10 +31,13 @@ class Keys(Routines):
             "ecdh_cofactor": self.agree("cleared"),
             "ecdsa_sign": self.sign,
         }
-        others = [self.points[name] for name in (*_SECRET_SCALARS, "point_to_bytes")]
+        # This one is so deep that it clears up after itself: `wipe_stack` must fit a small stack.
+        wiping = secret | {"point_to_bytes_batch": self.points["point_to_bytes_batch"]}
+        rest = (f for n, f in self.points.items() if n.startswith("point_") and n not in wiping)
+        others = [function for function in rest if not function.vartime]
         lanes = self.target.lanes
         return {
-            **{name: then_wipe(function, lanes) for name, function in secret.items()},
+            **{name: then_wipe(function, lanes) for name, function in wiping.items()},
             "ecdsa_verify_vartime": self.verify_vartime,
             "wipe_stack": wiper("wipe_stack", [*secret.values(), *others], lanes),
         }
@@ -57,7 +58,10 @@ class Keys(Routines):
 
     @family
     def agree(self, b: Builder, cleared: str) -> None:
-        """ECDH (SEC 1): the x of d times the peer's point. Returns 1, or 0 with zeros."""
+        """ECDH (SEC 1): the x of d times the peer's point. Returns 1, or 0 with zeros.
+
+        The `_cleared` form multiplies by the cofactor too.
+        """
         out, d = b.output("secret", self.x_length, 8), self.context.scalar(b, "d")
         peer, length = b.input("peer", 0, 8), b.argument("peer_len", secret=False)
         point = self.group.new(b, "point")

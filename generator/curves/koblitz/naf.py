@@ -72,9 +72,9 @@ class Naf(Routines):
 
     @family
     def mul(self, b: Builder, with_generator: str) -> None:
-        """r = kP, plus lG if there is an l, by the tau-adic NAF (Solinas, 2000)."""
+        """r = kP, or with an l, kG + lP, by the tau-adic NAF (Solinas, 2000)."""
         group, r = self.group, b.output("r", self.group.size)
-        ks = [self.context.scalar(b, name) for name in ("lk" if with_generator else "k")]
+        ks = [self.context.scalar(b, name) for name in ("kl" if with_generator else "k")]
         p = b.input("p", group.size)
 
         def give_up(failed: Value) -> None:

@@ -26,9 +26,9 @@ class Regular(Routines):
 
     @family
     def mul(self, b: Builder, with_generator: str) -> None:
-        """r = kP, plus lG if there is an l. Each lane takes a segment of {self.steps} digits."""
+        """r = kP, or with an l, kG + lP. Each lane takes a segment of {self.steps} digits."""
         wide, r = self.wide, b.output("r", self.wide.words)
-        scalars = [self.context.scalar(b, name) for name in ("lk" if with_generator else "k")]
+        scalars = [self.context.scalar(b, name) for name in ("kl" if with_generator else "k")]
         digits = [self.horner.digits(b, k, self.steps, self.lanes) for k in scalars[::-1]]
         entries = wide.new(b, "entries", self.registers * len(self.starts))
         total = wide.new(b, "total")
