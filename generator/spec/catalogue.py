@@ -13,9 +13,12 @@ from .text import plain, quoted
 from .toml_file import parse_toml
 
 _LARGE = "is over a large prime field"
+_PRIME_CURVES = (
+    r"(nist)?p\d+|secp(\d*[02468]|521)[kr]\d|(prime|brainpoolp?|ed|x|curve)\d+([rtv]\d)?"
+)
 _OTHER_CURVES = {
-    r"secp\d+k1": f'is called "Koblitz" by SEC 2, but {_LARGE}',
-    r"(nist)?p\d+|(secp|prime|brainpoolp?|ed|x|curve)\d+([rtv]\d)?": _LARGE,
+    r"secp(160|192|224|256)k1": f'is called "Koblitz" by SEC 2, but {_LARGE}',
+    _PRIME_CURVES: _LARGE,
     r"(oakley|ipsec)(ec2n|group)?[34]": "has a generator whose order is not prime",
     r"c2onb239v5": "is not a named spec: the generator quoted for it does not have prime order",
     r"\d+(\.\d+)+": "is not the OID of a named spec",
@@ -60,11 +63,22 @@ def unknown_name(name: str) -> InputError:
         if re.fullmatch(pattern, key):
             return unsupported(f"{quoted(name)} {reason}")
     hint = "`fieldsmith list` shows the names"
-    for nearest in get_close_matches(key, _index(), n=1):
+    for nearest in _nearest(key):
         title, *others = _index()[nearest].aliases
         spelt = "".join([f", which is {o!r}" for o in others if name_key(o) == nearest][:1])
         hint = f"did you mean {title!r}{spelt * (name_key(title) != nearest)}?"
     return InputError(f"{quoted(name)} is not a named spec, a polynomial or a file; {hint}")
+
+
+def is_over_a_large_prime(name: str) -> bool:
+    return bool(re.fullmatch(_PRIME_CURVES, name_key(name)))
+
+
+def _nearest(key: str) -> list[str]:
+    """People mistype a name's letters more often than its size."""
+    size = max(re.findall("[0-9]{3,}", key), default=None)
+    alike = [name for name in _index() if size in re.findall("[0-9]+", name)]
+    return get_close_matches(key, alike, 1, cutoff=0.4) or get_close_matches(key, _index(), 1)
 
 
 def _place(draft: Draft) -> tuple[bool, int, int, int, str]:
@@ -80,4 +94,6 @@ def _index() -> dict[str, Draft]:
 
 
 def name_key(name: str) -> str:
-    return re.sub("[ _/-]", "", plain(name))
+    """After a ^, a dash before a digit is a minus sign."""
+    head, caret, tail = re.sub("[ _/]", "", plain(name)).replace("**", "^").partition("^")
+    return head.replace("-", "") + caret + re.sub("-(?![0-9])", "", tail)

@@ -2,13 +2,13 @@
 
 import re
 from base64 import b64decode
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from asn1crypto import keys
 
 from ..errors import InputError
-from .catalogue import find_named
+from .catalogue import find_named, is_over_a_large_prime, unknown_name
 from .draft import CurveDraft, Draft, point_of, unsupported
 from .modulus import check_degree, modulus_of
 from .normal import standard_modulus, x962_basis
@@ -19,25 +19,40 @@ _BLOCK = re.compile(r"-----BEGIN ([A-Z0-9 ]+)-----(.*?)(?:-----END|\Z)", re.DOTA
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
 
-def parse_pem(text: str) -> Draft:
-    """A file of several blocks, such as parameters and then a key, must be of one curve."""
-    first = None
+class _Foreign(InputError):
+    """A block that is sound, but names no binary curve."""
+
+
+def parse_pem(text: str) -> Iterator[Draft]:
+    """At least one curve. Blocks such as an issuer's RSA certificate are passed over."""
+    found: list[Draft] = []
+    complaint = ""
     for label, body in dict.fromkeys(_BLOCK.findall(text)):
-        if "ENCRYPTED" in label + body:
-            raise InputError("the key is encrypted; give its public key or its parameters")
         try:
-            data = b64decode("".join(body.split()), validate=True)
-        except ValueError:
-            raise InputError(f"the {label[:40]} block is not valid Base64") from None
-        try:
-            draft = parse_der(data)
+            draft = _parse_block(label, body)
         except InputError as error:
-            raise InputError(f"in the {label[:40]} block, {error}") from None
-        if draft != (first := first or draft):
-            raise InputError("the PEM blocks give different curves; keep only one")
-    if not first:
-        raise InputError("the PEM header is damaged")
-    return first
+            message = f"in the {label[:40]} block, {error}"
+            if not isinstance(error, _Foreign):
+                raise InputError(message) from None
+            complaint = complaint or message
+            continue
+        if draft not in found:
+            found.append(draft)
+            yield draft
+    if not found:
+        raise InputError(complaint or "the PEM header is damaged")
+
+
+def _parse_block(label: str, body: str) -> Draft:
+    if "ENCRYPTED" in label + body:
+        raise _Foreign("the key is encrypted; give its public key or its parameters")
+    if label.startswith(("RSA ", "DSA ", "DH ", "X509 CRL")):
+        raise _Foreign("there is no elliptic curve")
+    try:
+        data = b64decode("".join(body.split()), validate=True)
+    except ValueError:
+        raise InputError("the text is not valid Base64") from None
+    return parse_der(data)
 
 
 def parse_der(data: bytes) -> Draft:
@@ -56,24 +71,31 @@ def parse_der(data: bytes) -> Draft:
     )
 
 
+def _of_ec(algorithm: Any) -> Any:
+    name = algorithm["algorithm"].native  # an unknown one is its OID
+    if name != "ec" and name[0].isalpha():
+        raise _Foreign(unsupported(f"the key is for {name.upper()}, not for a binary curve"))
+    return algorithm["parameters"]
+
+
 def _in_certificate(data: bytes) -> Any:
     from asn1crypto import x509  # slow to import, and seldom needed
 
-    return x509.Certificate.load(data).public_key["algorithm"]["parameters"]
+    return _of_ec(x509.Certificate.load(data).public_key["algorithm"])
 
 
 def _in_request(data: bytes) -> Any:
     from asn1crypto import csr
 
     request = csr.CertificationRequest.load(data)["certification_request_info"]
-    return request["subject_pk_info"]["algorithm"]["parameters"]
+    return _of_ec(request["subject_pk_info"]["algorithm"])
 
 
 _CONTAINERS: list[Callable[[bytes], Any]] = [
     keys.ECDomainParameters.load,
     lambda data: keys.ECPrivateKey.load(data)["parameters"],
-    lambda data: keys.PrivateKeyInfo.load(data)["private_key_algorithm"]["parameters"],
-    lambda data: keys.PublicKeyInfo.load(data)["algorithm"]["parameters"],
+    lambda data: _of_ec(keys.PrivateKeyInfo.load(data)["private_key_algorithm"]),
+    lambda data: _of_ec(keys.PublicKeyInfo.load(data)["algorithm"]),
     _in_certificate,
     _in_request,
 ]
@@ -83,15 +105,16 @@ def _draft(parameters: Any) -> Draft:
     if parameters.name == "named":
         if named := find_named(parameters.chosen.dotted):
             return named
+        if is_over_a_large_prime(name := parameters.chosen.native):
+            raise _Foreign(unknown_name(name))
         raise unsupported(
-            f"the curve {quoted(parameters.chosen.native)} is not a named spec; if it is a binary "
+            f"the curve {quoted(name)} is not a named spec; if it is a binary "
             "curve, give its explicit parameters (openssl ecparam -param_enc explicit)"
         )
     domain = parameters.chosen.native
     if domain["field_id"]["field_type"] != "characteristic_two_field":
-        raise unsupported(
-            "the curve is over a prime field, and only binary curves are read from PEM or DER"
-        )
+        reason = "the curve is over a prime field, and only binary curves are read from PEM or DER"
+        raise _Foreign(unsupported(reason))
     field = domain["field_id"]["parameters"]
     m, terms = check_degree(field["m"]), field["parameters"]
     # asn1crypto has the wrong OIDs for the bases, so go by their parameters.

@@ -63,6 +63,8 @@ def decode(data: bytes) -> str:
         encoding = "utf-32"
     elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encoding = "utf-16"
+    elif bytes(3) in (data[:3], data[1:4]):
+        encoding = "utf-32-le" if data[0] else "utf-32-be"
     elif 0 in data[:2]:
         encoding = "utf-16-le" if data[0] else "utf-16-be"
     else:

@@ -1,5 +1,6 @@
 """Binary curves in the JSON of the Standard Curve Database (J08nY/std-curves)."""
 
+from difflib import get_close_matches
 from typing import Any
 
 from ..algebra import gf2
@@ -14,6 +15,7 @@ from .prefix import prefix_from_name
 from .text import parse_integer, plain, quoted
 
 _LISTED = 100  # names in a message
+_OPTIONAL = "generator", "order", "cofactor"
 _KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
 
 
@@ -24,8 +26,10 @@ def parse_json(text: str, pick: str = "") -> Draft:
     curves = _get(top, "curves", list) if is_category else top if isinstance(top, list) else [top]
     if pick:
         names = [_get(curve, "name", str) for curve in curves]
-        curves = [c for c, n in zip(curves, names, strict=True) if name_key(n) == name_key(pick)]
-        if not curves:
+        picked = [c for c, n in zip(curves, names, strict=True) if name_key(n) == name_key(pick)]
+        if not picked and (named := find_named(pick)):
+            picked = [c for c, n in zip(curves, names, strict=True) if find_named(n) is named][:1]
+        if not (curves := picked):
             raise unknown("curve", pick, names[:_LISTED])
     if len(curves) == 1:
         return _draft(curves[0])
@@ -43,6 +47,11 @@ def _draft(entry: object) -> Draft:
             f"the field's type is {quoted(kind)}, and only binary curves are read from JSON"
         )
     assert isinstance(entry, dict)
+    # Other keys are for other readers; but a misspelt optional one would be derived in silence.
+    missing = [key for key in _OPTIONAL if key not in entry]
+    for key in entry:
+        if get_close_matches(key[:80].lower(), missing, cutoff=0.8):
+            raise unknown("key", key, missing)
     if (form := plain(_get(entry, "form", str, "Weierstrass"))) != "weierstrass":
         raise InputError(f"the curve's form is {quoted(form)}, and only Weierstrass is read")
     field = entry["field"]

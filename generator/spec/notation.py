@@ -5,7 +5,7 @@ import re
 from ..algebra import gf2
 from ..errors import InputError
 from .binomial import check_prime, extension_of, least_binomial
-from .draft import Draft, NormalDraft
+from .draft import Draft, NormalDraft, unsupported
 from .expression import MAX_LENGTH, parse_expression, parse_number, typed
 from .modulus import sparsest
 from .polynomial import parse_polynomial
@@ -70,6 +70,8 @@ def split_ring(given: str) -> tuple[int, str, str] | None:
         return None
     if not match["modulus"]:
         raise InputError(f"a polynomial must follow [{variable}], as in GF(7)[x]/(x^2 + 1)")
+    if re.fullmatch(r"\(2\^[0-9]+\)", match["size"]) and match["size"] != "(2^1)":
+        raise unsupported(f"the coefficients must be in a prime field, as in GF(2)[{variable}]/(f)")
     p = check_prime(parse_number(match["size"], "the characteristic"))
     return p, variable, match["modulus"]
 

@@ -12,8 +12,13 @@ from .text import plain, quoted
 
 _MAX_LENGTH = 1 << 16  # holds every term of the highest degree, in the longest notation
 _REWRITES = [
-    (r"[$`'\"]|\\[,;! ()\[\]]", " "),  # LaTeX's and Markdown's delimiters and spacing
-    (r"^ *[a-z] ?\( ?[a-z] ?\) ?:?=|^ *[a-z] ?:?=|[.;] *$", ""),  # "f(x) =" and a full stop
+    (r"</?(i|em|var|math)>|\\(left|right|(display|text)style)\b|\\\\$|&(?==)", ""),
+    (r"[$`'\"‘’“”]|\\[,;! ()\[\]]", " "),  # LaTeX's and Markdown's delimiters and spacing
+    (r"^\{([^=]*=.*)\}$", r"\1"),  # as Wikipedia wraps a formula
+    (r"\\(alpha|beta|gamma|theta|omega|xi|zeta)(?![a-z])", "α"),
+    (r"^([a-z](_\{?\w+\}?)? ?(\( ?[a-zα-ω] ?\) ?)?:?=|polynomial:)", ""),  # as in "f(x) ="
+    (r"[.;,]$|,? (over|in) (gf\(2\)|f_?2)(\[[a-z]\])?[.,]?$", ""),
+    (r"ˆ", "^"),
     (r"^ *poly\((.*), ?gf\(2\)\) *$", r"\1"),
     (r"<sup> ?([0-9]+) ?</sup>|(?:\^|\*\*) ?[{(] ?([0-9]+) ?[})]", r"^\1\2"),
     (r"\*\*", "^"),
@@ -33,8 +38,8 @@ def parse_polynomial(given: str, degree: int | None = None) -> int:
     if len(given) > _MAX_LENGTH:
         raise InputError(f"the polynomial is longer than the limit of {_MAX_LENGTH} characters")
     text = plain(given)
-    if re.fullmatch("(m ?=|degree) ?[0-9]{1,9}", text):
-        raise InputError(f"for a degree alone, write 'GF(2^{re.sub('[^0-9]', '', text)})'")
+    if alone := re.fullmatch(r"(?:m ?=|degree|(?:g?f_?)?2(?:\^|\*\*)) ?([0-9]{1,9})", text):
+        raise InputError(f"for a degree alone, write 'GF(2^{alone[1]})'")
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text).strip()
     if "normal" in text:
@@ -68,8 +73,10 @@ def _unbracketed(text: str) -> str:
 def _modulus(text: str, forms: set[str], degree: int | None) -> int:
     top = 1 << degree if degree else 0
     if re.fullmatch("0|[1-9][0-9]*", text):
-        raise _ambiguous(_number(text))
+        raise _ambiguous(_number(text), degree)
     words = re.split(" ?[,;] ?| ", text.rstrip(","))
+    if words[2:] == ["0", "0"]:  # Bouncy Castle pads a trinomial to a pentanomial's length
+        del words[3]
     is_list = all(re.fullmatch("-1|0|[1-9][0-9]*", word) for word in words)
     if not is_list and (bits := _bits(text)) is not None:
         return _from_bits(bits, forms, top)
@@ -90,8 +97,8 @@ def _modulus(text: str, forms: set[str], degree: int | None) -> int:
 
 
 def _bits(text: str) -> int | None:
-    if re.fullmatch("0b[01_]*1", text):
-        return int(text[2:].replace("_", ""), 2)
+    if re.fullmatch("0b_*[01][01_ ]*", text):
+        return int(re.sub("[ _]", "", text[2:]), 2)
     if match := re.fullmatch("(?:0x)?([0-9a-f][0-9a-f :_]*)(?:ul{0,2}|ll?)?", text):
         return int(re.sub("[ :_]", "", match[1]), 16)
     return None
@@ -124,6 +131,8 @@ def _algebraic(text: str) -> list[int]:
             raise InputError(
                 f"cannot read the term {quoted(term)} of the polynomial; write it as "
                 "'z^233 + z^74 + 1', as the exponents '233,74,0', or in hex with 0x"
+                + "; over an odd prime, as 'GF(2^29-3)[x]/(x^7-2)'"
+                * term[:1].isdigit()
             )
         exponents.append(_number(match[2] or "1") if match[1] else 0)
         variables.add(match[1])
@@ -138,7 +147,12 @@ def _number(digits: str) -> int:
     return int(digits)
 
 
-def _ambiguous(number: int) -> InputError:
+def _ambiguous(number: int, degree: int | None) -> InputError:
+    if degree and 0 < number < degree:
+        return InputError(
+            f"the bare number {number} is ambiguous: for a trinomial write '{degree},{number},0', "
+            f"and for the bits of the lower terms write '{number:#x} degree {degree}'"
+        )
     if number < 2:
         check_degree(0)
     digits = str(number)

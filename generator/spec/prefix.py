@@ -41,7 +41,7 @@ def prefix_from_name(name: str) -> str:
     if not prefix:
         return ""
     usable = prefix[0].isalpha() and not _RESERVED.fullmatch(prefix)
-    return check_prefix(prefix if usable else f"fs_{prefix}")
+    return check_prefix((prefix if usable else f"fs_{prefix}")[:MAX_PREFIX_LENGTH].rstrip("_"))
 
 
 def default_prefix(field: BinaryField | ExtensionField, curve: Curve | None) -> str:

@@ -49,9 +49,10 @@ def parse_toml(text: str, usual: UsualModulus | None = None) -> Draft:
     elif isinstance(binomial := field.get("polynomial", "x"), str):
         terms, variable = parse_expression(binomial, "the polynomial")
         extension = extension_of(p, terms)
-        if (
-            m := parse_integer(field.get("degree", extension.degree), "degree")
-        ) != extension.degree:
+        m = parse_integer(field.get("degree", extension.degree), "degree")
+        if m != extension.degree and "polynomial" not in field:
+            raise _lacks_polynomial(p, m)
+        if m != extension.degree:
             raise InputError(
                 f"the degree is {quoted(m)}, but the polynomial's is {extension.degree}"
             )
@@ -113,10 +114,13 @@ def _modulus(
         raise InputError("'degree' alone needs basis = \"normal\"; else give `polynomial`")
     _table(field, "field", required=["polynomial"])
     if m := binary_degree(text := _polynomial_text(field["polynomial"], source)):
-        raise InputError(
-            f"a file must give the polynomial; `fieldsmith show 'GF(2^{m})'` finds one"
-        )
+        raise _lacks_polynomial(2, m)
     return parse_polynomial(text, degree)
+
+
+def _lacks_polynomial(p: int, m: int) -> InputError:
+    command = f"fieldsmith show 'GF({p}^{quoted(m)})'"
+    return InputError(f"a file must give the polynomial; `{command}` finds one")
 
 
 def _is_one(value: object) -> bool:
@@ -135,7 +139,9 @@ def _load(text: str) -> dict[str, Any]:
     except RecursionError:
         raise InputError("the file is nested too deeply") from None
     except ValueError as error:
-        raise InputError(f"not valid TOML, JSON, PEM or DER: {error}") from None
+        hint = "; put text in single quotes, as in polynomial = 'z^7 + z + 1'"
+        hint *= str(error).startswith(("Invalid value", "Expected newline", "Unescaped"))
+        raise InputError(f"not valid TOML, JSON, PEM or DER: {error}{hint}") from None
 
 
 def _table(value: object, name: str, required: Sequence[str] = ()) -> dict[str, Any]:
@@ -193,7 +199,10 @@ def _element(value: object, key: str, field: ExtensionField, variable: str) -> i
 
 def _polynomial_text(value: object, source: str) -> str:
     if isinstance(value, list):
-        return ",".join(_text(exponent, "an exponent") for exponent in value)
+        # The constant term, which is optional, keeps one exponent from reading as a bare number.
+        return ",".join(
+            _text(exponent, "an exponent") for exponent in value + [0] * (len(value) == 1)
+        )
     # Unquoted, 0x11b is a polynomial but 283 may be a degree; only the source tells them apart.
     if isinstance(value, int) and re.search(
         r"(?im)^[^#\n]*polynomial\W?[ \t]*=[ \t]*0[xb]", source

@@ -102,7 +102,7 @@ def test_irreducibility_agrees_with_sympy():
         ("GF((2^31-1)^4)", "no binomial of degree 4"),
         ("GF(2^32+1)", "not prime: 641 divides it"),
         ("GF(256)", r"GF\(2\^8\)"),
-        ("GF(2^8)[x]/(x^2+x+1)", "256 is not prime"),
+        ("GF(2^8)[x]/(x^2+x+1)", "must be in a prime field"),
         ("GF(1)", "not prime"),
         ("GF(-7)", "not prime"),
         ("2**255-19", "255 bits, above the limit of 64"),

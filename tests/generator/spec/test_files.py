@@ -236,7 +236,7 @@ def test_keys_and_certificates(read, command, form):
         ("ecparam -name secp256k1 -param_enc explicit", "prime field"),
         ("ecparam -name Oakley-EC2N-3 -param_enc explicit", "order .* is not prime"),
         ("ecparam -name Oakley-EC2N-4 -param_enc explicit", "order .* is not prime"),
-        ("genpkey -algorithm ed25519", "no EC parameters"),
+        ("genpkey -algorithm ed25519", "for ED25519"),
         ("genpkey -algorithm ed25519 -aes128 -pass pass:word", "encrypted"),
     ],
 )

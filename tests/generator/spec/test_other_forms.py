@@ -67,6 +67,10 @@ def openssl(command, data=None):
         ("0xd8 reflected", "AES"),
         ("0xd8, degree 8, reflected", "AES"),
         (f"0xe1{'00' * 15} reflected", "GHASH"),
+        ("0b1 0001 1011", "AES"),
+        ("0b11011000 reflected", "AES"),
+        ("Polynomial: 01:1b", "AES"),
+        ("(167, 6, 0, 0)", "167,6"),
         ("0x11bULL", "AES"),
         ("'α^8 + α^4 + 1*α^3 + α + 1 = 0'", "AES"),
         ("x^8 + x^4 + x^3 + x + 1 (mod 2)", "AES"),
@@ -77,7 +81,8 @@ def openssl(command, data=None):
 )
 def test_notations_as_arguments_and_in_files(read, text, same):
     in_file = read(f'[field]\npolynomial = "{text}"')
-    assert read_spec(text).field == in_file.field == read_spec(same).field
+    assert read_spec(text).field == in_file.field == read(f"{text}\n").field
+    assert in_file.field == read_spec(same).field
 
 
 @pytest.mark.parametrize(
@@ -85,6 +90,7 @@ def test_notations_as_arguments_and_in_files(read, text, same):
     [
         ("degree = 128\npolynomial = 0x87", "GHASH"),
         ("degree = 8\npolynomial = [4, 3, 1]", "AES"),
+        ("degree = 233\npolynomial = [74]", "233,74"),
         ('characteristic = "ff:ff:ff:ff:00:00:00:01"', "Goldilocks"),
         ('characteristic = "0xFFFFFFFF 00000001"', "Goldilocks"),
     ],
@@ -107,7 +113,11 @@ def test_keys(read, keys, same):
         ("100011011", "for binary digits write '0b100011011'"),
         ("65537", r"for the prime field write 'GF\(65537\)'"),
         ("m = 163", r"write 'GF\(2\^163\)'"),
+        ("2^163", r"write 'GF\(2\^163\)'"),
+        ("74 degree 233", "'233,74,0'.*'0x4a degree 233'"),
+        ("0x7fffffff", r"reducible.*'GF\(2147483647\)'"),
         ("sect193k1", "did you mean"),
+        ("secp283k1", "did you mean 'K-283'"),
     ],
 )
 def test_what_is_ambiguous_gets_its_readings(text, cause):
@@ -150,6 +160,32 @@ def test_json_without_a_generator(read):
     assert "another generator" in spec.warnings[-1]
 
 
+@pytest.mark.parametrize("key", ["Generator", "genrator"])
+def test_json_with_a_misspelt_generator(read, key):
+    given = entry("sect113r1")
+    given[key] = given.pop("generator")
+    with pytest.raises(InputError, match="did you mean 'generator'"):
+        read(given)
+
+
+@pytest.mark.parametrize("encoding", ["utf-32-le", "utf-32-be", "utf-16-be"])
+def test_wide_text_without_a_byte_order_mark(read, encoding):
+    assert read('[field]\npolynomial = "7,1"\n'.encode(encoding)).name == "gf2_7_1"
+
+
+def test_a_long_name_is_cut_to_a_prefix(read):
+    assert read(f'name = "{"curve " * 20}"\n[field]\npolynomial = "7,1"').name == "_".join(
+        ["curve"] * 8
+    )
+
+
+def test_a_bare_key_is_neither_read_nor_quoted(read):
+    key = f"{read_spec('B-163').curve.gx:x}"
+    with pytest.raises(InputError, match="not valid TOML") as refusal:
+        read(key)
+    assert key[:8] not in str(refusal.value)
+
+
 def test_a_pasted_block_with_a_name_in_another_script(read):
     assert read('```toml\nname = "Поле"\n[field]\npolynomial = "7,1"\n```\n').name == "gf2_7_1"
     assert read(entry("sect113r1", cofactor=2.0)) == read_spec("sect113r1")
@@ -159,6 +195,7 @@ def test_json_category(read):
     prime = {"name": "P-256", "field": {"type": "Prime", "p": "0x17"}}
     category = {"name": "Some", "curves": [prime, entry("sect113r1"), entry("sect113r2")]}
     assert read(category, "#SECT113R2") == read_spec("sect113r2")
+    assert read(category, "#1.3.132.0.5") == read_spec("sect113r2")
     for pick, cause in {
         "": "3 curves.*#NAME.*are 'sect113r1', 'sect113r2'",
         "#P-256": "'prime', and only binary curves",
@@ -183,6 +220,9 @@ def test_json_in_an_unknown_normal_basis(read):
         ('{"order": 1, "order": 2}', "'order' has two values"),
         ('{"a":' * 20_000, "nested too deeply"),
         ("".join(f"k{i}{'.a' * 199} = 1\n" for i in range(30)), "nested too deeply"),
+        ("[field]\npolynomial = z^7 + z + 1", "single quotes"),
+        ("[field]\ncharacteristic = 7\ndegree = 2", r"must give the polynomial.*GF\(7\^2\)"),
+        ("[field]\ncharacteristic = 3\n[curve]\na = -1\nb = -1", "no point but the identity"),
         ("ecdsa-sha2-nistp256 AAAAE2Vj", "SSH key"),
         ("-----BEGIN OPENSSH PRIVATE KEY-----\n", "SSH key"),
         (ECDomainParameters("named", ObjectIdentifier("1.3" + ".1" * 33_000).dotted).dump(), "32"),
@@ -213,6 +253,30 @@ def test_openssl_text(read, name, options):
 def test_the_text_of_a_key_and_a_request(read, command):
     key = openssl("ecparam -name sect113r1 -genkey -noout")
     assert read(openssl(command, key)) == read_spec("sect113r1")
+
+
+@needs_openssl
+@pytest.mark.parametrize(
+    ("command", "alone"),
+    [
+        ("genpkey -algorithm ed25519", "for ED25519"),
+        ("ecparam -name prime256v1 -genkey", "large prime field"),
+        ("genpkey -algorithm ed25519 -aes128 -pass pass:word", "encrypted"),
+    ],
+)
+def test_blocks_without_a_binary_curve_are_passed_over(read, command, alone):
+    own, other = openssl("ecparam -name sect113r1"), openssl(command)
+    assert read(own + other) == read(other + own) == read_spec("sect113r1")
+    with pytest.raises(InputError, match=alone):
+        read(other)
+
+
+@needs_openssl
+def test_blocks_are_compared_as_curves(read):
+    named, explicit = (openssl(f"ecparam -name sect113r1 {o}") for o in ("", "-param_enc explicit"))
+    assert read(named + explicit) == read_spec("sect113r1")
+    with pytest.raises(InputError, match="different curves"):
+        read(explicit + openssl("ecparam -name sect113r2"))
 
 
 def test_a_pipe_is_read_and_a_folder_or_an_endless_device_is_refused(tmp_path):

@@ -1,0 +1,99 @@
+"""From a draft to a checked spec, with its standard names if it has any."""
+
+from dataclasses import replace
+
+from ..algebra import gf2
+from .binomial import checked_extension
+from .catalogue import find_named, named_specs
+from .curve import checked_curve, weaknesses
+from .draft import CurveDraft, Draft, NormalDraft
+from .model import BinaryField, Curve, ExtensionField, Spec
+from .modulus import checked_field
+from .normal import checked_basis, checked_type, in_polynomial_basis
+from .odd_curve import caveats, checked_odd_curve
+from .prefix import default_prefix
+
+
+def checked(draft: Draft, argument: str = "") -> Spec:
+    field: BinaryField | ExtensionField
+    curve: Curve | None = None
+    warnings: tuple[str, ...] = ()
+    if draft.extension:
+        field = checked_extension(draft.extension)
+        if draft.curve:
+            curve = checked_odd_curve(field, draft.curve)
+            warnings = tuple(caveats(field, curve))
+    else:
+        field = checked_field(draft.modulus)
+        if draft.normal:
+            field = replace(field, normal=checked_basis(field.modulus, draft.normal))
+        if given := draft.curve:
+            curve = checked_curve(
+                field, in_polynomial_basis(field, given) if field.normal else given
+            )
+            warnings = tuple(weaknesses(field, curve))
+    spec = Spec(
+        name=draft.name or default_prefix(field, curve),
+        field=field,
+        curve=curve,
+        choices=dict(draft.choices),
+        argument=argument
+        or (field.text if draft.extension or draft.normal else gf2.to_text(draft.modulus)),
+        warnings=warnings,
+        description=draft.description,
+    )
+    if draft.normal:
+        return _recognised_normal(spec, draft)
+    return _recognised(spec, draft)
+
+
+def as_written(field: BinaryField | ExtensionField, curve: Curve | CurveDraft) -> CurveDraft:
+    gx, gy = (value and field.written(value) for value in (curve.gx, curve.gy))
+    a, b = field.written(curve.a), field.written(curve.b)
+    return CurveDraft(a, b, curve.order, curve.cofactor, gx, gy)
+
+
+def _recognised_normal(spec: Spec, draft: Draft) -> Spec:
+    """A named curve in other bytes is not that curve to its aliases, so it has none of them."""
+    field, basis = spec.binary, spec.binary.normal
+    assert basis
+    if not spec.curve:
+        spec = _recognised(replace(spec, normal=basis), draft)
+        named = find_named(spec.aliases[0]) if spec.aliases else None
+        is_plain = named and not draft.name and not draft.choices
+        return _as_named(spec, named.aliases[0], named.description) if named and is_plain else spec
+    if (same := _recognised(spec, draft)).aliases:
+        return same
+    twin = _recognised(replace(spec, field=BinaryField(field.modulus)), Draft())
+    if not twin.aliases or basis != checked_basis(field.modulus, NormalDraft(basis.type)):
+        return replace(same, warnings=tuple(dict.fromkeys(same.warnings + twin.warnings)))
+    is_smallest = basis.type == checked_type(field.degree, NormalDraft())
+    name = f"{twin.name}_normal{'' if is_smallest else basis.type}"
+    if draft.name not in ("", name) or draft.choices:
+        return replace(spec, name=draft.name or name)
+    title = f"{twin.aliases[0]} normal" + f" type {basis.type}" * (not is_smallest)
+    return _as_named(replace(spec, name=name), title, f"{twin.aliases[0]} in a normal basis")
+
+
+def _as_named(spec: Spec, title: str, description: str) -> Spec:
+    """Any file that says no more than the name does gives the same output as the name."""
+    return replace(spec, argument=title, description=description)
+
+
+def _recognised(spec: Spec, draft: Draft) -> Spec:
+    """Standard names follow from the parameters: an edited copy of a named spec has lost them."""
+    for named in named_specs():
+        if named.field != spec.field:
+            continue
+        if not named.curve and not spec.curve:
+            return replace(spec, aliases=named.aliases)
+        own = spec.curve and as_written(spec.field, spec.curve)
+        if named.curve and own and (named.curve.a, named.curve.b) == (own.a, own.b):
+            title = named.aliases[0]
+            if named.curve != own:
+                note = f"this is the curve of {title} with another generator, so keys will differ"
+                return replace(spec, warnings=(*spec.warnings, note))
+            spec = replace(spec, name=draft.name or named.name, aliases=named.aliases)
+            is_plain = spec.name == named.name and not spec.choices
+            return _as_named(spec, title, named.description) if is_plain else spec
+    return spec
