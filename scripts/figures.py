@@ -92,7 +92,7 @@ def sections(results: Results) -> list[str]:
         ),
         "Sizes in KiB:",
         table(
-            ["curve", "target", "code", "tables", "stack of kP", "most stack"],
+            ["curve", "target", "code", "tables", "stack of kP"],
             (
                 [curve, f"`{target}`", *sizes(own["details"][target], rows)]
                 for curve, own in results.items()
@@ -103,8 +103,7 @@ def sections(results: Results) -> list[str]:
 
 
 def sizes(details: dict[str, Any], rows: dict[str, Any]) -> list[str]:
-    most = max(row["stack_bytes"] or 0 for row in rows.values())
-    found = details["code_bytes"], details["table_bytes"], rows[KP]["stack_bytes"], most
+    found = details["code_bytes"], details["table_bytes"], rows[KP]["stack_bytes"]
     return [figure(size and size / 1024) for size in found]
 
 
