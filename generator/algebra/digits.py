@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import count, product
@@ -75,6 +75,12 @@ class Expansion:
             rho -= self.alphas[u]
         scaled = rho * power(self.mu, self.stride).conjugate
         return Tau(scaled.x >> self.stride, scaled.y >> self.stride, self.mu)
+
+    def residues(self, rho: Tau) -> Iterator[int]:
+        """Of each digit of a NAF, lowest first."""
+        while rho:
+            yield self.residue(rho)
+            rho = self.rest(rho)
 
     def radius(self, norm: int, digits: int) -> int:
         """Bounds |rho| after so many digits, given a bound on its first norm."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..algebra import gf2
 from ..spec.catalogue import find_named, named_specs
+from ..spec.model import is_koblitz
 from .circuits import root_of_z, shared_costs, unshared_costs
 from .search import Each, Found, in_turn, search
 from .software import Kernels
@@ -38,7 +39,8 @@ class Question:
     def curve(self) -> str | None:
         """The name of this degree's standard Koblitz curve, whose kP the model prices."""
         here = (d for d in named_specs() if gf2.degree(d.modulus) == self.degree)
-        return next((d.aliases[0] for d in here if d.curve and d.curve.b == 1 >= d.curve.a), None)
+        koblitz = (d for d in here if d.curve and is_koblitz(d.curve.a, d.curve.b))
+        return next((d.aliases[0] for d in koblitz), None)
 
 
 def survey(q: Question, each: Each = in_turn) -> tuple[Found, list[Row]]:

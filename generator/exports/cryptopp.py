@@ -1,22 +1,18 @@
 """A subclass of Crypto++'s binary fields, and curves over it."""
 
 from ..algebra import gf2
-from ..errors import InputError
-from ..spec.model import BinaryField
 from ..variant import Variant
-from .project import Kind, Values
+from .project import Kind, Values, polynomial_field
 
 # By the number of terms. Only these two classes can write their polynomial in DER.
 _SPARSE_CLASSES = {3: "GF2NT", 5: "GF2NPP"}
 
 
 def _spec_values(variant: Variant) -> Values:
-    spec = variant.spec
-    if not isinstance(spec.field, BinaryField) or spec.field.normal:
-        raise InputError(f"Crypto++'s GF2NP needs a binary polynomial basis; {spec.name} has none")
-    exponents = gf2.exponents(spec.field.modulus)
+    field = polynomial_field(variant.spec, "Crypto++'s GF2NP")
+    exponents = gf2.exponents(field.modulus)
     return {
-        "polynomial": gf2.to_text(spec.field.modulus),
+        "polynomial": gf2.to_text(field.modulus),
         "exponents": exponents,
         "base": _SPARSE_CLASSES.get(len(exponents), "GF2NP"),
     }

@@ -10,11 +10,10 @@ from ..errors import InputError
 from ..fields.binary.field import MULTISQUARE, BinaryField
 from ..fields.layout import Layout
 from ..ir.nodes import Function, reachable
-from ..spec import model
 from ..targets import TARGETS, emit_go
 from ..variant import Variant
 from .bindings import project_name
-from .project import Kind, Values
+from .project import Kind, Values, polynomial_field
 
 ASSEMBLY, FALLBACK = "peachpy", "portable"
 # Keywords, names that the go command treats apart, and Windows's devices, which it refuses.
@@ -29,8 +28,7 @@ SERVED = {OPTIMISE.name: ("speed",), MULTISQUARE.name: ("auto", "repeated")}
 
 def _check(variant: Variant) -> None:
     spec = variant.spec
-    if not isinstance(spec.field, model.BinaryField) or spec.field.normal:
-        raise InputError(f"export go needs a binary field in a polynomial basis, not {spec.name}")
+    polynomial_field(spec, "export go")
     if spec.representation or spec.normal:
         raise InputError("export go computes in the field's own basis; leave out `representation`")
     if others := [name for name in variant.target_names if name not in (ASSEMBLY, FALLBACK)]:

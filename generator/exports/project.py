@@ -9,6 +9,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..rendering import TEMPLATES, render
+from ..spec.model import BinaryField, Spec
 from ..variant import Variant
 from ..version import VERSION
 
@@ -54,6 +55,12 @@ class Kind:
         if clash := texts.keys() & {name.partition("/")[0] for name in texts if "/" in name}:
             raise InputError(f"the export has a file named {min(clash)}; give another --prefix")
         return texts
+
+
+def polynomial_field(spec: Spec, user: str) -> BinaryField:
+    if not isinstance(spec.field, BinaryField) or spec.field.normal:
+        raise InputError(f"{user} needs a binary field in a polynomial basis, not {spec.name}")
+    return spec.field
 
 
 def _check_names(libraries: Sequence[tuple[Variant, Files]]) -> None:

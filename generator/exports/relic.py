@@ -2,17 +2,15 @@
 
 from ..algebra import gf2
 from ..errors import InputError
-from ..spec.model import BinaryField
 from ..variant import Variant
-from .project import Kind, Values
+from .project import Kind, Values, polynomial_field
 
 _DIGIT_BITS = 64
 
 
 def _spec_values(variant: Variant) -> Values:
     spec = variant.spec
-    if not isinstance(spec.field, BinaryField) or spec.field.normal:
-        raise InputError(f"RELIC's fb module needs a binary polynomial basis; {spec.name} has none")
+    field = polynomial_field(spec, "RELIC's fb module")
     if spec.representation or spec.normal:
         raise InputError(
             "RELIC reads the words of an element itself, so export relic takes no representation; "
@@ -21,10 +19,10 @@ def _spec_values(variant: Variant) -> Values:
     if variant.prefix != variant.prefix.lower():
         raise InputError("RELIC looks for a back end in lower case, so the prefix must be too")
     # As in RELIC, the leading term is lost where the degree fills the last digit.
-    shifts = range(0, spec.field.degree, _DIGIT_BITS)
+    shifts = range(0, field.degree, _DIGIT_BITS)
     return {
-        "polynomial": gf2.to_text(spec.field.modulus),
-        "modulus_digits": tuple((spec.field.modulus >> s) % 2**_DIGIT_BITS for s in shifts),
+        "polynomial": gf2.to_text(field.modulus),
+        "modulus_digits": tuple((field.modulus >> s) % 2**_DIGIT_BITS for s in shifts),
     }
 
 

@@ -6,7 +6,7 @@ from ..errors import InputError
 from ..spec import read_spec
 from ..spec.model import BinaryField, Spec
 from ..variant import Variant
-from .project import Kind, Values
+from .project import Kind, Values, polynomial_field
 
 _WORD_BITS = 32
 _SPARE_BITS = 3  # tiny-ECDH-c leaves these above the degree
@@ -42,12 +42,11 @@ def _values(variants: Sequence[Variant]) -> Values:
 
 def _spec_values(variant: Variant) -> Values:
     spec = variant.spec
-    if not isinstance(spec.field, BinaryField) or spec.field.normal:
-        raise InputError(f"tiny-ECDH-c needs a binary polynomial basis; {spec.name} has none")
+    field = polynomial_field(spec, "tiny-ECDH-c")
     if not spec.curve:
         raise InputError(f"tiny-ECDH-c needs a curve, and {spec.name} is a field alone")
     order = spec.curve.order
-    key_bits = -(-(spec.field.degree + _SPARE_BITS) // _WORD_BITS) * _WORD_BITS
+    key_bits = -(-(field.degree + _SPARE_BITS) // _WORD_BITS) * _WORD_BITS
     # Where a = 0, tiny-ECDH-c's doubling also negates, so the odd bits of a key count negatively.
     negative_bits = sum(1 << i for i in range(1, key_bits, 2)) if spec.curve.a == 0 else 0
     return {

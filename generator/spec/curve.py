@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from ..algebra import tau
 from ..algebra.affine import AffineCurve, Point
+from ..algebra.digits import Expansion
 from ..errors import InputError
 from .counting import MAX_SUBFIELD, hasse_multiples, subfield_counts
 from .draft import CurveDraft
-from .model import BinaryField, Curve, ExtensionField
+from .model import BinaryField, Curve, ExtensionField, is_koblitz
 from .primes import is_prime, largest_prime_factor
 from .text import quoted
 
@@ -115,14 +116,13 @@ def order_and_cofactor(draft: CurveDraft, counts: list[int]) -> tuple[int, int]:
 
 def _multiply(curve: AffineCurve, k: int, p: Point) -> Point:
     """kP for any point. Solinas's tau-adic NAF takes a fraction of double-and-add's inversions."""
-    if curve.b != 1 or curve.a > 1:
+    if not is_koblitz(curve.a, curve.b):
         return curve.multiply(k, p)
     mu = tau.trace_of(curve.a)
     rest = tau.Tau(k, 0, mu) % (tau.power(mu, curve.field.degree) - tau.power(mu, 0))
-    x, y, total = rest.x, rest.y, None
-    while x or y:
-        if x % 2:
-            digit = 2 - (x - 2 * y) % 4
-            x, total = x - digit, curve.add(total, p if digit == 1 else curve.negate(p))
-        x, y, p = y + mu * x // 2, -x // 2, curve.frobenius(p)
+    total = None
+    for residue in Expansion(mu, 2, regular=False).residues(rest):
+        if residue % 2:
+            total = curve.add(total, p if residue == 1 else curve.negate(p))
+        p = curve.frobenius(p)
     return total

@@ -91,6 +91,11 @@ class ExtensionField:
         return {"characteristic": hex(self.characteristic), "modulus": self.text}
 
 
+def is_koblitz(a: int, b: int) -> bool:
+    """Of a binary curve with these coefficients."""
+    return b == 1 and a < 2
+
+
 @dataclass(frozen=True)
 class Curve:
     """y^2 + xy = x^3 + ax^2 + b, with a generator (gx, gy) of prime order."""
@@ -104,7 +109,7 @@ class Curve:
 
     @property
     def is_koblitz(self) -> bool:
-        return self.b == 1 and self.a < 2
+        return is_koblitz(self.a, self.b)
 
     @property
     def identity(self) -> dict[str, str]:

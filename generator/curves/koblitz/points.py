@@ -60,11 +60,8 @@ class Koblitz(Points[FrobeniusGroup]):
             group.new(b, "both_signs", 2),
             group.new(b, "total"),
         )
-        expansion, residues = Expansion(mu, 2, regular=False), []
-        rest = tau.annihilator(mu, self.context.degree, self.context.curve.order)
-        while rest:
-            residues.append(expansion.residue(rest))
-            rest = expansion.rest(rest)
+        delta = tau.annihilator(mu, self.context.degree, self.context.curve.order)
+        residues = list(Expansion(mu, 2, regular=False).residues(delta))
         digits = table("delta", tuple(reversed(residues)), "The NAF of delta, modulo 4.", 8)
         group.copy(signed, p)
         group.law("complete_negate")(signed + group.size, p)

@@ -12,7 +12,7 @@ from operator import add, or_
 from ...algebra import cyclic, phi
 from ...fields.extension.field import ExtensionField
 from ...ir.builder import Builder
-from ...ir.nodes import WORD, Ref, table
+from ...ir.nodes import Ref, table
 from ...ir.routine import Routines, routine
 from ..context import Context
 from .recoding import phi_digits
@@ -105,7 +105,5 @@ class Cyclic(Routines):
     def _factors(self) -> Ref:
         field, ring = self.field, self.field.ring
         rows = (ring.element(factor for _, factor in ring.conjugation(n)) for n in range(self.m))
-        words = (field.held(row) >> 64 * i & WORD.ones for row in rows for i in range(field.words))
-        return table(
-            f"conjugations_{field.form}", tuple(words), "What each power of phi scales by."
-        )
+        words = field.in_lanes([list(rows)])
+        return table(f"conjugations_{field.form}", words, "What each power of phi scales by.")
