@@ -1,7 +1,6 @@
 """Builds the OpenSSL provider of an export, and the configuration that switches it on."""
 
 import os
-import re
 import shlex
 import shutil
 import sys
@@ -14,13 +13,12 @@ from fieldsmith.harness.toolchain import CompileError, Toolchain
 
 MODULE = "fieldsmith.so"
 _PROBE = """\
-#include <stdio.h>
 #include <openssl/core_dispatch.h>
 #include <openssl/crypto.h>
 #ifdef OPENSSL_NO_EC2M
 #error "this OpenSSL was built without binary curves"
 #endif
-int main(void) { return fputs(OPENSSL_info(OPENSSL_INFO_CONFIG_DIR), stdout) < 0; }
+int main(void) { return !OPENSSL_info(OPENSSL_INFO_CONFIG_DIR); }
 """
 _NEEDED = "the provider needs OpenSSL 3 with its headers (libssl-dev on Debian)"
 
@@ -43,21 +41,23 @@ class ProviderBuilder:
             raise InputError(f"{_NEEDED}: {error}") from None
         if outcome.returncode:
             raise InputError(f"{_NEEDED}: a trial program {complaint(outcome)}")
-        self._system_configuration = Path(os.fsdecode(outcome.stdout), "openssl.cnf")
 
     def files(
         self, project: Mapping[str, str], libraries: Sequence[Mapping[str, str]], folder: Path
     ) -> dict[str, bytes]:
         """The module and its configuration, for a project that will stand in `folder`."""
-        system = self._system_configuration
-        lines = [b".include %s\n\n" % _quoted(system)] if system.is_file() else []
-        lines += [project["provider.cnf"].encode()]
-        lines += [b"module = %s\n" % _quoted(folder.resolve() / MODULE)]
         try:
-            module = self._module(project, libraries)
+            module, configure = self._module(project, libraries), self.configurer(project)
         except CompileError as error:
             raise InputError(f"cannot build the provider: {error}") from None
-        return {MODULE: module.read_bytes(), "openssl.cnf": b"".join(lines)}
+        if (outcome := run([configure, folder.resolve() / MODULE])).returncode:
+            raise InputError(f"cannot configure the provider: {complaint(outcome)}")
+        return {MODULE: module.read_bytes(), "openssl.cnf": outcome.stdout}
+
+    def configurer(self, project: Mapping[str, str]) -> Path:
+        source = {"configure.c": project["configure.c"]}
+        main = self._toolchain.compile("configure.c", source, *self._cflags)
+        return self._toolchain.link("configure", [main], *self._libs)
 
     def _module(self, project: Mapping[str, str], libraries: Sequence[Mapping[str, str]]) -> Path:
         own = {name: text for name, text in project.items() if name.startswith("provider-")}
@@ -81,9 +81,3 @@ def _pkg_config(option: str) -> list[str]:
         return []
     outcome = run(["pkg-config", option, "libcrypto"])
     return [] if outcome.returncode else shlex.split(os.fsdecode(outcome.stdout))
-
-
-def _quoted(path: Path) -> bytes:
-    """As config(5) reads a value: line breaks have escapes only outside quotes."""
-    escaped = re.sub(rb'["\\]', rb"\\\g<0>", os.fsencode(path))
-    return b'"%s"' % escaped.replace(b"\n", rb'"\n"').replace(b"\r", rb'"\r"')

@@ -72,6 +72,4 @@ def _declared(variant: Variant, header: str) -> Values:
         "structs": structs,
         "functions": functions,
         "sizes": dict(re.findall(rf"#define {p.upper()}_(\w+_BYTES) (\d+)", header)),
-        "has_points": "point_mul" in functions,
-        "has_keys": "ecdsa_sign" in functions,
     }

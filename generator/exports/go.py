@@ -29,7 +29,7 @@ SERVED = {OPTIMISE.name: ("speed",), MULTISQUARE.name: ("auto", "repeated")}
 def _check(variant: Variant) -> None:
     spec = variant.spec
     polynomial_field(spec, "export go")
-    if spec.representation or spec.normal:
+    if spec.leaves_its_polynomial:
         raise InputError("export go computes in the field's own basis; leave out `representation`")
     if others := [name for name in variant.target_names if name not in (ASSEMBLY, FALLBACK)]:
         raise InputError(f"export go has the targets {ASSEMBLY} and {FALLBACK}, not {others[0]}")

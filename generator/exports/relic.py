@@ -11,7 +11,7 @@ _DIGIT_BITS = 64
 def _spec_values(variant: Variant) -> Values:
     spec = variant.spec
     field = polynomial_field(spec, "RELIC's fb module")
-    if spec.representation or spec.normal:
+    if spec.leaves_its_polynomial:
         raise InputError(
             "RELIC reads the words of an element itself, so export relic takes no representation; "
             "give the polynomial that RELIC is to use as the SPEC"

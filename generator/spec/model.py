@@ -152,5 +152,10 @@ class Spec:
         return self.field
 
     @property
+    def leaves_its_polynomial(self) -> bool:
+        """Whether an element's words are in another basis than that of the field's polynomial."""
+        return bool(self.representation or self.normal)
+
+    @property
     def working_modulus(self) -> int:
         return self.representation or self.binary.modulus

@@ -152,6 +152,36 @@ static void secrets(EVP_PKEY *ours, EVP_PKEY *theirs)
     EVP_PKEY_CTX_free(context);
 }
 
+/* Under a key plus the point of order 2, stock accepts about half of that key's signatures. */
+static void shifted_signer(const EC_GROUP *curve, const EC_POINT *order_two, EVP_PKEY *key)
+{
+    Bytes encoded, digest = {.len = 32};
+    EC_POINT *point = EC_POINT_new(curve);
+    EVP_PKEY *shifted = EVP_PKEY_dup(key);
+    OSSL_PARAM unknown[] = {OSSL_PARAM_int("unknown", &encoded.result), OSSL_PARAM_END};
+
+    CHECK(EVP_PKEY_get_octet_string_param(key, OSSL_PKEY_PARAM_PUB_KEY, encoded.data, 999, &encoded.len));
+    CHECK(EC_POINT_oct2point(curve, point, encoded.data, encoded.len, NULL));
+    CHECK(EC_POINT_add(curve, point, point, order_two, NULL));
+    encoded.len = EC_POINT_point2oct(curve, point, 4, encoded.data, sizeof encoded.data, NULL);
+    CHECK(EVP_PKEY_set1_encoded_public_key(shifted, encoded.data, encoded.len) == 1);
+    CHECK(EVP_Q_digest(plain, "SHA256", NULL, "message", 7, digest.data, NULL));
+    for (int i = 0; i < 64; i++) {
+        Bytes signature = sign(fast, key, NULL, digest, 999);
+        const OSSL_PARAM *params = i & 1 ? unknown : NULL;
+        EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(fast, shifted, NULL);
+        EVP_MD_CTX *verifier = EVP_MD_CTX_new();
+        CHECK(EVP_PKEY_verify_init_ex(context, params) == 1);
+        CHECK(EVP_PKEY_verify(context, signature.data, signature.len, digest.data, digest.len) == 0);
+        CHECK(EVP_DigestVerifyInit_ex(verifier, NULL, "SHA256", fast, NULL, shifted, params) == 1);
+        CHECK(EVP_DigestVerify(verifier, signature.data, signature.len, (const void *)"message", 7) == 0);
+        EVP_PKEY_CTX_free(context);
+        EVP_MD_CTX_free(verifier);
+    }
+    EVP_PKEY_free(shifted);
+    EC_POINT_free(point);
+}
+
 /* G plus the point of order 2 is on the curve, but outside the subgroup. */
 static void outsider(EVP_PKEY *ours, EVP_PKEY *theirs)
 {
@@ -159,8 +189,11 @@ static void outsider(EVP_PKEY *ours, EVP_PKEY *theirs)
     EC_POINT *point = EC_POINT_new(curve);
     Bytes encoded = {.data = {2}, .len = 1 + (size_t)(EC_GROUP_get_degree(curve) + 7) / 8};
     CHECK(EC_POINT_oct2point(curve, point, encoded.data, encoded.len, NULL));
+    shifted_signer(curve, point, ours);
     int on = 1;
     OSSL_PARAM cofactor[] = {OSSL_PARAM_int(OSSL_EXCHANGE_PARAM_EC_ECDH_COFACTOR_MODE, &on), OSSL_PARAM_END};
+    /* The second setting sends a context to the stock code. */
+    OSSL_PARAM unknown[] = {cofactor[0], OSSL_PARAM_int("unknown", &on), OSSL_PARAM_END};
     EVP_PKEY *peer = EVP_PKEY_dup(ours), *plain_peer = EVP_PKEY_dup(theirs);
 
     for (int shifted = 0; shifted < 2; shifted++) {
@@ -169,6 +202,8 @@ static void outsider(EVP_PKEY *ours, EVP_PKEY *theirs)
         CHECK(EVP_PKEY_set1_encoded_public_key(plain_peer, encoded.data, encoded.len) == 1);
         CHECK(derive(fast, ours, peer, NULL, 100, 1).result == 0);
         CHECK(derive(fast, ours, peer, NULL, 100, 0).result == 0);
+        CHECK(derive(fast, ours, peer, unknown + 1, 100, 0).result == 0);
+        CHECK(derive(fast, ours, peer, unknown, 100, 0).result == shifted);
         Bytes cleared = derive(fast, ours, peer, cofactor, 100, 0);
         CHECK(cleared.result == shifted);
         CHECK(same(cleared, derive(plain, theirs, plain_peer, cofactor, 100, 0)));

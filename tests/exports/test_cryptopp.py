@@ -21,14 +21,15 @@ def run(*command, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
 
 
-def test_fields_curves_and_keys_agree_with_the_stock_classes(exported, tmp_path):
+@pytest.mark.parametrize("basis", ["normal", pytest.param("z^127+z+1", marks=pytest.mark.sweep)])
+def test_fields_curves_and_keys_agree_with_the_stock_classes(basis, exported, tmp_path):
     if not (shutil.which("cmake") and shutil.which("c++")):
         pytest.skip("cmake or a C++ compiler is not installed")
     if run("c++", "-E", "-xc++", "-", input="#include <cryptopp/config.h>").returncode:
         pytest.skip("Crypto++ is not installed")
     for name, polynomial in FIELDS.items():
         # Bytes stay the field's own under a representation, so Crypto++ must see no difference.
-        choices = '[choices]\nrepresentation = "z^127+z+1"' if name == "trinomial" else ""
+        choices = f'[choices]\nrepresentation = "{basis}"' if name == "trinomial" else ""
         spec = f'name = "{name}"\n[field]\npolynomial = "{polynomial}"\n{choices}'
         (tmp_path / f"{name}.toml").write_text(spec)
     folder = exported("cryptopp", "K-163", *(str(tmp_path / f"{name}.toml") for name in FIELDS))

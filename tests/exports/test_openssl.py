@@ -70,6 +70,7 @@ def project(builder, tmp_path_factory):
     texts = KIND.files([(variant, sources)])
     folder = tmp_path_factory.mktemp("openssl") / f"{ODD_NAME}\n"
     folder.mkdir()
+    (folder / "configure.c").write_text(texts["configure.c"])
     for name, data in builder.files(texts, [sources], folder).items():
         (folder / name).write_bytes(data)
     return folder
@@ -132,6 +133,34 @@ def test_the_proof_fails_when_the_kernels_do_not_run(project, stock, tmp_path):
     assert b"k283 on pclmul" in idle("list -providers -verbose")
     with pytest.raises(AssertionError, match="the kernels served"):
         exercise(idle, stock, "-algorithm EC -pkeyopt group:sect283k1", served=True)
+
+
+@pytest.mark.parametrize(
+    ("algorithms", "has_md5"),
+    [("", True), ("default_properties = fips=yes", False), ("fips_mode = yes", False)],
+)
+def test_the_policy_of_the_system_still_holds(algorithms, has_md5, builder, project, stock):
+    (system := stock.folder / "system.cnf").write_text(
+        f"""openssl_conf = own_init
+        [own_init]
+        ssl_conf = own_tls
+        alg_section = own_algorithms
+        [own_tls]
+        system_default = own_ciphers
+        [own_ciphers]
+        CipherString = AES128-SHA256
+        [own_algorithms]
+        {algorithms}
+        """
+    )
+    configure = builder.configurer({"configure.c": (project / "configure.c").read_text()})
+    text = subprocess.check_output([configure, project / "fieldsmith.so", system])
+    (stock.folder / "ours.cnf").write_bytes(text)
+    ours = OpenSSL(stock.folder, stock.folder / "ours.cnf")
+    ours("md5 message", succeeds=has_md5)
+    if has_md5:
+        assert ours("ciphers -s -tls1_2") == b"AES128-SHA256\n"
+        ours("genpkey -algorithm EC -pkeyopt group:sect283k1", "generate")
 
 
 def test_another_generator_is_another_curve(ours, stock, tmp_path):
@@ -220,7 +249,7 @@ def caller(builder):
 
 CASES = {
     "secrets": "validate derive",
-    "outsider": "validate derive",
+    "outsider": "validate derive sign verify",
     "signatures": "sign verify",
     "damaged": "sign verify",
     "messages": "sign verify",
