@@ -128,6 +128,8 @@ class Element(_Value):
         return root
 
     def _binary(self, name: str, other: Element) -> Element:
+        if self._like(other) and other._c is not self._c:  # its words may be in another form
+            other = Field(self._c)(bytes(other))
         return self._apply(name, self._data, other._data) if self._like(other) else NotImplemented
 
 
@@ -145,6 +147,8 @@ class Point(_Value):
     def __add__(self, other: Point) -> Point:
         if not self._like(other):
             return NotImplemented
+        if other._c is not self._c:
+            other = Curve(self._c)(bytes(other)) if other else self * 0
         return self._apply("point_add", self._data, other._data)
 
     def __neg__(self) -> Point:

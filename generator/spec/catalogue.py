@@ -95,5 +95,5 @@ def _index() -> dict[str, Draft]:
 
 def name_key(name: str) -> str:
     """After a ^, a dash before a digit is a minus sign."""
-    head, caret, tail = re.sub("[ _/]", "", plain(name)).replace("**", "^").partition("^")
+    head, caret, tail = re.sub("[ _/]", "", plain(name)).partition("^")
     return head.replace("-", "") + caret + re.sub("-(?![0-9])", "", tail)

@@ -15,7 +15,7 @@ from .prefix import prefix_from_name
 from .text import parse_integer, plain, quoted
 
 _LISTED = 100  # names in a message
-_OPTIONAL = "generator", "order", "cofactor"
+_OPTIONAL: dict[str, Any] = {"generator": dict, "order": str | int, "cofactor": str | int}
 _KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
 
 
@@ -48,8 +48,8 @@ def _draft(entry: object) -> Draft:
         )
     assert isinstance(entry, dict)
     # Other keys are for other readers; but a misspelt optional one would be derived in silence.
-    missing = [key for key in _OPTIONAL if key not in entry]
-    for key in entry:
+    for key, value in entry.items():
+        missing = [k for k, kind in _OPTIONAL.items() if k not in entry and isinstance(value, kind)]
         if get_close_matches(key[:80].lower(), missing, cutoff=0.8):
             raise unknown("key", key, missing)
     if (form := plain(_get(entry, "form", str, "Weierstrass"))) != "weierstrass":

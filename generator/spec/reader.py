@@ -45,7 +45,7 @@ def read_spec(argument: str | os.PathLike[str]) -> Spec:
 
 def _from_notation(text: str) -> Spec | None:
     """None if the text looks like a path."""
-    if named := find_named(text) or find_named(_QUALIFIER.sub("", plain(text).strip(_QUOTES))):
+    if named := find_named(text) or find_named(_QUALIFIER.sub("", plain(text))):
         return checked(named, named.aliases[0])
     rest, normal = split_basis(text)
     if normal and not _PATH.search(rest):
@@ -55,6 +55,8 @@ def _from_notation(text: str) -> Spec | None:
         return replace(checked(draft), warnings=(note,) if note else ())
     if _PATH.search(text):
         return None
+    if named := find_named(text.strip(_QUOTES)):
+        return checked(named, named.aliases[0])
     if _NAME.fullmatch(plain(text)):
         raise unknown_name(text)
     modulus = parse_polynomial(text)
@@ -111,7 +113,7 @@ def _from_contents(data: bytes, pick: str, argument: str) -> Spec:
         raise InputError("the file is empty")
     if data[0] in (0x06, 0x30) and 0x06 in data:  # an OID, or a sequence that holds one
         return checked(parse_der(data), argument)
-    if pick or _JSON.match(text):
+    if pick or (_JSON.match(text) and ":" in text):
         return checked(parse_json(text, pick), argument)
     if _SSH.search(text):
         raise unsupported("this is an SSH key, and none of OpenSSH's is on a binary curve")
@@ -132,7 +134,8 @@ def _from_contents(data: bytes, pick: str, argument: str) -> Spec:
 
 
 def _may_be_notation(text: str) -> bool:
-    """A bare key in hex or Base64 must be neither read as a polynomial nor quoted in an error."""
-    is_bare = re.fullmatch(r"[\w\s:/+=]*", text, re.ASCII)
-    is_key = is_bare and len(re.findall("[1-9A-Za-z]", text)) > _LONGEST_BARE
-    return not (is_key or _TOML.search(text))
+    """A bare key, however encoded, must be neither read as a polynomial nor quoted in an error."""
+    is_short = len(re.findall("[1-9A-Za-z]", text)) <= _LONGEST_BARE
+    has_powers = re.search(r"\^|\*\*|<sup>", plain(text))
+    is_text = "".join(text.split()).isprintable()
+    return bool(is_text and (is_short or has_powers) and not _TOML.search(text))

@@ -199,10 +199,8 @@ def _element(value: object, key: str, field: ExtensionField, variable: str) -> i
 
 def _polynomial_text(value: object, source: str) -> str:
     if isinstance(value, list):
-        # The constant term, which is optional, keeps one exponent from reading as a bare number.
-        return ",".join(
-            _text(exponent, "an exponent") for exponent in value + [0] * (len(value) == 1)
-        )
+        text = ",".join(_text(exponent, "an exponent") for exponent in value)
+        return f"{text},0" if text.isdecimal() else text  # which alone would be a bare number
     # Unquoted, 0x11b is a polynomial but 283 may be a degree; only the source tells them apart.
     if isinstance(value, int) and re.search(
         r"(?im)^[^#\n]*polynomial\W?[ \t]*=[ \t]*0[xb]", source

@@ -50,3 +50,14 @@ def test_values_of_different_kinds_do_not_mix(k163, aes):
     for mistake in (lambda: element * aes.field(1), lambda: point + element, lambda: point * 1.0):
         with pytest.raises(TypeError):
             mistake()
+
+
+def test_values_of_loads_with_other_choices_mix(koblitz):
+    spec = koblitz("z^7 + z + 1", 1)
+    usual, normal = (
+        load(Variant.of(read_spec(spec), ["portable"], choices))
+        for choices in ({}, {"representation": "normal"})
+    )
+    assert int(usual.field(2) * normal.field(3)) == int(normal.field(2) * usual.field(3)) == 6
+    g, h = usual.curve.generator, normal.curve.generator
+    assert (g + h, g + 0 * h, bool(g - h)) == (2 * g, g, False)

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from base64 import urlsafe_b64encode
 
 import pytest
 from asn1crypto.core import ObjectIdentifier
@@ -71,6 +72,7 @@ def openssl(command, data=None):
         ("0b11011000 reflected", "AES"),
         ("Polynomial: 01:1b", "AES"),
         ("(167, 6, 0, 0)", "167,6"),
+        ("{283,12,7,5,0}", "283,12,7,5"),
         ("0x11bULL", "AES"),
         ("'α^8 + α^4 + 1*α^3 + α + 1 = 0'", "AES"),
         ("x^8 + x^4 + x^3 + x + 1 (mod 2)", "AES"),
@@ -90,6 +92,7 @@ def test_notations_as_arguments_and_in_files(read, text, same):
     [
         ("degree = 128\npolynomial = 0x87", "GHASH"),
         ("degree = 8\npolynomial = [4, 3, 1]", "AES"),
+        ('polynomial = ["0x11b"]', "AES"),
         ("degree = 233\npolynomial = [74]", "233,74"),
         ('characteristic = "ff:ff:ff:ff:00:00:00:01"', "Goldilocks"),
         ('characteristic = "0xFFFFFFFF 00000001"', "Goldilocks"),
@@ -133,6 +136,11 @@ def test_a_prime_that_is_irreducible_too_draws_a_warning():
 @pytest.mark.parametrize("name", ["secg/sect163k1", "urn:oid:1.3.132.0.1", "Curve K-163"])
 def test_qualified_names(name):
     assert read_spec(name) == read_spec("K-163")
+
+
+@pytest.mark.parametrize("text", ["GF(2**64)", "'GF(2^64)'"])
+def test_other_spellings_of_a_named_field_keep_their_own_prefix(text):
+    assert read_spec(text).name == "gf2_64_4_3_1"
 
 
 def test_the_nearest_name_ignores_case_and_a_long_one_is_cut():
@@ -179,11 +187,15 @@ def test_a_long_name_is_cut_to_a_prefix(read):
     )
 
 
-def test_a_bare_key_is_neither_read_nor_quoted(read):
-    key = f"{read_spec('B-163').curve.gx:x}"
-    with pytest.raises(InputError, match="not valid TOML") as refusal:
+KEY = read_spec("B-163").curve.gx.to_bytes(21)
+
+
+@pytest.mark.parametrize(
+    "key", [KEY, KEY.hex(), f'"{KEY.hex()}"', ", ".join(map(hex, KEY)), urlsafe_b64encode(KEY)]
+)
+def test_a_bare_key_is_neither_read_nor_quoted(read, key):
+    with pytest.raises(InputError, match=r"spec.json: not valid TOML.{,160}$"):
         read(key)
-    assert key[:8] not in str(refusal.value)
 
 
 def test_a_pasted_block_with_a_name_in_another_script(read):
