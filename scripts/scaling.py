@@ -7,6 +7,8 @@ from tempfile import TemporaryDirectory
 
 from pages import DOCS, fill, table
 
+from fieldsmith.harness.host import cpu_name
+
 FIELDS = "163,7,6,3", "571,10,5,2", "1223,255", "2048,19,14,13"
 # The polynomial, a and the cofactor of Koblitz curves whose order is otherwise prime.
 CURVES = ("163,7,6,3", 1, 2), ("571,10,5,2", 0, 4), ("1153,241", 1, 2), ("1913,462", 0, 4)
@@ -32,4 +34,4 @@ if __name__ == "__main__":
     rows = [measure(exponents) for exponents in FIELDS]
     rows += [measure(e, f"[curve]\na = {a}\nb = 1\ncofactor = {h}\n") for e, a, h in CURVES]
     headings = "spec", "output, MiB", "seconds", "peak MiB", "seconds per MiB", "memory over output"
-    fill(DOCS / "performance.md", {"scaling": [table(headings, rows)]})
+    fill(DOCS / "performance.md", {"scaling": [f"{cpu_name()}.", table(headings, rows)]})
