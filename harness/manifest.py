@@ -42,7 +42,11 @@ def describe(sources: Sources, files: Mapping[str, bytes]) -> Manifest:
 
 def evidence(verdicts: Sequence[Verdict], toolchain: Toolchain) -> Manifest:
     return {
-        "compiler": {"version": toolchain.version, "flags": list(toolchain.flags)},
+        "compiler": {
+            "version": toolchain.version,
+            "flags": list(toolchain.flags),
+            "command": list(toolchain.command_line),
+        },
         "cpu": cpu_name(),
         "passed": all(verdict.passed for verdict in verdicts),
         "checks": [

@@ -19,6 +19,8 @@ from fieldsmith.harness.cache import cached
 from fieldsmith.harness.processes import Crash, Outcome, complaint, run
 
 FLAGS = ("-O2", "-fPIC", "-Wall", "-Wextra", "-Werror")
+# An option that may overrule one of FLAGS, with any word that passes it on to a subprogram.
+_OVERRULES = re.compile(r"-[OfWX]|-mllvm|@")
 _ZIG = (sys.executable, "-m", "ziglang")
 ZIG_CC = (*_ZIG, "cc", "-mcpu=baseline", "-g0")
 # QEMU's name for each ELF machine, word size and byte order.
@@ -61,6 +63,13 @@ class Toolchain:
     machine: str = host.machine()  # that it compiles for
 
     @property
+    def command_line(self) -> tuple[str, ...]:
+        """`flags` go after a launcher's options and before the user's own, which then win."""
+        own = (i for i, word in enumerate(self.command) if _OVERRULES.match(word))
+        at = next(own, len(self.command))
+        return (*self.command[:at], *self.flags, *self.command[at:])
+
+    @property
     def foreign(self) -> bool:
         """Whether its programs run under QEMU."""
         return self.machine != host.machine()
@@ -68,7 +77,7 @@ class Toolchain:
     @property
     def obstacle(self) -> str:
         """Why checks of the machine code itself would say nothing of a normal build, if so."""
-        sanitized = any(word.startswith("-fsanitize") for word in (*self.command, *self.flags))
+        sanitized = any(word.startswith("-fsanitize") for word in self.command_line)
         return "a sanitizer adds branches and frames of its own" * sanitized
 
     def suits(self, target: Target) -> bool:
@@ -89,14 +98,14 @@ class Toolchain:
             for file, text in needed.items():
                 (path.parent / file).parent.mkdir(exist_ok=True)
                 (path.parent / file).write_text(text, encoding="utf-8")
-            _call(path, *self.command, *self.flags, *flags, "-c", name, "-o", path.name)
+            _call(path, *self.command_line, *flags, "-c", name, "-o", path.name)
 
         # Variants that differ only in their opening comment share an object.
         code = sorted((file, _BANNER.sub("", text)) for file, text in needed.items())
         return cached(f"{Path(name).stem}.o", (self, flags, code), make)
 
     def link(self, name: str, objects: Sequence[Path], *flags: str) -> Path:
-        command: tuple[str | Path, ...] = (*self.command, *self.flags, *objects, *flags, "-o", name)
+        command: tuple[str | Path, ...] = (*self.command_line, *objects, *flags, "-o", name)
         return cached(name, (self, command), lambda path: _call(path, *command))
 
     def program(self, name: str, objects: Sequence[Path], *flags: str) -> Path:
@@ -139,12 +148,21 @@ def working_toolchain(command: tuple[str, ...]) -> Toolchain:
     _check_for_crash(command[0], answer)
     if answer.returncode or not answer.stdout.strip():
         raise InputError(f"{shlex.join(command)} is not a C compiler: {complaint(answer)}")
-    toolchain = Toolchain(command, answer.stdout.decode(errors="replace").splitlines()[0])
+    version = answer.stdout.decode(errors="replace").splitlines()[0]
+    macros = run([*command, "-dM", "-E", "-x", "c", "-"]).stdout.split()
+    # The macro also shows a level that a wrapper script sets.
+    has_level = b"__OPTIMIZE__" in macros or any(word.startswith("-O") for word in command)
+    toolchain = Toolchain(command, version, FLAGS[1:] if has_level else FLAGS)
     trial = {"trial.c": "#include <string.h>\nint main(void) { return 0; }\n"}
     try:
         program = toolchain.link("trial", [toolchain.compile("trial.c", trial)])
     except CompileError as error:
         raise InputError(f"{shlex.join(command)} cannot build a C program: {error}") from None
+    if macros and b"__GNUC__" not in macros:
+        raise InputError(
+            f"the checks need GCC or Clang, and {shlex.join(command)} is neither; "
+            "`generate` writes C that any C99 compiler takes"
+        )
     toolchain = replace(toolchain, machine=_machine_of(program.read_bytes()))
     if toolchain.foreign and not shutil.which(f"qemu-{toolchain.machine}"):
         raise InputError(

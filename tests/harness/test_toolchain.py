@@ -1,9 +1,12 @@
+import json
 import os
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from fieldsmith.cli import main
 from fieldsmith.generator.errors import InputError
 from fieldsmith.harness import cache
 from fieldsmith.harness import toolchain as tools
@@ -31,6 +34,46 @@ def test_a_bad_compiler_is_bad_input(command, monkeypatch):
     monkeypatch.setenv("CC", command)
     with pytest.raises(InputError):
         tools.find_toolchain()
+
+
+@pytest.mark.parametrize(
+    ("options", "holds"),
+    [
+        ("", "defined __OPTIMIZE__ && !defined __OPTIMIZE_SIZE__ && defined __PIC__"),
+        ("-Os", "defined __OPTIMIZE_SIZE__"),
+        ("-g -O0", "!defined __OPTIMIZE__"),
+        ("-fno-pic", "defined __OPTIMIZE__ && !defined __PIC__"),
+    ],
+)
+def test_the_flags_in_cc_win(options, holds, toolchain):
+    launched = ("nice", "-n", "1", *toolchain.command, *options.split())
+    source = f"#if {holds}\nint as_asked;\n#endif\nint other;"
+    assert (
+        b"as_asked"
+        in tools.working_toolchain(launched).compile("a.c", {"a.c": source}).read_bytes()
+    )
+
+
+def test_a_wrapper_keeps_its_level(toolchain, tmp_path):
+    (wrapper := tmp_path / "cc").write_text(
+        f'#!/bin/sh\nexec {" ".join(toolchain.command)} -Os "$@"'
+    )
+    wrapper.chmod(0o755)
+    assert "-O2" not in tools.working_toolchain((str(wrapper),)).command_line
+
+
+def test_the_manifest_has_the_whole_command(toolchain, tmp_path, monkeypatch):
+    monkeypatch.setenv("CC", " ".join([*toolchain.command, "-O1"]))
+    assert main(["build", "AES", "--target", "portable", "-o", str(tmp_path)]) == 0
+    compiler = json.loads((tmp_path / "aes/manifest.json").read_text())["compiler"]
+    assert compiler["flags"] == ["-fPIC", "-Wall", "-Wextra", "-Werror"]
+    assert compiler["command"] == [*toolchain.command, *compiler["flags"], "-O1"]
+
+
+@pytest.mark.skipif(not shutil.which("tcc"), reason="tcc is not installed")
+def test_a_compiler_without_gnu_c_is_refused():
+    with pytest.raises(InputError, match="need GCC or Clang, and tcc is neither"):
+        tools.working_toolchain(("tcc",))
 
 
 def test_an_object_is_reused_only_for_the_same_code_and_flags(toolchain):
