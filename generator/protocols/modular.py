@@ -62,9 +62,10 @@ class Modular(Routines):
         borrow, seen = (b.variable(name, b.const(0)) for name in ("borrow", "seen"))
         with b.loop(self.length) as i:
             octet = b.load(a + (self.length - 1 - i))
-            borrow.set((octet - b.load(limit + (self.length - 1 - i)) + borrow.get()).sar(63))
+            difference = octet - b.load(limit + (self.length - 1 - i)) + borrow.get()
+            borrow.set(difference.apply("sign"))
             seen.set(seen.get() | octet)
-        b.returns(borrow.get().apply("sign") & (seen.get().equals(0) ^ -1))
+        b.returns(borrow.get() & (seen.get().equals(0) ^ -1))
 
     @family
     def from_bytes(self, b: Builder, length: int, shift: int) -> None:

@@ -142,6 +142,11 @@ def _check_factors(product: Node, target: Target) -> None:
     assert all(-limit <= c < limit for c in constants), f"a factor is too wide for {target.name}"
 
 
+def _is_secret_sum(operand: Operand) -> bool:
+    """A compiler can tell that the top of one is a carry, and get that by comparing instead."""
+    return isinstance(operand, Value) and operand.secret and operand.op in ("add", "sub")
+
+
 class _Body:
     def __init__(self, emitter: Emitter, function: Function) -> None:
         self.emitter, self.function = emitter, function
@@ -215,6 +220,8 @@ class _Body:
         if node.op == "mul_signed":
             _check_factors(node, self.emitter.target)
         first = node.args[0]
+        if node.op in ("shr", "sar") and _is_secret_sum(first):
+            args[0] = spellings.get("hide_sum", "{0}").format(args[0])
         place = f"{self.base(first)}[{self.position(first)}]" if isinstance(first, Ref) else ""
         return spellings[node.op].format(*args, n=node.attr, place=place)
 
