@@ -3,14 +3,14 @@
 The names in `__all__` are public. The submodules are not.
 """
 
-# The generator and the harness are imported on first use, which keeps the command line quick.
+# All else is imported on first use: until the command line runs, Ctrl-C gives a traceback.
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
 from .generator.errors import InputError
 
+TYPE_CHECKING = False  # as in `typing`, which is slow to import
 if TYPE_CHECKING:
     from .generator.variant import Variant
     from .harness.load import Loaded

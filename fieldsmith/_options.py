@@ -12,7 +12,7 @@ from .generator.targets import TARGETS
 if TYPE_CHECKING:
     from .generator.variant import Variant
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+FAILED, BAD_INPUT = 1, 2
 
 
 def one_of(names: Iterable[str]) -> str:

@@ -3,20 +3,19 @@
 import hashlib
 import os
 import re
-import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from fieldsmith.generator.errors import InputError
 from fieldsmith.harness.files import writing_to
+from fieldsmith.harness.scratch import scratch_in, sweep
 
 SIZE_LIMIT = 512 << 20
 IN_USE_SECONDS = 3600  # another run may still need an entry this fresh
-_OURS = re.compile(r"[0-9a-f]{40}-.+|fieldsmith-scratch-.+")
+_OURS = re.compile(r"[0-9a-f]{40}-.+")
 _EMPTY = b"empty"
 
 
@@ -33,10 +32,7 @@ def cached(name: str, inputs: object, make: Callable[[Path], object]) -> Path:
             os.utime(entry)
             os.utime(seal)
             return entry
-    with (
-        writing_to(f"the cache {folder}"),
-        TemporaryDirectory(prefix="fieldsmith-scratch-", dir=folder) as scratch,
-    ):
+    with writing_to(f"the cache {folder}"), scratch_in(folder) as scratch:
         make(made := Path(scratch, name))
         Path(scratch, seal.name).write_bytes(_seal_of(made))
         os.replace(made, entry)
@@ -53,6 +49,7 @@ def _seal_of(path: Path) -> bytes:
 
 def trim(folder: Path, limit: int = SIZE_LIMIT) -> None:
     """Drops the least recently used entries beyond `limit` bytes, and what killed runs left."""
+    sweep(folder)
     entries = []
     for path in folder.iterdir():
         if _OURS.fullmatch(path.name):
@@ -60,12 +57,9 @@ def trim(folder: Path, limit: int = SIZE_LIMIT) -> None:
                 entries.append((path.stat().st_mtime, path.stat().st_size, path))
     for used, size, path in sorted(entries, reverse=True):
         limit -= size
-        if used < time.time() - IN_USE_SECONDS:
-            if path.is_dir():
-                shutil.rmtree(path, ignore_errors=True)
-            elif limit < 0:
-                with suppress(OSError):
-                    path.unlink()
+        if used < time.time() - IN_USE_SECONDS and limit < 0:
+            with suppress(OSError):
+                path.unlink()
 
 
 def _location() -> Path:

@@ -1,6 +1,6 @@
 """Validates the kernels of some specs, and writes a drop-in around them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from fieldsmith.generator.exports.project import Kind
@@ -31,6 +31,8 @@ def export(
     files = {name: text.encode() for name, text in texts.items()}
     checked = evidence(verdicts, toolchain)
     if builder and checked["passed"]:
+        if progress:
+            progress(2 * len(variants), 2 * len(variants), "building the provider")
         files |= builder.files(texts, [v.sources.files for v in verdicts], folder)
     manifest = {
         "format": FORMAT,
@@ -43,3 +45,10 @@ def export(
     if manifest["passed"]:
         output.write(out, [(files, manifest)])
     return manifest
+
+
+def libraries_of(manifest: Manifest) -> Iterator[Manifest]:
+    """Each library of an export with its own checks, as `build` would record it."""
+    for library in manifest["libraries"]:
+        checks = [check for check in manifest["checks"] if check["variant"] == library["variant"]]
+        yield manifest | library | {"checks": checks}

@@ -6,9 +6,9 @@ import signal
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from fieldsmith.generator.errors import InputError
+from fieldsmith.harness.scratch import scratch_in, sweep
 
 # How the CSV and the HTML of `explore` begin.
 _REPORT = re.compile(
@@ -38,9 +38,14 @@ def check_reports(texts: Sequence[tuple[Path, str]]) -> None:
     for path, text in texts:
         if path.exists():
             with path.open("rb") as file:
-                old = file.read(len(text.encode()) + _REPORT_HEAD_BYTES)
+                old = as_written(file.read(2 * len(text.encode()) + _REPORT_HEAD_BYTES))
             if old not in (b"", text.encode()) and not _REPORT.match(old[:_REPORT_HEAD_BYTES]):
                 raise not_ours(path, "name another place")
+
+
+def as_written(data: bytes) -> bytes:
+    """Undoes the CRLF that git may check a text file out with. Like git, it goes by NUL bytes."""
+    return data if 0 in data else data.replace(b"\r\n", b"\n")
 
 
 def not_ours(path: Path, remedy: str) -> InputError:
@@ -61,8 +66,8 @@ def replace_files(texts: Mapping[Path, str]) -> None:
             with writing_to(path):
                 folder = path.resolve().parent
                 folder.mkdir(parents=True, exist_ok=True)
-                scratch = TemporaryDirectory(prefix="fieldsmith-scratch-", dir=folder)
-                staged[path] = Path(stack.enter_context(scratch), "staged")
+                sweep(folder)
+                staged[path] = stack.enter_context(scratch_in(folder)) / "staged"
                 staged[path].write_bytes(text.encode())
         for path, file in staged.items():
             with writing_to(path):
@@ -91,16 +96,3 @@ def uninterrupted() -> Iterator[None]:
     finally:
         for which in received:
             signal.raise_signal(which)
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Other runs wait their turn, if the folder exists and the system has locks."""
-    with ExitStack() as stack:
-        with suppress(ImportError, OSError):
-            import fcntl
-
-            handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-            stack.callback(os.close, handle)
-            fcntl.flock(handle, fcntl.LOCK_EX)
-        yield

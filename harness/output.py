@@ -5,59 +5,109 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from fieldsmith.generator.errors import InputError
-from fieldsmith.harness.files import locked, not_ours, uninterrupted, writing_to
+from fieldsmith.harness.files import as_written, not_ours, uninterrupted, writing_to
 from fieldsmith.harness.manifest import FORMAT, Manifest, digest
+from fieldsmith.harness.scratch import PREFIX, locked, scratch_in, sweep
 
 MANIFEST = "manifest.json"
+FAILED = ".failed"  # no prefix has a dot
+# In a scratch folder: the new files, and a mark that they have begun to replace the old ones.
+_STAGED, _BEGUN = "staged", "begun"
 Folder = tuple[Mapping[str, bytes], Manifest]
 Move = tuple[Path, Path]
 
 
 def check_writable(folder: Path, files: Mapping[str, bytes], export: str | None = None) -> None:
     """Refuses a folder that `write` could not fill with `files`, of a library or an `export`."""
-    with locked(folder.parent), writing_to(folder):
+    with locked(folder.parent), uninterrupted(), writing_to(folder):
+        _recover(folder.parent)
         _replaceable(folder, files, export)
 
 
 def write(out: Path, folders: Sequence[Folder]) -> None:
-    """All of them or none, each under the name of its export or its prefix."""
+    """All of them or none, each in its `place`."""
     with writing_to(out):
         out.mkdir(parents=True, exist_ok=True)
-    with locked(out), uninterrupted(), writing_to(out):
-        with ExitStack() as stack:
-            moves = [move for folder in folders for move in _stage(out, *folder, stack)]
-            _move_all(moves)
+    with locked(out), uninterrupted(), writing_to(out), ExitStack() as stack:
+        _recover(out)
+        staged = [_stage(out, *folder, stack) for folder in folders]
+        # A new folder is staged in `out`, and arrives by one rename, which cannot be half done.
+        for scratch in (scratch for scratch, _ in staged if scratch.parent != out):
+            (scratch / _BEGUN).touch()
+            stack.callback((scratch / _BEGUN).unlink)
+        _move_all(moves := [move for _, own in staged for move in own])
+        stack.close()
         for source, _ in moves:
             _remove_empty_folders(source.parent, out)
+        for _, manifest in folders:
+            if manifest.get("passed"):
+                _remove_failed(place(out, manifest))
+
+
+def place(out: Path, manifest: Manifest) -> Path:
+    """The name of its export or its prefix. What failed goes beside an output that did not."""
+    folder: Path = out / (manifest.get("export") or manifest["prefix"])
+    if manifest.get("passed") is False and _ours(folder, manifest.get("export")):
+        earlier = json.loads((folder / MANIFEST).read_bytes())
+        if earlier.get("passed") is not False:
+            return folder.with_name(folder.name + FAILED)
+    return folder
 
 
 def _stage(
     out: Path, files: Mapping[str, bytes], manifest: Manifest, stack: ExitStack
-) -> Iterator[Move]:
-    """Does whatever needs space, and gives the renames that remain."""
-    folder = out / (manifest.get("export") or manifest["prefix"])
+) -> tuple[Path, list[Move]]:
+    """Does whatever needs space, and gives its scratch folder and the renames that remain."""
+    folder = place(out, manifest)
     with writing_to(folder):
         old = _replaceable(folder, files, manifest.get("export"))
-        scratch = TemporaryDirectory(prefix=".fieldsmith-", dir=folder if folder.exists() else out)
-        staged = Path(stack.enter_context(scratch), "staged")
+        scratch = stack.enter_context(scratch_in(folder if folder.exists() else out))
         record = (json.dumps(manifest, indent=2) + "\n").encode()
         for name, data in {**files, MANIFEST: record}.items():
-            (staged / name).parent.mkdir(parents=True, exist_ok=True)
-            (staged / name).write_bytes(data)
-        yield from ((folder / name, staged.with_name(str(i))) for i, name in enumerate(old))
-        yield from _arrivals(staged, folder)
+            (path := scratch / _STAGED / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+        return scratch, _moves(scratch, folder, old)
 
 
-def _arrivals(staged: Path, place: Path) -> Iterator[Move]:
+def _moves(scratch: Path, folder: Path, old: Sequence[str]) -> list[Move]:
+    departures = [(folder / name, scratch / str(i)) for i, name in enumerate(old)]
+    return [*departures, *_arrivals(scratch / _STAGED, folder)]
+
+
+def _recover(out: Path) -> None:
+    """Clears up after killed runs."""
+    for folder in {out, *(scratch.parent for scratch in out.glob(f"*/{PREFIX}*"))}:
+        sweep(folder, _finish)
+
+
+def _finish(scratch: Path) -> None:
+    """Makes the renames that a killed run had left to make."""
+    folder, staged = scratch.parent, scratch / _STAGED
+    if (scratch / _BEGUN).exists() and (staged / MANIFEST).exists():
+        paths = (path for path in staged.rglob("*") if path.is_file())
+        files = {path.relative_to(staged).as_posix(): path.read_bytes() for path in paths}
+        export = json.loads(files.pop(MANIFEST)).get("export")
+        _move_all(_moves(scratch, folder, _replaceable(folder, files, export)))
+
+
+def _remove_failed(folder: Path) -> None:
+    """What failed earlier is of no more use, but for the files that were edited since."""
+    failed = folder.with_name(folder.name + FAILED)
+    with suppress(InputError, OSError):
+        for name in _replaceable(failed, {}, None):
+            (failed / name).unlink()
+            _remove_empty_folders((failed / name).parent, folder.parent)
+
+
+def _arrivals(staged: Path, goal: Path) -> Iterator[Move]:
     """A manifest comes last, so that it never lists a file that is yet to come."""
-    if staged.is_dir() and place.is_dir():
+    if staged.is_dir() and goal.is_dir():
         for name in sorted(os.listdir(staged), key=lambda name: name == MANIFEST):
-            yield from _arrivals(staged / name, place / name)
+            yield from _arrivals(staged / name, goal / name)
     else:
-        yield staged, place
+        yield staged, goal
 
 
 def _move_all(moves: Sequence[Move]) -> None:
@@ -87,7 +137,7 @@ def _replaceable(folder: Path, files: Mapping[str, bytes], export: str | None) -
         path = folder / name
         if blocked := _obstacles(folder, name):
             raise InputError(f"cannot write to {path}: {blocked[0]} is not a plain folder")
-        if name not in ours and os.path.lexists(path) and _contents(path) != data:
+        if name not in ours and os.path.lexists(path) and _contents(path) != as_written(data):
             raise not_ours(path, "choose another folder or prefix")
     return [name for name in (*sorted({*ours, *files}), MANIFEST) if (folder / name).exists()]
 
@@ -124,4 +174,4 @@ def _obstacles(folder: Path, name: str) -> list[Path]:
 
 
 def _contents(path: Path) -> bytes | None:
-    return path.read_bytes() if path.is_file() and not path.is_symlink() else None
+    return as_written(path.read_bytes()) if path.is_file() and not path.is_symlink() else None

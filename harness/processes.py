@@ -14,16 +14,19 @@ from concurrent.futures import (
     ThreadPoolExecutor,
     wait,
 )
-from functools import partial
-from multiprocessing import get_context
+from contextlib import ExitStack
+from functools import cache, partial
+from multiprocessing import get_context, parent_process
 from pathlib import Path
 from subprocess import PIPE
-from tempfile import NamedTemporaryFile, TemporaryDirectory
-from threading import BoundedSemaphore, Event
+from tempfile import NamedTemporaryFile, gettempdir
+from threading import BoundedSemaphore, Event, Lock, Thread
 from typing import Any, TypeVar
 from weakref import WeakSet
 
+from fieldsmith.harness.files import uninterrupted
 from fieldsmith.harness.host import collect_seldom, cores
+from fieldsmith.harness.scratch import scratch_in, sweep
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -31,7 +34,7 @@ Outcome = subprocess.CompletedProcess[bytes]
 
 _free_cores = BoundedSemaphore(cores())
 _interrupted = Event()
-_running: set[subprocess.Popen[bytes]] = set()
+_starting_guard = Lock()
 _pools: "WeakSet[PythonWorkers]" = WeakSet()
 
 
@@ -42,15 +45,32 @@ class Crash(BrokenExecutor):
 def run(command: Sequence[str | Path], stdin: bytes = b"", cwd: Path | None = None) -> Outcome:
     with _free_cores:
         _stop_if_interrupted()
-        with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=cwd) as child:
-            _running.add(child)
+        with subprocess.Popen(
+            command, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=cwd, process_group=_children()
+        ) as child:
             try:
                 _stop_if_interrupted()  # while the child was starting
                 out, err = child.communicate(stdin)
             finally:
                 child.kill()  # if the wait was interrupted
-                _running.discard(child)
         return Outcome(command, child.returncode, out, err)
+
+
+def _children() -> int:
+    """The process group of every child, and of theirs."""
+    with _starting_guard:
+        return _guard(os.getpid())
+
+
+@cache
+def _guard(owner: int) -> int:
+    """A shell that ends its group when a pipe closes, as it does however the owner dies."""
+    reader, _held_open = os.pipe()
+    script = "trap '' TERM; exec >&- 2>&-; read line; kill 0"
+    stdin = (os.POSIX_SPAWN_DUP2, reader, 0)
+    guard = os.posix_spawn("/bin/sh", ["sh", "-c", script], {}, file_actions=[stdin], setpgroup=0)
+    os.close(reader)
+    return guard
 
 
 def _stop_if_interrupted() -> None:
@@ -74,8 +94,7 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
             return [_result(job) for job in [threads.submit(work, item) for item in items]]
         except KeyboardInterrupt:  # only the main thread sees it, and must tell the others
             _interrupted.set()
-            for child in _running.copy():
-                child.terminate()
+            os.killpg(_children(), signal.SIGTERM)
             for pool in list(_pools):
                 pool.terminate()
             threads.shutdown(cancel_futures=True)
@@ -98,14 +117,17 @@ class PythonWorkers(ProcessPoolExecutor):
 
     def __init__(self) -> None:
         super().__init__(cores(), get_context("spawn"), _start_worker)
-        self._parcels = TemporaryDirectory(prefix="fieldsmith-")
+        sweep(temporary := Path(gettempdir()))
+        self._cleanup = ExitStack()
+        self._parcels = self._cleanup.enter_context(scratch_in(temporary))
         _pools.add(self)
 
     def submit(self, work: Callable[..., R], /, *args: Any, **kwargs: Any) -> Future[R]:
         # A new worker inherits the mask, so the signal waits until it has finished importing.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
-            return super().submit(_send, self._parcels.name, partial(work, *args, **kwargs))
+            with uninterrupted():  # a worker that is half started would print a traceback
+                return super().submit(_send, self._parcels, partial(work, *args, **kwargs))
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
@@ -113,7 +135,7 @@ class PythonWorkers(ProcessPoolExecutor):
         if isinstance(sys.exception(), KeyboardInterrupt):  # a `kill` reaches only this process
             self.terminate()
         super().shutdown(wait, cancel_futures=cancel_futures)
-        self._parcels.cleanup()
+        self._cleanup.close()
 
     def terminate(self) -> None:
         for worker in list((self._processes or {}).values()):
@@ -127,7 +149,7 @@ class _Parcel(str):
         return _receive, (str(self),)
 
 
-def _send(folder: str, work: Callable[[], object]) -> Any:
+def _send(folder: Path, work: Callable[[], object]) -> Any:
     """The pool would wait for ever if a worker died halfway through a long message."""
     result = work()
     with NamedTemporaryFile(dir=folder, delete=False) as file:
@@ -143,5 +165,13 @@ def _receive(name: str) -> Any:
 
 def _start_worker() -> None:
     collect_seldom()
+    Thread(target=_end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+
+
+def _end_with_parent() -> None:
+    parent = parent_process()
+    assert parent
+    parent.join()
+    os._exit(1)

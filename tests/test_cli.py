@@ -150,3 +150,10 @@ def test_show_and_list_for_an_extension_field(run):
     assert [field[key] for key in ("n", "c", "degree", "omega")] == [29, "0x3", 7, "0x2"]
     assert (curve["equation"], curve["trace"]) == ("y^2 = x^3 - 3x - 85", 38703)
     assert field["spec"] in run("list")[1]
+
+
+def test_export_shows_progress_and_each_librarys_checks(run):
+    status, out, err = run("export", "cmake", "AES", "z^7 + z + 1", "--target", "portable")
+    assert status == 0 and "validating aes" in err
+    _, built, _ = run("build", "AES", "--target", "portable")
+    assert built.partition("Built")[0] in out and "gf2_7_1 portable" in out

@@ -15,7 +15,7 @@ import pytest
 from typer.main import get_command
 
 import fieldsmith
-from fieldsmith import _display, cli
+from fieldsmith import _commands, _display, cli
 from fieldsmith.generator.exports import KINDS, kind_named
 from fieldsmith.generator.families import every_option
 from fieldsmith.generator.library import Library
@@ -34,7 +34,7 @@ PAGES = {
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```\n", re.DOTALL | re.MULTILINE)
 COMMAND = re.compile(r'(?:CC="(?P<cc>[^"]*)" )?(?:\.venv/bin/)?fieldsmith (?P<words>.*)')
 PLACEHOLDER = re.compile(r"\b(SPEC|KIND|DEGREE|BITS)\b")
-SUBCOMMANDS = get_command(cli.app).commands
+SUBCOMMANDS = get_command(_commands.app).commands
 SECT239K1 = "-----BEGIN EC PARAMETERS-----\nBgUrgQQAAw==\n-----END EC PARAMETERS-----\n"
 
 
@@ -197,7 +197,7 @@ class LongWork(Exception):
 )
 def test_a_command_up_to_its_long_work(command, readers_files, monkeypatch, capsys):
     need_tools_of(command)
-    words, variants, variants_of = words_of(command), [], cli.variants_of
+    words, variants, variants_of = words_of(command), [], _commands.variants_of
 
     def stop(**_):
         raise LongWork
@@ -210,7 +210,7 @@ def test_a_command_up_to_its_long_work(command, readers_files, monkeypatch, caps
         tuned = {"avx2": {"choices": {}}}
         profile = Profile("", identity(read_spec(words[1])), tuned)
         write(".", {words[words.index("--profile") + 1]: profile.text})
-    monkeypatch.setattr(cli, "variants_of", record)
+    monkeypatch.setattr(_commands, "variants_of", record)
     if words[0] in ("generate", "show", "list", "--version"):
         assert cli.main(words) == 0, capsys.readouterr().err
         return

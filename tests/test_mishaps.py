@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
+from select import select
 from threading import get_ident
 
 import pytest
@@ -51,6 +52,46 @@ def test_a_signal_ends_a_compiler_that_would_go_on(name, compiler):
     done = subprocess.run([*COMMAND, "build", *AES], capture_output=True, timeout=60)
     assert (done.returncode, done.stderr) == (130, b"error: interrupted\n")
     assert not Path("out").exists()
+
+
+def test_sigkill_leaves_no_process_and_the_next_run_no_scratch(compiler, monkeypatch, tmp_path):
+    for variable in ("TMPDIR", "FIELDSMITH_CACHE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    os.mkfifo("alive")
+    alive = os.open("alive", os.O_RDONLY | os.O_NONBLOCK)
+    compiler(f"exec 3>{tmp_path}/alive; sleep 40 & kill -KILL $PPID; wait")
+    # Workers hold the pipe of standard error, and the compiler's child holds `alive`.
+    done = subprocess.run([*COMMAND, "build", *AES], capture_output=True, timeout=30)
+    assert done.returncode == -signal.SIGKILL
+    assert select([alive], [], [], 10)[0] and os.read(alive, 1) == b""
+    os.close(alive)
+    assert len(list(tmp_path.glob("*fieldsmith-*"))) > 1
+    monkeypatch.delenv("CC")
+    subprocess.run([*COMMAND, "build", *AES], capture_output=True, timeout=120, check=True)
+    assert not list(tmp_path.rglob("*fieldsmith-*"))
+
+
+PRESSES = {
+    "plainly": "press()",
+    "twice": "try: press()\n        finally: press()",
+    "as another error": "try: press()\n        finally: raise ImportError",
+    "in a finaliser": "type('T', (), {'__del__': lambda _: press()})(); time.sleep(5)",
+}
+
+
+@pytest.mark.parametrize("how", PRESSES)
+def test_ctrl_c_during_the_imports(how):
+    script = f"""
+import runpy, signal, sys, time
+def press(): signal.raise_signal(signal.SIGINT)
+def hook(event, arguments):
+    if event == "import" and arguments[0] == "typer":
+        {PRESSES[how]}
+sys.addaudithook(hook)
+runpy.run_module("fieldsmith", run_name="__main__")
+"""
+    done = subprocess.run([sys.executable, "-c", script, "list"], capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"error: interrupted\n")
 
 
 def test_an_interrupt_that_lands_on_another_thread():
@@ -109,6 +150,8 @@ def test_an_edited_curve_stays_and_no_report_appears_without_it():
     words = ["explore", "GF(2^7-1)[x]/(x^3-3)", "--curve", "--target", "portable", "--csv", "rows"]
     assert [main(words), main(words)] == [0, 0]
     [spec] = Path("out").iterdir()
+    spec.write_text(spec.read_text(), newline="\r\n")
+    assert main(words) == 0
     spec.write_text(edited := spec.read_text() + "# mine\n")
     Path("rows").unlink()
     assert (main(words), spec.read_text(), Path("rows").exists()) == (2, edited, False)

@@ -4,6 +4,7 @@ import json
 import os
 import resource
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
@@ -15,6 +16,7 @@ from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.variant import Variant
 from fieldsmith.harness import output
 from fieldsmith.harness.build import build, write_sources
+from fieldsmith.harness.scratch import scratch_in
 
 
 def variant(*targets, prefix="f"):
@@ -181,3 +183,71 @@ def test_an_export_and_a_library_of_the_same_name(order, tmp_path):
     output.write(tmp_path, [first])
     with pytest.raises(InputError, match="f holds a"):
         output.write(tmp_path, [second])
+
+
+def judged(out, text, passed):
+    files, manifest = folders(text)[0]
+    output.write(out, [(files, manifest | {"passed": passed})])
+    return {path.parent.name: path.read_text() for path in out.glob("*/both.c")}
+
+
+def test_what_failed_goes_beside_a_good_folder_until_a_build_passes(tmp_path):
+    assert judged(tmp_path, "bad", False) == {"f": "bad"}
+    assert judged(tmp_path, "worse", False) == {"f": "worse"}
+    assert judged(tmp_path, "good", True) == {"f": "good"}
+    good = snapshot(tmp_path / "f")
+    assert judged(tmp_path, "bad", False) == {"f": "good", "f.failed": "bad"}
+    assert judged(tmp_path, "worse", False) == {"f": "good", "f.failed": "worse"}
+    assert snapshot(tmp_path / "f") == good
+    assert judged(tmp_path, "better", True) == {"f": "better"}
+    assert os.listdir(tmp_path) == ["f"]
+
+
+def test_crlf_from_git_is_no_edit(tmp_path):
+    write_sources([variant("pclmul", "portable")], tmp_path / "out")
+    for path in (tmp_path / "out/f").iterdir():
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    for out in ("out", "fresh"):
+        write_sources([variant("portable")], tmp_path / out)
+    assert snapshot(tmp_path / "out") == snapshot(tmp_path / "fresh")
+
+
+def files_in(folder):
+    return {name: data for name, data in snapshot(folder).items() if data is not False}
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.parametrize("earlier_run", [False, True])
+def test_any_later_run_mends_what_sigkill_left(earlier_run, tmp_path):
+    for text in ("old", "new"):
+        written(tmp_path / text, text)
+    for moment in count():
+        out = tmp_path / str(moment)
+        if earlier_run:
+            written(out, "old")
+        if not (child := os.fork()):
+            calls = count()
+
+            def die(event, _, calls=calls, moment=moment):
+                if event in ("os.rename", "os.mkdir", "os.remove") and next(calls) == moment:
+                    signal.raise_signal(signal.SIGKILL)
+
+            try:
+                sys.addaudithook(die)
+                output.write(out, folders("new"))
+            finally:
+                os._exit(0)
+        if not os.waitpid(child, 0)[1]:
+            break
+        output.check_writable(out / "another", {})
+        assert not list(out.rglob(".fieldsmith-*"))
+        for p in "fg":
+            before = files_in(tmp_path / "old" / p) if earlier_run else {}
+            assert files_in(out / p) in (before, files_in(tmp_path / "new" / p))
+    assert moment > 10
+
+
+def test_the_scratch_folder_of_a_live_run_stays(tmp_path):
+    with scratch_in(tmp_path) as folder:
+        written(tmp_path, "new")
+        assert folder.exists()

@@ -144,15 +144,18 @@ def printed(renderable):
     return capture.get()
 
 
-def test_a_failed_build_leaves_no_library(tiny, tmp_path, monkeypatch):
+def test_a_failed_build_leaves_no_library_and_spares_the_last(tiny, tmp_path, monkeypatch):
     [manifest] = build.build([tiny.variant], tmp_path)
+    good = {path: path.read_bytes() for path in tmp_path.glob("tiny/*")}
     assert len(list(tmp_path.glob("tiny/lib*"))) == 2
     assert "failed" not in printed(evidence_table(manifest))
 
     monkeypatch.setattr(build, "PythonWorkers", ThreadPoolExecutor)
     monkeypatch.setattr(build, "generate", lambda _: wrong_shift(tiny))
     [manifest] = build.build([tiny.variant], tmp_path)
-    assert (manifest["passed"], list(tmp_path.glob("tiny/lib*"))) == (False, [])
+    assert (manifest["passed"], list(tmp_path.glob("tiny.failed/lib*"))) == (False, [])
+    assert (tmp_path / "tiny.failed/tiny_portable.c").exists()
+    assert {path: path.read_bytes() for path in tmp_path.glob("tiny/*")} == good
     assert "failed" in printed(evidence_table(manifest))
     report = printed(failure_text(manifest))
     assert f"{tiny.variant.label}: kernels on a basis failed on portable" in report

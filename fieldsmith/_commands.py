@@ -1,0 +1,279 @@
+"""The commands. Each imports what it needs, so that the quick ones stay quick."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import suppress
+from io import TextIOWrapper
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from . import _display as display
+from ._explore import explore
+from ._options import (
+    BAD_INPUT,
+    FAILED,
+    SPEC,
+    Json,
+    Out,
+    Prefix,
+    Profiles,
+    Settings,
+    Specs,
+    Targets,
+    UnusedOut,
+    documents,
+    one_of,
+    variants_of,
+)
+from .generator.errors import InputError
+from .generator.exports import KINDS, kind_named
+from .generator.version import VERSION
+from .harness.host import collect_seldom
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback(invoke_without_command=True)
+def _top(
+    context: typer.Context,
+    version: Annotated[bool, Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Generates validated, vectorised C for finite fields and curves."""
+    if version:
+        display.result(f"fieldsmith {VERSION}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        display.aside(context.get_help())
+        raise typer.Exit(BAD_INPUT)
+
+
+@app.command("build")
+def _build(
+    specs: Specs,
+    out: Out = Path("out"),
+    prefix: Prefix = None,
+    targets: Targets = None,
+    settings: Settings = None,
+    profiles: Profiles = None,
+    all_variants: Annotated[
+        bool, Option("--all-variants", help="Validate every option of every choice too.")
+    ] = False,
+    vectors: Annotated[
+        list[Path] | None, Option(metavar="FILE...", help="Check these known-answer files too.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Generate, compile and validate."""
+    from .harness.build import build
+    from .harness.output import place
+    from .harness.report import evidence_table, failure_text
+
+    variants = variants_of(specs, targets, settings, prefix, profiles)
+    with display.progress_bar() as progress:
+        manifests = build(
+            variants, out, all_variants=all_variants, vectors=vectors or (), progress=progress
+        )
+    if as_json:
+        documents(manifests)
+    for variant, manifest in zip(variants, manifests, strict=True):
+        if not as_json:
+            display.result(evidence_table(manifest))
+        if not manifest["passed"]:
+            display.aside(failure_text(manifest))
+            display.aside(f"What failed is in {place(out, manifest)}, with no library.")
+        elif not as_json:
+            display.result(f"Built {out / variant.prefix}\n")
+    if not all(manifest["passed"] for manifest in manifests):
+        raise typer.Exit(FAILED)
+
+
+@app.command("generate")
+def _generate(
+    specs: Specs,
+    out: Out = Path("out"),
+    prefix: Prefix = None,
+    targets: Targets = None,
+    settings: Settings = None,
+    profiles: Profiles = None,
+    as_json: Json = False,
+) -> None:
+    """Write the C only: no compiler, no validation."""
+    from .harness.build import write_sources
+
+    variants = variants_of(specs, targets, settings, prefix, profiles)
+    with display.progress_bar():
+        manifests = write_sources(variants, out)
+    if as_json:
+        return documents(manifests)
+    for variant in variants:
+        display.result(f"Wrote {out / variant.prefix} for {variant.spec.argument}")
+
+
+@app.command("export")
+def _export(
+    name: Annotated[str, Argument(metavar="KIND", help=f"{one_of(KINDS)}.")],
+    specs: Specs,
+    out: Annotated[Path, Option("-o", "--out", metavar="DIR", help="Write to DIR/KIND/.")] = Path(
+        "out"
+    ),
+    prefix: Prefix = None,
+    targets: Targets = None,
+    settings: Settings = None,
+    profiles: Profiles = None,
+    as_json: Json = False,
+) -> None:
+    """Validate, and write a drop-in for another library."""
+    from .harness.export import export, libraries_of
+    from .harness.report import evidence_table, failure_text
+
+    kind = kind_named(name)
+    variants = variants_of(specs, targets or list(kind.targets), settings, prefix, profiles)
+    with display.progress_bar(log=True) as progress:
+        manifest = export(kind, variants, out, progress)
+    if as_json:
+        display.document(manifest)
+    else:
+        for library in libraries_of(manifest):
+            display.result(evidence_table(library))
+    if not manifest["passed"]:
+        display.aside(failure_text(manifest))
+        raise typer.Exit(FAILED)
+    if not as_json:
+        display.result(f"Wrote {out / kind.name}. {kind.usage}")
+
+
+@app.command("bench")
+def _bench(
+    specs: Specs,
+    out: UnusedOut = None,
+    prefix: Prefix = None,
+    targets: Targets = None,
+    settings: Settings = None,
+    profiles: Profiles = None,
+    as_json: Json = False,
+) -> None:
+    """Time each operation, beside OpenSSL or NTL if installed."""
+    from .harness.bench import bench
+    from .harness.report import bench_table
+
+    timings = []
+    for variant in variants_of(specs, targets, settings, prefix, profiles):
+        with display.progress_bar() as progress:
+            timings.append(bench(variant, progress=progress))
+        if not as_json:
+            display.result(bench_table(timings[-1]))
+    if as_json:
+        documents(timings)
+    if not all(timing["passed"] for timing in timings):
+        raise typer.Exit(FAILED)
+
+
+@app.command("tune")
+def _tune(
+    specs: Specs,
+    out: Annotated[
+        Path, Option("-o", "--out", metavar="DIR", help="Write DIR/PREFIX.profile.json.")
+    ] = Path("out"),
+    prefix: Prefix = None,
+    targets: Targets = None,
+    settings: Settings = None,
+    profile: Annotated[Path | None, Option(metavar="FILE", help="Write FILE instead.")] = None,
+    budget: Annotated[float, Option(metavar="SECONDS", help="The time for each SPEC.")] = 300,
+    as_json: Json = False,
+) -> None:
+    """Save this CPU's fastest valid choices as a profile."""
+    from .harness.report import failure_text, tuning_table
+    from .harness.tune.session import destinations, tune
+
+    variants, results = variants_of(specs, targets, settings, prefix), []
+    for variant, path in zip(variants, destinations(variants, out, profile), strict=True):
+        with display.progress_bar(log=True) as progress:
+            result = tune(variant, path, budget, every_target=bool(targets), progress=progress)
+        results.append(result)
+        if not as_json:
+            display.result(tuning_table(result))
+        if not result["passed"]:
+            display.aside(failure_text(result))
+    if as_json:
+        documents(results)
+    if not all(result["passed"] for result in results):
+        raise typer.Exit(FAILED)
+
+
+app.command("explore")(explore)
+
+
+@app.command("show")
+def _show(
+    spec: Annotated[str, Argument(metavar="SPEC", help=SPEC)],
+    out: UnusedOut = None,
+    prefix: Prefix = None,
+    targets: Targets = None,
+    settings: Settings = None,
+    profiles: Profiles = None,
+    as_json: Json = False,
+) -> None:
+    """Print a spec as understood, with its choices and their options."""
+    from .generator.summary import summarise
+
+    summary = summarise(*variants_of([spec], targets, settings, prefix, profiles))
+    if as_json:
+        return display.document(summary)
+    display.result(display.summary_table(summary))
+
+
+@app.command("list")
+def _list(as_json: Json = False) -> None:
+    """Print the named specs."""
+    from .generator.spec import listing
+
+    if as_json:
+        return display.document(listing())
+    display.result(display.catalogue_table(listing()))
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Returns the exit status."""
+    collect_seldom()
+    if isinstance(sys.stdout, TextIOWrapper):  # a file's name may be in any encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
+    words = list(_spread("--vectors", arguments))
+    try:
+        return int(app(words, prog_name="fieldsmith", standalone_mode=False) or 0)
+    except InputError as error:
+        status, message = BAD_INPUT, str(error)
+    except BrokenExecutor as error:
+        from .harness.processes import Crash
+
+        killed = "a worker process was killed, perhaps for want of memory"
+        status, message = FAILED, str(error) if isinstance(error, Crash) else killed
+    except typer.TyperException as error:
+        status, message = BAD_INPUT, f"{error.format_message()} See --help."
+    except OSError as error:
+        cause = error.strerror or str(error)
+        status, message = BAD_INPUT, f"{error.filename}: {cause}" if error.filename else cause
+    display.error(message)
+    if "--json" in words:
+        with suppress(OSError):  # standard output may be what failed
+            display.document({"error": message})
+    return status
+
+
+def _spread(flag: str, words: Sequence[str]) -> Iterator[str]:
+    """`flag a b` becomes `flag a flag b`: Typer's options take a fixed number of values."""
+    latest_option = previous = ""
+    for word in words:
+        if word.startswith("-"):
+            latest_option = word.partition("=")[0]
+        elif latest_option == flag and previous != flag:
+            yield flag
+        yield (previous := word)
