@@ -117,6 +117,16 @@ def test_keys_and_secrets_match_the_model(exported, name):
         assert x.to_bytes(size, "little").hex() == known
 
 
+def test_a_caller_for_another_curve_does_not_link(exported):
+    folder = exported("tiny-ecdh", "sect113r1", "sect131r1", targets=["portable"])
+    run("make", "CFLAGS=-O0", cwd=folder, check=True)
+    link = "cc", "-O2", "-I.", RESIDUE, "libecdh.a", "-o", "residue"
+    refused = run(*link, "-DECC_CURVE=ECC_CURVE_SECT131R1", cwd=folder)
+    assert refused.returncode and "_for_ECC_CURVE_SECT131R1" in refused.stderr
+    run(*link, cwd=folder, check=True)
+    assert run(folder / "residue").returncode == 0  # unoptimised code wipes its stack too
+
+
 def test_ecc_curve_selects_among_the_specs():
     specs = [read_spec("K-283"), replace(read_spec("B-163"), name="mine", aliases=())]
     variants = [Variant.of(spec) for spec in (*specs, read_spec("sect113r1"))]
