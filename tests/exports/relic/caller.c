@@ -42,10 +42,11 @@ static void read_digits(dig_t *a)
             abort();
 }
 
+/* Only the images of single bits, so that code which indexes the table by its input goes wrong. */
 static void fill_table(void)
 {
     for (size_t i = 0; i < 16 * N; i++)
-        for (dig_t value = 0; value < 16; value++) {
+        for (dig_t value = 1; value < 16; value *= 2) {
             dig_t a[N] = {0};
             a[i / 16] = value << 4 * (i % 16);
             fb_sqrm_low(table[i][value], a);
