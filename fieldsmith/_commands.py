@@ -29,7 +29,7 @@ from ._options import (
     one_of,
     variants_of,
 )
-from .generator.errors import InputError
+from .generator.errors import HIDDEN, InputError, may_be_key
 from .generator.exports import KINDS, kind_named
 from .generator.version import VERSION
 from .harness.host import collect_seldom
@@ -257,7 +257,9 @@ def run(arguments: Sequence[str]) -> int:
         killed = "a worker process was killed, perhaps for want of memory"
         status, message = FAILED, str(error) if isinstance(error, Crash) else killed
     except typer.TyperException as error:
-        status, message = BAD_INPUT, f"{error.format_message()} See --help."
+        if may_be_key(cause := error.format_message()):
+            cause = f"The argument {HIDDEN} is not understood."
+        status, message = BAD_INPUT, f"{cause} See --help."
     except OSError as error:
         cause = error.strerror or str(error)
         status, message = BAD_INPUT, f"{error.filename}: {cause}" if error.filename else cause

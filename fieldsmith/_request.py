@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from .generator.errors import InputError
+from .generator.errors import InputError, quoted
 from .generator.profile import Profile, read_profile
 from .generator.spec import read_spec
 from .generator.spec.model import Spec
@@ -56,7 +56,7 @@ def warnings_for(variant: Variant) -> Iterator[str]:
             yield f"{profile.name} has no choices for {' or '.join(variant.target_names)}"
         for target in used:
             if (cpu := profile.targets[target].get("cpu", cpu_name())) != cpu_name():
-                yield f"{profile.name} was tuned for {target} on another CPU: {cpu!r}"
+                yield f"{profile.name} was tuned for {target} on another CPU: {quoted(cpu)}"
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, str]:
@@ -65,7 +65,8 @@ def parse_settings(settings: Iterable[str]) -> dict[str, str]:
     for setting in settings:
         choice, _, option = (part.strip() for part in setting.lower().partition("="))
         if not choice or not option:
-            raise InputError(f"--set takes CHOICE=OPTION, not {setting!r}")
+            raise InputError(f"--set takes CHOICE=OPTION, not {quoted(setting)}")
         if choices.setdefault(choice, option) != option:
-            raise InputError(f"--set gives {choice!r} twice: {choices[choice]!r} and {option!r}")
+            both = f"{quoted(choices[choice])} and {quoted(option)}"
+            raise InputError(f"--set gives {quoted(choice)} twice: {both}")
     return choices

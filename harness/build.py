@@ -16,6 +16,7 @@ from fieldsmith.harness.sources import Sources, generate
 from fieldsmith.harness.suites import suites_for
 from fieldsmith.harness.toolchain import Toolchain, find_toolchain
 from fieldsmith.harness.validate import Verdict, validate
+from fieldsmith.harness.vector_cases import check_used
 from fieldsmith.harness.vector_file import VectorFile, read_vectors
 
 
@@ -37,6 +38,7 @@ def build(
     for variant in variants:
         output.check_writable(out / variant.prefix, {})  # before the long work
     vector_files = [read_vectors(Path(path)) for path in vectors]
+    check_used(vector_files, [variant.spec for variant in variants])
     toolchain = find_toolchain()
     others = [o for v in variants if all_variants for o in variants_of(v) if o != v]
     verdicts = examine(variants, others, toolchain, vector_files, progress, out)

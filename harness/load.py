@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import operator
 import re
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -170,6 +171,13 @@ class Point(_Value):
         return self._c.spec.field, self._c.spec.curve
 
 
+def _octets(data: bytes | bytearray | memoryview) -> bytes:
+    """The bytes of wider items are in the machine's order, which no encoding has."""
+    if (view := memoryview(data)).format[-1] not in "Bbcs":
+        raise TypeError(f"expected bytes, not a buffer of items of type {view.format!r}")
+    return bytes(view)
+
+
 class Field:
     def __init__(self, c: _Functions) -> None:
         self._c, self.degree = c, c.spec.field.degree
@@ -182,9 +190,11 @@ class Field:
         field = self._c.spec.field
         size, p = field.byte_length, field.characteristic
         if isinstance(value, bytes | bytearray | memoryview):
-            if len(bytes(value)) != size:
-                raise InputError(f"an element has {size} bytes, not {len(bytes(value))}")
-            value = int.from_bytes(value)
+            if len(octets := _octets(value)) != size:
+                raise InputError(f"an element has {size} bytes, not {len(octets)}")
+            value = int.from_bytes(octets)
+        elif isinstance(value, array | str):  # an array may hold bytes, words or coefficients
+            raise TypeError(f"expected an integer, bytes or a list, not {type(value).__name__}")
         elif isinstance(value, Sequence):
             if len(value) > self.degree:
                 raise InputError(f"an element has {self.degree} coefficients, not {len(value)}")
@@ -210,7 +220,7 @@ class Curve:
 
     def __call__(self, encoded: bytes) -> Point:
         """From SEC 1 bytes, which must give a point of the subgroup other than the identity."""
-        data, encoded = self._c.types["point"](), bytes(memoryview(encoded))
+        data, encoded = self._c.types["point"](), _octets(encoded)
         if not self._c.call("point_from_bytes", data, encoded, ctypes.c_size_t(len(encoded))):
             raise InputError(f"these {len(encoded)} bytes are not a valid public point")
         return Point(self._c, data)

@@ -2,30 +2,62 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from fieldsmith.generator.errors import InputError
+from fieldsmith.generator.errors import InputError, quoted
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.spec.model import Spec
 from fieldsmith.harness.calls import Suite
+from fieldsmith.harness.checks import Check, Status
 from fieldsmith.harness.curve_cases import expect_decoding
 from fieldsmith.harness.oracle import Group, group_of
 from fieldsmith.harness.vector_file import KINDS, Case, VectorFile
 
+_CURVES_LISTED = 20
 _NIST_NAME = re.compile(r"[kb]-\d+|sect\d+[kr]\d")
 
 
-def vector_suite(file: VectorFile, spec: Spec) -> Suite:
-    suite = Suite("outsiders", file.name)
-    if not file.kind:
-        suite.note = f"not a kind of file that is supported; these are: {', '.join(KINDS)}"
-        return suite
-    if spec.field.characteristic > 2:
-        suite.note = "known-answer files are read for binary curves only"
-        return suite
+class _Discreet(Suite):
+    """A user's file may hold real keys, so a failure shows no value but a public point."""
+
+    point_bytes = 0
+
+    def _check(self, status: Status, detail: str) -> Check:
+        return super()._check(status, re.sub(r"(?m): ([0-9a-f]+)$", self._shown, detail))
+
+    def _shown(self, value: re.Match[str]) -> str:
+        is_point = value[1].startswith("04") and len(value[1]) == 2 * self.point_bytes
+        return value[0] if is_point else ": not shown"
+
+
+def check_used(files: Sequence[VectorFile], specs: Sequence[Spec]) -> None:
+    """A file that checks nothing is refused, lest it be thought to have passed."""
+    for file in files:
+        if not file.kind:
+            raise InputError(
+                f"{file.name} is not a kind of file that --vectors reads; those are NIST's "
+                f"{', '.join(KINDS)}"
+            )
+        if not any(_cases(file, spec) for spec in specs):
+            curves = sorted({case.curve for case in file.cases})[:_CURVES_LISTED]
+            raise InputError(
+                f"{file.name} has no case for {' or '.join(spec.name for spec in specs)}. Cases "
+                f"are read for binary curves, and its own are for {', '.join(map(quoted, curves))}"
+            )
+
+
+def _cases(file: VectorFile, spec: Spec) -> list[Case]:
     names = {name for name in {case.curve for case in file.cases} if _names(name, spec)}
-    cases = [case for case in file.cases if case.curve in names]
+    return [case for case in file.cases if case.curve in names and spec.field.characteristic == 2]
+
+
+def vector_suite(file: VectorFile, spec: Spec) -> Suite:
+    suite, cases = _Discreet("outsiders", file.name), _cases(file, spec)
+    suite.note = f"{len(cases)} cases" if cases else f"the file has no case for {spec.name}"
+    suite.point_bytes = 1 + 2 * spec.field.byte_length
+    if not cases:
+        return suite
     # A component test gives digests. Nothing else in its file tells it from one of messages.
     hashed = "msg" in KINDS[file.kind].lower() and all(
         len(case.message) == len(_digest(case)) for case in cases
@@ -36,7 +68,6 @@ def vector_suite(file: VectorFile, spec: Spec) -> Suite:
             _CALLS[file.kind](suite, group_of(spec), case.numbers, digest)
         except OverflowError:
             raise InputError(f"{file.name}: a number is too wide for {case.curve}") from None
-    suite.note = f"{len(cases)} cases" if cases else f"the file has no case for {spec.name}"
     return suite
 
 
@@ -46,7 +77,9 @@ def _digest(case: Case) -> bytes:
         return hashlib.new(re.sub("[-/]", "_", name), case.message).digest()
     except (ValueError, TypeError):
         heading = f"[{case.curve},{case.hash}]"
-        raise InputError(f"{heading!r} names no known hash, as [K-283,SHA-256] does") from None
+        raise InputError(
+            f"{quoted(heading)} names no known hash, as [K-283,SHA-256] does"
+        ) from None
 
 
 def _names(heading: str, spec: Spec) -> bool:

@@ -92,7 +92,7 @@ def _number(field: _Field) -> int:
     if field.key != "result":
         return int(_digits(field), 16)
     if not re.match(r"(p|pass|f|fail)\b", field.text):
-        raise InputError(f"line {field.line}: the result must be P or F, not {field.text[:40]!r}")
+        raise InputError(f"line {field.line}: the result must be P or F")
     return field.text[0] == "p"
 
 
@@ -105,5 +105,5 @@ def _message(field: _Field) -> bytes:
 def _digits(field: _Field) -> str:
     digits = re.sub(r"^0x|[\s:]", "", field.text)
     if not re.fullmatch("[0-9a-f]+", digits):
-        raise InputError(f"line {field.line}: {field.text[:40]!r} is not a hexadecimal number")
+        raise InputError(f"line {field.line}: {field.key} is not a hexadecimal number")
     return digits

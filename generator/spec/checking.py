@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..algebra import gf2
+from ..errors import InputError
 from .binomial import checked_extension
 from .catalogue import find_named, named_specs
 from .curve import checked_curve, weaknesses
@@ -28,9 +29,7 @@ def checked(draft: Draft, argument: str = "") -> Spec:
         if draft.normal:
             field = replace(field, normal=checked_basis(field.modulus, draft.normal))
         if given := draft.curve:
-            curve = checked_curve(
-                field, in_polynomial_basis(field, given) if field.normal else given
-            )
+            curve = _normal_curve(field, given) if field.normal else checked_curve(field, given)
             warnings = tuple(weaknesses(field, curve))
     spec = Spec(
         name=draft.name or default_prefix(field, curve),
@@ -45,6 +44,15 @@ def checked(draft: Draft, argument: str = "") -> Spec:
     if draft.normal:
         return _recognised_normal(spec, draft)
     return _recognised(spec, draft)
+
+
+def _normal_curve(field: BinaryField, given: CurveDraft) -> Curve:
+    try:
+        return checked_curve(field, in_polynomial_basis(field, given))
+    except InputError as error:
+        raise InputError(
+            f"{error}. The values were read in {field.text}; a TOML file can give another `type`"
+        ) from None
 
 
 def as_written(field: BinaryField | ExtensionField, curve: Curve | CurveDraft) -> CurveDraft:

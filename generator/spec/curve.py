@@ -91,7 +91,7 @@ def order_and_cofactor(draft: CurveDraft, counts: list[int]) -> tuple[int, int]:
     *hints, points = counts
     if points == 1:
         raise InputError("the curve has no point but the identity")
-    total = f"the number of points on the curve, {quoted(points)}"
+    total = f"the number of points on the curve, {points if points < 1 << 64 else hex(points)}"
     for key, value in {"order": draft.order, "cofactor": draft.cofactor}.items():
         if value is not None and (value == 0 or points % value):
             raise InputError(f"the {key} {quoted(value)} does not divide {total}")

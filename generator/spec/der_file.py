@@ -16,6 +16,7 @@ from .text import quoted
 
 MAX_DER_BYTES = 32 * 1024  # asn1crypto takes quadratic time over a long OID
 _BLOCK = re.compile(r"-----BEGIN ([A-Z0-9 ]+)-----(.*?)(?:-----END|\Z)", re.DOTALL)
+_BASES = ("gnBasis (normal)", "tpBasis (a trinomial)", "ppBasis (a pentanomial)")
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
 
@@ -101,6 +102,18 @@ _CONTAINERS: list[Callable[[bytes], Any]] = [
 ]
 
 
+def _check_basis(oid: str, terms: object) -> None:
+    # X9.62's arc is 1.2.3. asn1crypto, and so what is written with it, has 1.2.1.
+    if not (match := re.fullmatch(r"1\.2\.840\.10045\.1\.2\.[13]\.([123])", oid)):
+        raise unsupported(f"the basis {quoted(oid)} is none of X9.62's")
+    named = int(match[1]) - 1
+    given = 0 if terms is None else 1 if isinstance(terms, int) else 2
+    if named != given:
+        raise InputError(
+            f"the basis is {_BASES[named]}, but its parameters are those of {_BASES[given]}"
+        )
+
+
 def _draft(parameters: Any) -> Draft:
     if parameters.name == "named":
         if named := find_named(parameters.chosen.dotted):
@@ -117,7 +130,7 @@ def _draft(parameters: Any) -> Draft:
         raise _Foreign(unsupported(reason))
     field = domain["field_id"]["parameters"]
     m, terms = check_degree(field["m"]), field["parameters"]
-    # asn1crypto has the wrong OIDs for the bases, so go by their parameters.
+    _check_basis(parameters.chosen["field_id"]["parameters"]["basis"].dotted, terms)
     normal = x962_basis(m) if terms is None else None
     if normal:
         modulus = standard_modulus(m, normal)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..errors import InputError
+from .literals import refuse_literals
 from .text import plain, quoted
 
 MAX_LENGTH, MAX_BITS, MAX_TERMS, MAX_DEPTH = 4096, 4096, 33, 16
@@ -44,6 +45,7 @@ def parse_expression(given: str, what: str) -> Polynomial:
     try:
         if len(given) > MAX_LENGTH:
             raise InputError(f"it is longer than the limit of {MAX_LENGTH} characters")
+        refuse_literals(given)
         text = re.sub(r"^[a-z](\([a-z]\))?:?=", "", typed(given))
         if _SPACED_HEX.fullmatch(text):
             text = "0x" + re.sub("^0x|[ :]", "", text)

@@ -3,12 +3,13 @@
 import codecs
 import json
 import os
+import re
 import select
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..errors import InputError
+from ..errors import HIDDEN, InputError, may_be_key
 from .text import quoted
 
 _WRITER_WAIT = 1  # seconds for a program to open the other end of a named pipe
@@ -21,7 +22,10 @@ def read_file(path: Path, limit: int, parse: Callable[[bytes], T]) -> T:
         with open(path, "rb", opener=_open_pipe if path.is_fifo() else None) as file:
             data = file.read(limit + 1)
     except (OSError, ValueError) as error:
-        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+        # A key that is given in place of its file has no suffix.
+        is_key = may_be_key(str(path)) and not re.fullmatch(r"[^\n]*\.\w{1,5}", str(path))
+        name = HIDDEN if is_key else path
+        raise InputError(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
     try:
         if len(data) > limit:
             size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"

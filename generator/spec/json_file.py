@@ -12,7 +12,7 @@ from .files import load_json
 from .modulus import modulus_of
 from .normal import standard_modulus, x962_basis
 from .prefix import prefix_from_name
-from .text import parse_integer, plain, quoted
+from .text import parse_count, parse_integer, plain, quoted
 
 _LISTED = 100  # names in a message
 _OPTIONAL: dict[str, Any] = {"generator": dict, "order": str | int, "cofactor": str | int}
@@ -57,7 +57,7 @@ def _draft(entry: object) -> Draft:
     field = entry["field"]
     modulus = _polynomial(_get(field, "poly", list))
     m, normal = gf2.degree(modulus), None
-    if (degree := parse_integer(field.get("degree", m), "degree")) != m:
+    if (degree := parse_count(field.get("degree", m), "degree")) != m:
         raise InputError(f"the degree is {quoted(degree)}, but the polynomial's is {m}")
     if (basis := plain(_get(field, "basis", str))) == "normal":
         normal = x962_basis(m)
@@ -103,7 +103,7 @@ def _element(parent: dict[str, Any], key: str) -> int:
 def _polynomial(terms: list[Any]) -> int:
     powers = []
     for term in terms:
-        power, coefficient = (parse_integer(_get(term, k, object), k) for k in ("power", "coeff"))
+        power, coefficient = (parse_count(_get(term, k, object), k) for k in ("power", "coeff"))
         if coefficient > 1:
             raise InputError(
                 f"a coefficient of a binary field's polynomial is {quoted(coefficient)}"

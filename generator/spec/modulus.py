@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from ..algebra import gf2
-from ..errors import InputError
+from ..errors import HIDDEN, InputError, may_be_key
 from .model import BinaryField
 from .text import quoted
 
@@ -34,8 +34,17 @@ def modulus_of(exponents: Sequence[int]) -> int:
 def checked_field(modulus: int) -> BinaryField:
     check_degree(gf2.degree(modulus))
     if flaw := _flaw(modulus):
-        raise InputError(f"the polynomial {quoted(gf2.to_text(modulus))} is reducible: {flaw}")
+        raise InputError(f"the polynomial {shown(modulus)} is reducible: {flaw}")
     return BinaryField(modulus)
+
+
+def is_field(modulus: int) -> bool:
+    return MIN_DEGREE <= gf2.degree(modulus) <= MAX_DEGREE and not _flaw(modulus)
+
+
+def shown(modulus: int) -> str:
+    """For a message. The terms of a private key would give it away as well as its digits."""
+    return HIDDEN if may_be_key(hex(modulus)) else quoted(gf2.to_text(modulus))
 
 
 @cache

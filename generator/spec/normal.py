@@ -11,7 +11,7 @@ from ..errors import InputError
 from .catalogue import named_specs
 from .draft import CurveDraft, NormalDraft
 from .model import BinaryField, NormalBasis
-from .modulus import MAX_MAPPED_DEGREE, check_degree, sparsest
+from .modulus import MAX_MAPPED_DEGREE, check_degree, shown, sparsest
 from .primes import is_prime
 from .text import quoted
 
@@ -74,7 +74,7 @@ def checked_basis(modulus: int, draft: NormalDraft) -> NormalBasis:
     if beta >> m or _value(periods(m, kind).minimal_polynomial, beta, gf2.Residues(modulus)):
         raise InputError(
             f"beta does not generate the normal basis of type {kind}: give it in the basis of "
-            f"{quoted(gf2.to_text(modulus))}, or leave it out"
+            f"{shown(modulus)}, or leave it out"
         )
     return NormalBasis(kind, beta)
 

@@ -7,6 +7,7 @@ from ..errors import InputError
 from .binomial import check_prime, extension_of, least_binomial
 from .draft import Draft, NormalDraft, unsupported
 from .expression import MAX_LENGTH, parse_expression, parse_number, typed
+from .literals import refuse_literals
 from .modulus import sparsest
 from .polynomial import parse_polynomial
 from .text import plain
@@ -68,6 +69,7 @@ def split_ring(given: str) -> tuple[int, str, str] | None:
     """The p, x and f of GF(p)[x]/(f)."""
     if not (match := _field(given)) or (variable := match["variable"]) is None:
         return None
+    refuse_literals(given)
     if not match["modulus"]:
         raise InputError(f"a polynomial must follow [{variable}], as in GF(7)[x]/(x^2 + 1)")
     if re.fullmatch(r"\(2\^[0-9]+\)", match["size"]) and match["size"] != "(2^1)":

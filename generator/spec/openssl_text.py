@@ -7,7 +7,7 @@ from ..errors import InputError
 from .catalogue import find_named, unknown_name
 from .draft import CurveDraft, Draft, point_of, unsupported
 from .modulus import check_degree
-from .text import parse_integer, plain
+from .text import parse_integer, plain, quoted
 
 _ENTRY = re.compile(
     r"(?![0-9a-f]{2}:)([a-z][a-z0-9 -]*)(?:\([a-z]+\))?:(.*)"
@@ -35,6 +35,9 @@ def parse_openssl_text(text: str) -> Draft:
 
     modulus, point = number("polynomial"), number("generator")
     m = check_degree(gf2.degree(modulus))
+    basis = {3: "tpbasis", 5: "ppbasis"}.get(modulus.bit_count())
+    if entries.get("basis type", basis) != basis:
+        raise InputError(f"the basis type {quoted(entries['basis type'])} is not the polynomial's")
     generator = point_of(point.to_bytes((point.bit_length() + 7) // 8), m)
     cofactor = number("cofactor") if "cofactor" in entries else None
     curve = CurveDraft(number("a"), number("b"), number("order"), cofactor, *generator)

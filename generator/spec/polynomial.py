@@ -3,14 +3,16 @@
 import re
 
 from ..algebra import gf2
-from ..errors import InputError
+from ..errors import InputError, may_be_key
 from .binomial import MAX_PRIME_BITS
 from .draft import unsupported
-from .modulus import MAX_DEGREE, check_degree, modulus_of
+from .literals import refuse_literals
+from .modulus import MAX_DEGREE, check_degree, is_field, modulus_of, shown
 from .primes import is_prime
 from .text import plain, quoted
 
 _MAX_LENGTH = 1 << 16  # holds every term of the highest degree, in the longest notation
+_LONGEST_IN_TABLES = 16  # digits; past that, a reading counts only if it gives a field
 _REWRITES = [
     (r"</?(i|em|var|math)>|\\(left|right|(display|text)style)\b|\\\\$|&(?==)", ""),
     (r"[$`'\"‘’“”]|\\[,;! ()\[\]]", " "),  # LaTeX's and Markdown's delimiters and spacing
@@ -37,6 +39,20 @@ def parse_polynomial(given: str, degree: int | None = None) -> int:
     """
     if len(given) > _MAX_LENGTH:
         raise InputError(f"the polynomial is longer than the limit of {_MAX_LENGTH} characters")
+    try:
+        return _parse(given, degree)
+    except InputError:
+        # A message may quote any part of it, or its value in another form.
+        if may_be_key(re.sub(r"\^[0-9]+", "^", given)):
+            raise InputError(
+                "this is not an irreducible polynomial in any one notation, and is not shown, as "
+                "it may be a private key. For the curve of a key, give its PEM or DER file"
+            ) from None
+        raise
+
+
+def _parse(given: str, degree: int | None) -> int:
+    refuse_literals(given)
     text = plain(given)
     if alone := re.fullmatch(r"(?:m ?=|degree|(?:g?f_?)?2(?:\^|\*\*)) ?([0-9]{1,9})", text):
         raise InputError(f"for a degree alone, write 'GF(2^{alone[1]})'")
@@ -79,6 +95,7 @@ def _modulus(text: str, forms: set[str], degree: int | None) -> int:
         del words[3]
     is_list = all(re.fullmatch("-1|0|[1-9][0-9]*", word) for word in words)
     if not is_list and (bits := _bits(text)) is not None:
+        _check_base(text, top)
         return _from_bits(bits, forms, top)
     if forms:
         raise InputError(f"{min(forms)!r} follows a polynomial in hex, as in '0x8d koopman'")
@@ -99,9 +116,36 @@ def _modulus(text: str, forms: set[str], degree: int | None) -> int:
 def _bits(text: str) -> int | None:
     if re.fullmatch("0b_*[01][01_ ]*", text):
         return int(re.sub("[ _]", "", text[2:]), 2)
+    if re.fullmatch("0o_*[0-7][0-7_ ]*", text):
+        return int(re.sub("[ _]", "", text[2:]), 8)
     if match := re.fullmatch("(?:0x)?([0-9a-f][0-9a-f :_]*)(?:ul{0,2}|ll?)?", text):
         return int(re.sub("[ :_]", "", match[1]), 16)
     return None
+
+
+def _check_base(text: str, top: int) -> None:
+    """Digits without 0x are hex only if nobody would mean them otherwise."""
+    digits = re.sub("[ _]|[ul]+$", "", text)
+    if not re.fullmatch("(0d)?[0-9]+|b[01]+|[01]+b", digits) or len(digits) > MAX_DEGREE + 2:
+        return
+    bare, words = re.sub("^0d|b", "", digits), text.split()
+    readings = {}
+    if is_bytes := len(words) > 1 and all(re.fullmatch("[0-9]{2,4}", word) for word in words):
+        is_bytes = {len(word) for word in words} == {2}
+        exponents = [int(word) for word in words]
+        if sorted(set(exponents)) in (exponents, exponents[::-1]):
+            readings[",".join(map(str, exponents))] = gf2.from_exponents(exponents) | 1
+    if not is_bytes and set(bare) <= set("01") and "d" not in digits:
+        readings[f"0b{bare}"] = int(bare, 2)
+    if not is_bytes and digits.isdigit() and max(digits) < "8":
+        readings[f"0o{int(digits, 8):o}"] = int(digits, 8)
+    if not is_bytes and re.match("0d|[1-9][0-9]*$", digits):
+        readings[hex(int(bare))] = int(bare)
+    is_short = digits.isdigit() and not is_bytes and len(digits) <= _LONGEST_IN_TABLES
+    if readings and (is_short or any(is_field(bits | top) for bits in readings.values())):
+        readings[hex(int(digits, 16))] = int(digits, 16)
+        advice = (f"for {shown(bits | top)} write {quoted(way)}" for way, bits in readings.items())
+        raise InputError(f"the base of {quoted(text)} is ambiguous: {'; '.join(advice)}")
 
 
 def _from_bits(bits: int, forms: set[str], top: int) -> int:

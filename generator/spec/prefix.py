@@ -9,13 +9,20 @@ from .model import BinaryField, Curve, ExtensionField
 from .text import normalised, quoted
 
 MAX_PREFIX_LENGTH = 48
-# C's keywords, then the system headers that P.h would hide once its folder is on the include path.
+# C's keywords, then the system headers that P.h would hide once its folder is on the include path:
+# those of ISO C, those of POSIX, and those that they, C++'s headers or the generated files include.
 _RESERVED = re.compile(
     "auto|bool|break|case|char|const|continue|default|do|double|else|enum|extern|false|float|for"
     "|goto|if|inline|int|long|register|restrict|return|short|signed|sizeof|static|struct|switch"
     "|true|typedef|union|unsigned|void|volatile|while"
-    "|alloca|assert|cpuid|ctype|endian|errno|features|inttypes|limits|math|mm_malloc|signal|time"
-    "|std(align|arg|atomic|bool|def|int|io|lib)|strings?|unistd|.*intrin|arm_neon"
+    "|assert|complex|ctype|errno|fenv|inttypes|iso646|limits|locale|math|setjmp|signal|string|time"
+    "|std(align|arg|atomic|bit|bool|ckdint|countof|def|int|io|lib|noreturn)|tgmath|threads|uchar"
+    "|wchar|wctype"
+    "|aio|cpio|devctl|dirent|dlfcn|endian|fcntl|fmtmsg|fnmatch|ftw|glob|grp|iconv|langinfo|libgen"
+    "|libintl|monetary|mqueue|ndbm|netdb|nl_types|poll|pthread|pwd|regex|sched|search|semaphore"
+    "|spawn|strings|syslog|tar|termios|ucontext|ulimit|unistd|utime|utmpx|wordexp"
+    "|alloca|arm_(acle|bf16|fp16|neon|vector_types)|byteswap|cpuid|elf|features|getopt|malloc"
+    "|mm3dnow|mm_malloc|syscall|syslimits|xlocale|.*intrin"
 )
 
 

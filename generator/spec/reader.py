@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..algebra import gf2
-from ..errors import InputError
+from ..errors import InputError, may_be_key
 from .catalogue import find_named, unknown_name
 from .checking import as_written, checked
 from .draft import Draft, NormalDraft, unsupported
 from .files import decode, read_file
 from .json_file import parse_json
+from .literals import in_hex
 from .model import BinaryField, Spec
 from .modulus import checked_field
 from .normal import checked_basis, standard_modulus
@@ -28,6 +29,8 @@ _PATH = re.compile(r"(?i)\.[a-z][a-z0-9]{1,4}$|\.json#|^[.~]*/|^\.+$|^[\w.-]+/[\
 _QUALIFIER = re.compile(r"^(urn:oid:|oid[.: ]|nid_|curve |(secg|x96[23]|wtls)/)")
 _FENCE = re.compile(r"\A```\w*$|^```\n*\Z", re.MULTILINE)  # of a block pasted from Markdown
 _TOML = re.compile(r"""(?im)^[ \t]*(#|\[+ *[a-z]|[a-z]([\w.-]+ *=| *= *[\[{'"]))""")
+# Hex without 0x, as opposed to a list of exponents.
+_DUMP = re.compile(r"""(?i)(?!0b[01_ ]+$)(?=[\s\S]*(?:[a-f:]|\b0[0-9]))[0-9a-f\s:_'"`]+""")
 _QUOTES = "'\"`‘’“”"
 _JSON = re.compile(r"\s*(\[\s*)?\{")
 _SSH = re.compile(r"(?m)^(-+ ?BEGIN (OPENSSH|SSH2) |(sk-)?(ssh|ecdsa-sha2)-\S+ AAAA)")
@@ -40,7 +43,14 @@ def read_spec(argument: str | os.PathLike[str]) -> Spec:
         return _from_file(Path(argument))
     if not find_named(argument) and os.path.exists(argument) and not os.path.isdir(argument):
         return _from_file(Path(argument))
-    return _from_notation(argument) or _from_file(Path(argument))
+    if _DUMP.fullmatch(argument) and may_be_key(argument):  # one key in m is irreducible
+        raise InputError(
+            "these digits are not read, as they may be a private key. For the curve of a key, "
+            "give its PEM or DER file; for a polynomial in hex, start with 0x"
+        )
+    return _from_notation(argument if _PATH.search(argument) else in_hex(argument)) or _from_file(
+        Path(argument)
+    )
 
 
 def _from_notation(text: str) -> Spec | None:
@@ -135,7 +145,7 @@ def _from_contents(data: bytes, pick: str, argument: str) -> Spec:
 
 def _may_be_notation(text: str) -> bool:
     """A bare key, however encoded, must be neither read as a polynomial nor quoted in an error."""
-    is_short = len(re.findall("[1-9A-Za-z]", text)) <= _LONGEST_BARE
+    is_short = len(re.findall("[1-9A-Za-z]", text)) <= _LONGEST_BARE and not may_be_key(text)
     has_powers = re.search(r"\^|\*\*|<sup>", plain(text))
     is_text = "".join(text.split()).isprintable()
     return bool(is_text and (is_short or has_powers) and not _TOML.search(text))

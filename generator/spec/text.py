@@ -6,6 +6,8 @@ from functools import lru_cache
 from typing import Literal
 
 from ..errors import InputError
+from ..errors import quoted as quoted
+from .literals import refuse_literals
 
 _MAX_DIGITS = 1000  # above any value of the largest field
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
@@ -26,13 +28,6 @@ def normalised(form: Literal["NFKC", "NFKD"], text: str) -> str:
     return "".join(unicodedata.normalize(form, text[i : i + 256]) for i in range(0, len(text), 256))
 
 
-def quoted(value: object) -> str:
-    """Short enough for a message."""
-    huge = isinstance(value, int) and value.bit_length() > 64
-    text = f"{value:#x}" if huge else repr(value)
-    return text if len(text) <= 80 else f"{text[:50]}...{text[-20:]}"
-
-
 def parse_integer(value: object, what: str) -> int:
     """Hex when it has 0x, a colon, a letter or a leading zero; otherwise decimal."""
     if isinstance(value, float) and value.is_integer() and value < 2**53:  # as some JSON has them
@@ -40,7 +35,12 @@ def parse_integer(value: object, what: str) -> int:
     if type(value) is int and 0 <= value < 16**_MAX_DIGITS:
         return value
     if isinstance(value, str):
+        refuse_literals(value)
         text = re.sub("[ _]", "", plain(value))
+        if re.fullmatch(f"0o[0-7]{{1,{_MAX_DIGITS}}}", text):
+            return int(text, 8)
+        if re.fullmatch("0b[01]+", text):
+            raise ambiguous(what, value, {"binary": int(text, 2), "hex": int(text, 16)})
         digits = text.removeprefix("0x").replace(":", "")
         if re.fullmatch(f"[0-9a-f]{{1,{_MAX_DIGITS}}}", digits):
             return int(digits, 10 if re.fullmatch("[1-9][0-9]*", text) else 16)
@@ -48,3 +48,19 @@ def parse_integer(value: object, what: str) -> int:
         f"{what} must be a non-negative integer, in decimal or hex, of at most {_MAX_DIGITS} "
         f"digits; found {quoted(value)}"
     )
+
+
+def parse_count(value: object, what: str) -> int:
+    """A degree or the like, which people pad with zeros and still mean in decimal."""
+    number = parse_integer(value, what)
+    if isinstance(value, str) and re.fullmatch("0+[1-9][0-9]{1,8}", text := plain(value)):
+        raise ambiguous(what, value, {"decimal": int(text), "hex": number})
+    return number
+
+
+def ambiguous(what: str, given: str, readings: dict[str, int]) -> InputError:
+    advice = (
+        f"if it is {base}, write {quoted(str(n) if n < 1000 and base != 'hex' else hex(n))}"
+        for base, n in readings.items()
+    )
+    return InputError(f"{what} = {quoted(given)} is ambiguous: {'; '.join(advice)}")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..algebra import gf2
-from ..errors import InputError, unknown
+from ..errors import InputError, may_be_key, unknown
 from .binomial import check_prime, extension_of
 from .draft import CurveDraft, Draft, NormalDraft
 from .expression import parse_expression, parse_number
@@ -15,7 +15,7 @@ from .modulus import check_degree
 from .notation import binary_degree, split_basis, split_ring
 from .polynomial import parse_polynomial
 from .prefix import prefix_from_name
-from .text import parse_integer, plain, quoted
+from .text import parse_count, parse_integer, plain, quoted
 
 FORMAT = 1
 _MAX_DOTS = 200  # on a line: tomllib's memory is quadratic in the depth of a dotted key
@@ -49,7 +49,7 @@ def parse_toml(text: str, usual: UsualModulus | None = None) -> Draft:
     elif isinstance(binomial := field.get("polynomial", "x"), str):
         terms, variable = parse_expression(binomial, "the polynomial")
         extension = extension_of(p, terms)
-        m = parse_integer(field.get("degree", extension.degree), "degree")
+        m = parse_count(field.get("degree", extension.degree), "degree")
         if m != extension.degree and "polynomial" not in field:
             raise _lacks_polynomial(p, m)
         if m != extension.degree:
@@ -69,8 +69,9 @@ def parse_toml(text: str, usual: UsualModulus | None = None) -> Draft:
             for key, value in given.items()
         }
         if normal:  # where the field's one is all ones
-            ones = (key for key in ("a", "b", "gx", "gy") if _is_one(given.get(key)))
-            numbers |= dict.fromkeys(ones, (1 << gf2.degree(modulus)) - 1)
+            for key in ("a", "b", "gx", "gy"):
+                if numbers.get(key) == 1:
+                    numbers[key] = _normal_one(given[key], key, gf2.degree(modulus), text)
         curve = CurveDraft(**numbers)
     if not isinstance(aliases := top.get("aliases", []), list):
         raise InputError("aliases must be a list of names")
@@ -83,7 +84,9 @@ def parse_toml(text: str, usual: UsualModulus | None = None) -> Draft:
         name=prefix_from_name(_text(top["name"], "name")) if "name" in top else "",
         description="".join(c if c.isprintable() else " " for c in description),
         aliases=tuple(_text(alias, "an alias") for alias in aliases),
-        choices={k: _text(v, k) for k, v in _table(top.get("choices", {}), "choices").items()},
+        choices={
+            k: _text(v, quoted(k)) for k, v in _table(top.get("choices", {}), "choices").items()
+        },
     )
 
 
@@ -96,7 +99,8 @@ def _normal(field: dict[str, Any]) -> NormalDraft | None:
     rest, normal = split_basis(basis)
     if rest or not normal:
         raise unknown("basis", basis, ["polynomial", "normal"])
-    kind, beta = (parse_integer(field[k], k) if k in field else None for k in ("type", "beta"))
+    kind = parse_count(field["type"], "type") if "type" in field else None
+    beta = parse_integer(field["beta"], "beta") if "beta" in field else None
     if len({kind, normal.type} - {None}) > 1:
         raise InputError("`basis` and `type` give different types")
     return NormalDraft(normal.type if kind is None else kind, beta, normal.optimal)
@@ -105,7 +109,7 @@ def _normal(field: dict[str, Any]) -> NormalDraft | None:
 def _modulus(
     field: dict[str, Any], normal: NormalDraft | None, source: str, usual: UsualModulus | None
 ) -> int:
-    degree = check_degree(parse_integer(field["degree"], "degree")) if "degree" in field else None
+    degree = check_degree(parse_count(field["degree"], "degree")) if "degree" in field else None
     if normal and usual and "polynomial" not in field:
         if degree is None:
             raise InputError("[field] lacks 'degree'")
@@ -123,8 +127,23 @@ def _lacks_polynomial(p: int, m: int) -> InputError:
     return InputError(f"a file must give the polynomial; `{command}` finds one")
 
 
-def _is_one(value: object) -> bool:
-    return value == 1 or (isinstance(value, str) and plain(value) == "1")
+def _normal_one(value: object, key: str, m: int, source: str) -> int:
+    """A plain 1 is the field's one, and the last bit alone is written with all of its digits."""
+    one, width = (1 << m) - 1, max(2, -(-m // 4))
+    text = plain(value) if isinstance(value, str) else "0x1" if _has_base(key, source) else "1"
+    if text == "1":
+        return one
+    if len(re.sub("^0[xo]|[ :_]", "", text)) >= width:
+        return 1
+    raise InputError(
+        f"{key} is ambiguous in a normal basis: for the field's one, which is all ones, write "
+        f'{key} = 1; for the last bit alone, write {key} = "0x{1:0{width}x}"'
+    )
+
+
+def _has_base(key: str, source: str) -> bool:
+    """Whether an unquoted integer has 0x, 0o or 0b, which only the source shows."""
+    return bool(re.search(rf"(?im)^[^#\n]*\b{key}\W?[ \t]*=[ \t]*0[xob]", source))
 
 
 def _load(text: str) -> dict[str, Any]:
@@ -141,7 +160,8 @@ def _load(text: str) -> dict[str, Any]:
     except ValueError as error:
         hint = "; put text in single quotes, as in polynomial = 'z^7 + z + 1'"
         hint *= str(error).startswith(("Invalid value", "Expected newline", "Unescaped"))
-        raise InputError(f"not valid TOML, JSON, PEM or DER: {error}{hint}") from None
+        cause = "it may be a private key" if may_be_key(str(error)) else error
+        raise InputError(f"not valid TOML, JSON, PEM or DER: {cause}{hint}") from None
 
 
 def _table(value: object, name: str, required: Sequence[str] = ()) -> dict[str, Any]:
@@ -201,9 +221,6 @@ def _polynomial_text(value: object, source: str) -> str:
     if isinstance(value, list):
         text = ",".join(_text(exponent, "an exponent") for exponent in value)
         return f"{text},0" if text.isdecimal() else text  # which alone would be a bare number
-    # Unquoted, 0x11b is a polynomial but 283 may be a degree; only the source tells them apart.
-    if isinstance(value, int) and re.search(
-        r"(?im)^[^#\n]*polynomial\W?[ \t]*=[ \t]*0[xb]", source
-    ):
+    if isinstance(value, int) and _has_base("polynomial", source):  # 283 may be a degree
         return hex(value)
     return _text(value, "polynomial")

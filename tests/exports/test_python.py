@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
+from array import array
 from contextlib import contextmanager
 from itertools import product
 
@@ -361,3 +362,11 @@ def test_a_curve_in_a_normal_basis(exported):
         assert k163.PrivateKey.from_pem(key.to_pem("sec1")) == key
         public = k163.PublicKey.from_pem(key.public_key().to_pem(compressed=True))
         public.verify(key.sign(b"message", "sha256"), b"message", "sha256")
+
+
+def test_typed_buffers_are_not_taken_for_bytes(exported):
+    with installed(exported("python", "GF(2^64)", targets=["portable"])) as packages:
+        read = packages["gf2_64"].FieldElement.from_bytes
+        with pytest.raises(TypeError, match="items of type 'Q'"):
+            read(memoryview(array("Q", [5])))
+        assert int(read(array("B", [0] * 7 + [5]))) == 5

@@ -70,10 +70,13 @@ def test_the_model_meets_points_of_order_two(curve):
 
 def test_what_cannot_apply_is_skipped(curve, tmp_path):
     (vectors := tmp_path / "pairs.rsp").write_text("[toy]\nd = 2\nQx = 1\nQy = 1\n")
-    [manifest] = build([Variant.of(curve(*CUBIC), ["portable"])], tmp_path, vectors=[vectors])
+    variants = [Variant.of(curve(*CUBIC), ["portable"])]
+    with pytest.raises(ValueError, match="read for binary curves"):
+        build(variants, tmp_path, vectors=[vectors])
+    [manifest] = build(variants, tmp_path)
     statuses = {check["name"]: check["status"] for check in manifest["checks"]}
     assert manifest["passed"] and "kernels on a basis" not in statuses
-    assert statuses["pairs.rsp"] == statuses["OpenSSL curve"] == "skipped"
+    assert statuses["OpenSSL curve"] == "skipped"
     assert manifest["spec"]["field"]["characteristic"] == "0xd"
 
 

@@ -1,3 +1,5 @@
+from array import array
+
 import pytest
 
 from fieldsmith.generator.errors import InputError
@@ -61,3 +63,15 @@ def test_values_of_loads_with_other_choices_mix(koblitz):
     assert int(usual.field(2) * normal.field(3)) == int(normal.field(2) * usual.field(3)) == 6
     g, h = usual.curve.generator, normal.curve.generator
     assert (g + h, g + 0 * h, bool(g - h)) == (2 * g, g, False)
+
+
+def test_typed_buffers_are_not_taken_for_bytes():
+    field = load(Variant.of(read_spec("GF(2^64)"), ["portable"])).field
+    for typed in (
+        memoryview(array("Q", [5])),
+        memoryview(array("H", [0, 0, 0, 5])),
+        array("Q", [5]),
+    ):
+        with pytest.raises(TypeError):
+            field(typed)
+    assert int(field(memoryview(bytes(14) + b"\5\0")[::2])) == 5

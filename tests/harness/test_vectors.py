@@ -4,7 +4,9 @@ import pytest
 
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.harness.vector_cases import vector_suite
+from fieldsmith.generator.variant import Variant
+from fieldsmith.harness.build import build
+from fieldsmith.harness.vector_cases import check_used, vector_suite
 from fieldsmith.harness.vector_file import Case, read_vectors
 
 X, Y = 0xCB5CA2738FE300AACFB00B42A77B828D8A5C41EB, 0x229C79E9AB85F90ACD3D5FA3A696664515EFEFA6B
@@ -35,7 +37,7 @@ def test_files_as_people_save_them(read, encoding, newline):
     ("text", "message"),
     [
         ("", "holds no test vectors"),
-        (KEY_PAIR.replace("d = 2", "d = two"), "line 7: 'two' is not a hexadecimal"),
+        (KEY_PAIR.replace("d = 2", "d = two"), "line 7: d is not a hexadecimal"),
         (KEY_PAIR.replace("d = 2", "d: 2"), "line 7: expected"),
         (KEY_PAIR + "d = 3\nQx = 1\n", "line 10: this case has no Qy"),
         (KEY_PAIR.replace("[K-163]", ""), "no heading"),
@@ -57,13 +59,30 @@ def test_missing_file(tmp_path):
     [
         (KEY_PAIR, "K-233", "no case for k233"),
         (KEY_PAIR, "z^163 + z^7 + z^6 + z^3 + 1", "no case"),
-        (KEY_PAIR + "Nonce = 00\n", "K-163", "not a kind of file that is supported"),
+        (KEY_PAIR + "Nonce = 00\n", "K-163", "not a kind of file that --vectors reads"),
     ],
 )
-def test_a_file_that_checks_nothing_is_skipped(read, text, spec, reason):
-    check = vector_suite(read(text), read_spec(spec)).run(driver=None)
-    assert check.status == "skipped"
-    assert reason in check.detail
+def test_a_file_that_checks_nothing_is_refused(read, text, spec, reason, tmp_path, monkeypatch):
+    read(text)
+    monkeypatch.setenv("CC", "absent")  # it comes before the long work
+    with pytest.raises(InputError, match=reason):
+        build([Variant.of(read_spec(spec))], tmp_path, vectors=[tmp_path / "keys.rsp"])
+
+
+def test_a_file_for_one_of_several_specs_is_skipped_for_the_others(read):
+    check_used([file := read(KEY_PAIR)], [other := read_spec("AES"), read_spec("K-163")])
+    check = vector_suite(file, other).run(driver=None)
+    assert (check.status, check.detail) == ("skipped", "the file has no case for aes")
+
+
+def test_a_failure_shows_the_public_key_and_never_the_private_one(read, tmp_path):
+    d = "1234abcd" * 5
+    suite = vector_suite(read(KEY_PAIR.replace("d = 2", f"d = {d}")), read_spec("K-163"))
+    (tmp_path / "answers").write_bytes(suite.answers[:-1] + b"?")
+    (driver := tmp_path / "driver").write_text(f"#!/bin/sh\ncat {tmp_path}/answers\n")
+    driver.chmod(0o755)
+    detail = suite.run(driver).detail
+    assert d not in detail and f"{X:x}" in detail
 
 
 def test_a_curve_is_found_by_its_parameters(read):

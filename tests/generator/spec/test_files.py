@@ -91,7 +91,7 @@ def test_names_become_prefixes(read, name, prefix):
         (FIELD + 'name = "x"', "belongs above the first table"),
         (FIELD + 'characteristic = "2^29 - 3"', "not a binomial.*supports"),
         ("# polynomial = 0x11b\n[field]\npolynomial = 283", "ambiguous"),
-        (FIELD + "[choices]\nwidth = 1.5", "width must be"),
+        (FIELD + "[choices]\nwidth = 1.5", "'width' must be"),
         (FIELD + "[curve]\na = 1", "lacks 'b'"),
         (curve_file("17,3", a=-1), "a must be a non-negative integer"),
         (curve_file("17,3", a=1, b=5), "cannot count the points.*`order` must be given"),

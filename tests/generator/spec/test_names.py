@@ -63,3 +63,9 @@ def test_good_prefixes(prefix):
 def test_bad_prefixes(prefix):
     with pytest.raises(InputError, match="prefix"):
         check_prefix(prefix)
+
+
+@pytest.mark.parametrize("header", ["pthread", "sched", "Threads", "complex", "wchar", "locale"])
+def test_a_prefix_may_not_hide_a_system_header(header):
+    with pytest.raises(InputError, match="system header"):
+        check_prefix(header)

@@ -33,14 +33,14 @@ def facts(facts_folder):
     ]
 
 
-def explicit(spec, point):
+def explicit(spec, point, oid="3.1", terms=b"\5\0"):
     """X9.62's parameters, with gnBasis."""
 
     def sequence(*parts):
         return emit(0, 1, 16, b"".join(p if isinstance(p, bytes) else p.dump() for p in parts))
 
     field, curve = spec.field, spec.curve
-    basis = sequence(Integer(field.degree), ObjectIdentifier("1.2.840.10045.1.2.3.1"), Null())
+    basis = sequence(Integer(field.degree), ObjectIdentifier(f"1.2.840.10045.1.2.{oid}"), terms)
     return sequence(
         Integer(1),
         sequence(ObjectIdentifier("1.2.840.10045.1.2"), basis),
@@ -104,8 +104,31 @@ def test_refused_files(read, content, cause):
 def test_a_plain_one_is_the_fields_one(read):
     ones = [read(f"{FIELD}[curve]\na = 1\nb = {b}").curve for b in ("1", '"1"', '"0x7ff"')]
     assert all((curve.a, curve.b) == (1, 1) for curve in ones)
-    last_bit = read(f'{FIELD}[curve]\na = 1\nb = "0x1"')
+    last_bit = read(f'{FIELD}[curve]\na = 1\nb = "0x001"')
     assert last_bit.field.written(last_bit.curve.b) == 1
+
+
+@pytest.mark.parametrize("a", ["0x1", '"0x1"', "0x001", "0b1", '"01"'])
+def test_a_one_that_may_be_the_last_bit_is_refused(read, a):
+    with pytest.raises(InputError, match=r'write a = 1; .* write a = "0x001"'):
+        read(f"{FIELD}[curve]\na = {a}\nb = 1")
+
+
+@pytest.mark.parametrize(
+    ("oid", "terms", "cause"),
+    [
+        ("3.1", Integer(2), "is gnBasis.*those of tpBasis"),
+        ("3.2", Null(), "is tpBasis.*those of gnBasis"),
+        ("3.3", Integer(2), "is ppBasis.*those of tpBasis"),
+        ("3.4", Null(), "none of X9.62's"),
+        ("3.1", Null(), "read in GF.* normal type 2; a TOML file can give another"),
+    ],
+)
+def test_a_basis_that_the_parameters_do_not_bear_out(read, oid, terms, cause):
+    spec = read(f"{FIELD}type = 6\n[curve]\na = 1\nb = 1")
+    point = b"\4" + written(spec, spec.curve.gx) + written(spec, spec.curve.gy)
+    with pytest.raises(InputError, match=cause):
+        read(explicit(spec, point, oid, terms))
 
 
 def test_a_file_may_give_another_conjugate(read):
