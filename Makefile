@@ -13,8 +13,8 @@ CURVES ?= K-163 K-233 K-283 K-409 K-571
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-CLANG := $(wildcard $(foreach dir,$(subst :, ,$(PATH)),$(dir)/clang $(dir)/clang-[0-9]*))
-COMPILER := $(if $(CLANG),,.venv/.clang)
+# ziglang brings Clang, and a C library for each machine that is emulated.
+COMPILER := .venv/.clang
 
 .PHONY: all test lint sweep degrees sample figures papers clean
 .NOTPARALLEL:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from .algebra import gf2
@@ -31,6 +31,7 @@ class Variant:
     choices: dict[str, str]
     prefix: str
     profile: Profile | None = None
+    targets_named: bool = field(default=True, compare=False)  # or else they are the default ones
 
     @staticmethod
     def of(
@@ -40,7 +41,7 @@ class Variant:
         prefix: str | None = None,
         profile: Profile | None = None,
     ) -> Variant:
-        names = _target_names(targets)
+        names = _target_names(named := list(targets))
         requested = {
             name.lower(): str(option).lower()
             for name, option in (*spec.choices.items(), *(choices or {}).items())
@@ -63,7 +64,7 @@ class Variant:
         prefix = check_prefix(spec.name if prefix is None else prefix)
         if profile:
             profile.check(spec)
-        return Variant(spec, names, dict(sorted(requested.items())), prefix, profile)
+        return Variant(spec, names, dict(sorted(requested.items())), prefix, profile, bool(named))
 
     def on(self, target: str) -> Variant:
         """For one target alone: the profile's choices, under those settings that apply there."""

@@ -41,7 +41,8 @@ def check_basis(
     program: Path, kernels: tuple[Kernel, ...], spec: Spec, brief: bool = False
 ) -> Check:
     """With `brief`, a product runs on random operands in place of all m^2 pairs."""
-    for number, kernel in enumerate(kernels):
+    data = bytearray()
+    for kernel in kernels:
         basis = (
             (spec.binary.modulus, spec.normal) if kernel.normal else (spec.working_modulus, None)
         )
@@ -49,10 +50,11 @@ def check_basis(
             table = _linear_table(*basis, kernel.meaning, kernel.power, kernel.window or 1)
         else:
             table = _samples(*basis, kernel.operands) if brief else _product_table(*basis)
-        header = struct.pack("<II", number, brief or kernel.operands == 1)
-        data = b"".join(a.to_bytes(8 * kernel.words, "little") for a in table)
-        if (outcome := run([program], header + data)).returncode:
-            return Check("proof", NAME, "failed", f"{kernel.symbol}\n{complaint(outcome)}")
+        listed = brief or kernel.operands == 1
+        data += struct.pack("<i", len(table) // (kernel.operands + 1) if listed else -1)
+        data += b"".join(a.to_bytes(8 * kernel.words, "little") for a in table)
+    if (outcome := run([program], bytes(data))).returncode:
+        return Check("proof", NAME, "failed", complaint(outcome))
     sampled = f"; {SHORTENED} {SAMPLES} random operands for each product" * brief
     return Check("proof", NAME, "passed", f"{len(kernels)} kernels, every lane{sampled}")
 

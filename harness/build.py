@@ -15,7 +15,7 @@ from fieldsmith.harness.processes import PythonWorkers, side_by_side
 from fieldsmith.harness.sources import Sources, generate
 from fieldsmith.harness.suites import suites_for
 from fieldsmith.harness.toolchain import Toolchain, find_toolchain
-from fieldsmith.harness.validate import Verdict, validate
+from fieldsmith.harness.validate import Verdict, validate_to_ship
 from fieldsmith.harness.vector_cases import check_used
 from fieldsmith.harness.vector_file import VectorFile, read_vectors
 
@@ -68,7 +68,7 @@ def examine(
         if (shipped := variant in variants) and out:
             output.check_writable(out / variant.prefix, _encoded(sources))
         report(f"validating {variant.label}")
-        verdict = validate(sources, suites[variant.prefix].result(), toolchain)
+        verdict = validate_to_ship(sources, suites[variant.prefix].result(), toolchain)
         report(f"validated {variant.label}")
         return verdict if shipped else Verdict(replace(sources, files={}), verdict.checks, None)
 

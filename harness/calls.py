@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import cycle
 from pathlib import Path
+from typing import NamedTuple
 
 from fieldsmith.generator.spec.model import Spec
 from fieldsmith.harness.checks import SHORTENED, Check, Status
@@ -69,6 +70,35 @@ def signatures_of(spec: Spec) -> dict[str, Signature]:
     return SIGNATURES | {"fe_sqrt": Signature("f", "f", returns=spec.field.characteristic > 2)}
 
 
+class Call(NamedTuple):
+    """One entry of a suite; `Suite.expect` says what the fields mean."""
+
+    function: str
+    inputs: list[bytes]
+    gives: bytes
+    returns: int
+    n: int
+    alias: int
+    projective: bool
+    request: slice  # where it lies in the suite
+    answer: slice
+
+    def __str__(self) -> str:
+        lines = [self.function]
+        for i, data in enumerate(self.inputs):
+            shared = " (also the output)" * (self.alias >> i & 1)
+            lines.append(f"input {i + 1}{shared}: {data.hex()}")
+        lines += [f"last argument: {self.n}"] * SIGNATURES[self.function].takes_number
+        lines += ["each point P was passed as (P + G) - G"] * self.projective
+        return "\n".join(lines)
+
+    def difference(self, returned: int, got: bytes) -> str:
+        """Empty if the answer is right."""
+        if returned != self.returns:
+            return f"expected to return {self.returns}, but returned {returned}"
+        return "" if got == self.gives else f"expected: {self.gives.hex()}\ngot: {got.hex()}"
+
+
 @dataclass
 class Suite:
     """Worked out once for a spec, and run on every variant and target."""
@@ -108,12 +138,12 @@ class Suite:
         outcome = run([driver], bytes(self.requests))
         if outcome.returncode == 0 and outcome.stdout == self.answers:
             return self._check("passed", f"{self.count} calls{self.note and '; '}{self.note}")
-        for call, answer in self._calls():
-            got, expected = outcome.stdout[answer], bytes(self.answers[answer])
-            if len(got) < len(expected):
+        for call in self.calls():
+            got = outcome.stdout[call.answer]
+            if len(outcome.stdout) < call.answer.stop:
                 return self._check("failed", f"{call}\n{complaint(outcome)}")
-            if got != expected:
-                return self._check("failed", f"{call}\n{_difference(expected, got)}")
+            if fault := call.difference(_WORD.unpack_from(got)[0], got[_WORD.size :]):
+                return self._check("failed", f"{call}\n{fault}")
         return self._check("failed", complaint(outcome))
 
     def borrow(self, function: str, other: "Suite") -> None:
@@ -128,44 +158,26 @@ class Suite:
         return thin if thin.count < self.count else self
 
     def _take(self, other: "Suite", wanted: Callable[[str], bool]) -> None:
-        names = list(SIGNATURES)
-        for header, _, request, answer in other._entries():
-            if wanted(names[header[0]]):
-                self.requests += other.requests[request]
-                self.answers += other.answers[answer]
+        for call in other.calls():
+            if wanted(call.function):
+                self.requests += other.requests[call.request]
+                self.answers += other.answers[call.answer]
                 self.count += 1
 
     def _check(self, status: Status, detail: str) -> Check:
         return Check(self.evidence, self.name, status, detail)
 
-    def _calls(self) -> Iterator[tuple[str, slice]]:
-        """Each call in words, and where its answer lies."""
-        names = list(SIGNATURES)
-        for (number, alias, _, projective, n, _), inputs, _, answer in self._entries():
-            lines = [names[number]]
-            for i, data in enumerate(inputs):
-                shared = " (also the output)" * (alias >> i & 1)
-                lines.append(f"input {i + 1}{shared}: {data.hex()}")
-            lines += [f"last argument: {n}"] * SIGNATURES[names[number]].takes_number
-            lines += ["each point P was passed as (P + G) - G"] * projective
-            yield "\n".join(lines), answer
-
-    def _entries(self) -> Iterator[tuple[tuple[int, ...], list[bytearray], slice, slice]]:
-        """Each call's header and inputs, and where its request and its answer lie."""
-        signatures, at, answer = list(SIGNATURES.values()), 0, slice(0, 0)
+    def calls(self) -> Iterator[Call]:
+        names, at, answer = list(SIGNATURES), 0, slice(0, 0)
         while at < len(self.requests):
-            header, first, inputs = _HEADER.unpack_from(self.requests, at), at, []
+            number, alias, _, projective, n, size = _HEADER.unpack_from(self.requests, at)
+            first, inputs = at, []
             at += _HEADER.size
-            for _ in signatures[header[0]].inputs:
+            for _ in SIGNATURES[names[number]].inputs:
                 start = at + _WORD.size
                 at = start + _WORD.unpack_from(self.requests, at)[0]
-                inputs.append(self.requests[start:at])
-            answer = slice(answer.stop, answer.stop + _WORD.size + header[-1])
-            yield header, inputs, slice(first, at), answer
-
-
-def _difference(expected: bytes, got: bytes) -> str:
-    (right,), (returned,) = _WORD.unpack_from(expected), _WORD.unpack_from(got)
-    if right != returned:
-        return f"expected to return {right}, but returned {returned}"
-    return f"expected: {expected[_WORD.size :].hex()}\ngot: {got[_WORD.size :].hex()}"
+                inputs.append(bytes(self.requests[start:at]))
+            answer = slice(answer.stop, answer.stop + _WORD.size + size)
+            [returns] = _WORD.unpack_from(self.answers, answer.start)
+            gives, request = bytes(self.answers[answer][_WORD.size :]), slice(first, at)
+            yield Call(names[number], inputs, gives, returns, n, alias, projective, request, answer)

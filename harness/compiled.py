@@ -1,6 +1,7 @@
 """A variant's objects, and the libraries and test programs that are linked from them."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 
@@ -23,6 +24,12 @@ class Compiled:
         flags = {f"{self.prefix}_{target}.c": ["-O0"] for target in idle}
         objects = side_by_side(lambda n: toolchain.compile(n, files, *flags.get(n, ())), names)
         self._objects = dict(sorted(zip(names, objects, strict=True)))
+
+    def linked_by(self, toolchain: Toolchain) -> "Compiled":
+        """The same objects, in programs that another toolchain links and runs."""
+        other = copy(self)
+        other.toolchain = toolchain
+        return other
 
     def static_library(self) -> Path:
         members = {f"{name[:-2]}.o": path for name, path in self._objects.items()}

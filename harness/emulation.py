@@ -1,6 +1,5 @@
 """Compiles a target that this CPU lacks against SIMDe, in place of the real intrinsics."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -15,11 +14,6 @@ _BORROWED = {"pclmulqdq": "pclmul"} | {
 }
 _SEARCH = ("-idirafter", "/usr/include")  # ziglang looks only at its own headers
 _TRIAL = b"#if !__has_include(<simde/x86/gfni.h>)\n#error\n#endif\n"
-
-
-def forced() -> bool:
-    """Lets a machine that has every target test this path too."""
-    return os.environ.get("FIELDSMITH_EMULATE", "") not in ("", "0")
 
 
 def available(toolchain: Toolchain) -> bool:

@@ -14,6 +14,14 @@ from fieldsmith.harness.checks import SHORTENED
 Record = Mapping[str, Any]
 _STYLES = {"failed": "bold red", "skipped": "yellow", "passed": "green"}
 _EVIDENCE = ["build", "proof", "model", "outsiders", "timing"]
+_MEANS = {
+    "cpu": "natively",
+    "qemu": "as machine code under QEMU",
+    "unicorn": "as machine code under Unicorn",
+    "bochs": "as machine code under Bochs",
+    "simde": "through SIMDe, and not as the machine code that ships",
+    "interpreter": "only in the IR's interpreter, on a sample of the calls, and not as C",
+}
 _FAILURES_SHOWN = 5
 _MAIN = [*(f"{name}, encoding included" for name in ("kP", "kG", "kG + lQ")), "fe_mul", "fe_inv"]
 
@@ -26,9 +34,6 @@ def evidence_table(manifest: Record) -> RenderableType:
     for check in sorted(checks, key=lambda check: _EVIDENCE.index(check["evidence"])):
         row = cells[check["evidence"], check["name"]] if check["target"] else whole
         row[check["target"] or check["name"]].append(check)
-    emulated = [
-        t for t in targets if any((c["target"], c["execution"]) == (t, "emulated") for c in checks)
-    ]
     table, heading = _table(""), ""
     table.columns[0].overflow = "fold"
     for target in targets:
@@ -47,12 +52,21 @@ def evidence_table(manifest: Record) -> RenderableType:
         f"Skipped{'' if len(names) > 3 else ' ' + ', '.join(names)}: {reason}."
         for reason, names in skips.items()
     ]
-    notes += [f"Run under emulation: {', '.join(emulated)}."] * bool(emulated)
-    for t in dict.fromkeys(check["target"] for check in checks if SHORTENED in check["detail"]):
-        notes.append(f"The slowest checks of {t} were shortened; --target {t} runs them whole.")
+    notes += _how_run(checks, targets)
     library = Text("; ").join(Text(f"{name}: ") + _tally(found) for name, found in whole.items())
     machine = f"{manifest['compiler']['version']}; {manifest['cpu']}"
     return Group(Text(title, "bold"), Text(machine, "dim"), library, table, *map(Text, notes))
+
+
+def _how_run(checks: Sequence[Record], targets: Sequence[str]) -> list[str]:
+    ran = {(check["target"], check["means"]) for check in checks if check["means"]}
+    groups = {f"Run {how}": [t for t in targets if (t, m) in ran] for m, how in _MEANS.items()}
+    groups["Not run"] = [t for t in targets if t not in dict(ran)]
+    notes = [f"{heading}: {', '.join(group)}." for heading, group in groups.items() if group]
+    compiled = (check for check in checks if check["means"] != "interpreter")
+    for t in dict.fromkeys(check["target"] for check in compiled if SHORTENED in check["detail"]):
+        notes.append(f"The slowest checks of {t} were shortened; --target {t} runs them whole.")
+    return notes
 
 
 def failure_text(manifest: Record) -> RenderableType:
@@ -61,7 +75,7 @@ def failure_text(manifest: Record) -> RenderableType:
     text = Text()
     for check in failures[:_FAILURES_SHOWN]:
         where = f" on {check['target']}" * bool(check["target"])
-        where += " (emulated)" * (check["execution"] == "emulated")
+        where += f" (emulated by {check['means']})" * (check["execution"] == "emulated")
         text.append(f"{check['variant']}: {check['name']} failed{where}\n", _STYLES["failed"])
         for line in check["detail"].splitlines():
             text.append(f"  {line if len(line) < 1000 else line[:1000] + '...'}\n")

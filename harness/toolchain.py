@@ -16,6 +16,8 @@ from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.targets.target import Target
 from fieldsmith.harness import host
 from fieldsmith.harness.cache import cached
+from fieldsmith.harness.checks import Means
+from fieldsmith.harness.means import Emulator, emulator_for
 from fieldsmith.harness.processes import Crash, Outcome, complaint, run
 
 FLAGS = ("-O2", "-fPIC", "-Wall", "-Wextra", "-Werror")
@@ -61,6 +63,7 @@ class Toolchain:
     version: str
     flags: tuple[str, ...] = FLAGS
     machine: str = host.machine()  # that it compiles for
+    emulator: Emulator | None = None  # that runs its programs
 
     @property
     def command_line(self) -> tuple[str, ...]:
@@ -71,8 +74,11 @@ class Toolchain:
 
     @property
     def foreign(self) -> bool:
-        """Whether its programs run under QEMU."""
         return self.machine != host.machine()
+
+    @property
+    def means(self) -> Means:
+        return self.emulator.means if self.emulator else "cpu"
 
     @property
     def obstacle(self) -> str:
@@ -110,11 +116,10 @@ class Toolchain:
 
     def program(self, name: str, objects: Sequence[Path], *flags: str) -> Path:
         """A file that this machine can run."""
-        if not self.foreign:
+        if not (emulator := self.emulator):
             return self.link(name, objects, *flags)
-        command = shlex.join(
-            [f"qemu-{self.machine}", str(self.link(name, objects, *flags, "-static"))]
-        )
+        linked = self.link(name, [*objects, *emulator.objects], *flags, *emulator.flags, "-static")
+        command = shlex.join([*emulator.command, str(linked)])
 
         def make(path: Path) -> None:
             path.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
@@ -124,7 +129,10 @@ class Toolchain:
 
     def shared_library(self, name: str, objects: Sequence[Path]) -> Path:
         option = "-install_name" if sys.platform == "darwin" else "-soname"
-        return self.link(name, objects, "-shared", f"-Wl,{option},{name}")
+        try:
+            return self.link(name, objects, "-shared", f"-Wl,{option},{name}")
+        except CompileError as error:  # the user's flags may rule it out
+            raise InputError(f"{shlex.join(self.command)} cannot link {name}: {error}") from None
 
     def static_library(self, name: str, objects: Mapping[str, Path]) -> Path:
         def make(path: Path) -> None:
@@ -164,12 +172,14 @@ def working_toolchain(command: tuple[str, ...]) -> Toolchain:
             "`generate` writes C that any C99 compiler takes"
         )
     toolchain = replace(toolchain, machine=_machine_of(program.read_bytes()))
-    if toolchain.foreign and not shutil.which(f"qemu-{toolchain.machine}"):
+    if not toolchain.foreign:
+        return toolchain
+    if not (emulator := emulator_for(toolchain.machine)):
         raise InputError(
             f"{shlex.join(command)} compiles for another machine; install qemu-{toolchain.machine} "
             "to validate its code, or use `generate`"
         )
-    return toolchain
+    return replace(toolchain, emulator=emulator)
 
 
 def native_toolchain(purpose: str) -> Toolchain:

@@ -1,29 +1,31 @@
 """Gathers the evidence for one variant."""
 
+import pickle
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Literal
 
 from fieldsmith.generator.spec.model import Spec
 from fieldsmith.generator.targets.target import Target
 from fieldsmith.generator.variant import Variant
-from fieldsmith.harness import basis, emulation, residue
+from fieldsmith.harness import basis, emulation, means, residue
 from fieldsmith.harness.calls import Suite, signatures_of
-from fieldsmith.harness.checks import Check
+from fieldsmith.harness.checks import Check, Means
 from fieldsmith.harness.compiled import Compiled
-from fieldsmith.harness.foreign import bare_toolchain, cross_toolchain
+from fieldsmith.harness.foreign import bare_toolchain, bochs_toolchain, cross_toolchain
 from fieldsmith.harness.leaks.check import check_leaks
 from fieldsmith.harness.oracle import group_of
-from fieldsmith.harness.processes import side_by_side
-from fieldsmith.harness.sources import Sources
+from fieldsmith.harness.processes import Crash, complaint, run, side_by_side
+from fieldsmith.harness.sources import Sources, generate
 from fieldsmith.harness.toolchain import CompileError, Toolchain
 
-# QEMU takes some 200 ns for a carry-less product, so its checks grow to minutes with the degree.
-LONGEST_UNDER_QEMU = 32  # bytes of an element
+# An emulator takes 200 ns or more for a carry-less product, so large fields would take minutes.
+LONGEST_EMULATED = 32  # bytes of an element
 THINNING = 4
+MOST_INTERPRETED = 15_000_000  # operations in one call of every function: some five minutes
 
 
 @dataclass(frozen=True)
@@ -58,25 +60,44 @@ def validate(
     return Verdict(sources, checks, compiled)
 
 
+def validate_to_ship(sources: Sources, suites: Sequence[Suite], toolchain: Toolchain) -> Verdict:
+    """Leaves out each target that nothing here can run, unless the user named it."""
+    verdict, variant = validate(sources, suites, toolchain), sources.variant
+    ran = {check.target for check in verdict.checks if check.means}
+    kept = tuple(name for name in variant.target_names if name in ran)
+    if variant.targets_named or not verdict.passed or kept in ((), variant.target_names):
+        return verdict
+    verdict = validate(generate(replace(variant, target_names=kept)), suites, toolchain)
+    reason = "left out, as nothing here can run it; --target keeps a target all the same"
+    notes = [
+        Check("build", f"target {name}", "skipped", reason)
+        for name in variant.target_names
+        if name not in kept
+    ]
+    return replace(verdict, checks=verdict.checks + notes)
+
+
 def _dispatch(compiled: Compiled) -> Check:
     if not compiled.supported:
         return Check("build", "dispatch", "skipped", "this CPU supports none of the targets")
     best, chosen = compiled.supported[0], compiled.chosen
-    check = Check("build", "dispatch", "passed", f"picks {best}", "", _execution(compiled))
-    return (
-        check
-        if chosen == best
-        else replace(check, status="failed", detail=f"picks {chosen}, not {best}")
+    check = Check("build", "dispatch", "passed", f"picks {best}")
+    if chosen != best:
+        check = replace(check, status="failed", detail=f"picks {chosen}, not {best}")
+    return _ran(check, "", compiled.toolchain.means)
+
+
+def _ran(check: Check, target: str, by: Means) -> Check:
+    if check.status == "skipped":
+        return replace(check, target=target)
+    return replace(
+        check, target=target, execution="native" if by == "cpu" else "emulated", means=by
     )
-
-
-def _execution(compiled: Compiled, emulated: bool = False) -> Literal["native", "emulated"]:
-    return "emulated" if emulated or compiled.toolchain.foreign else "native"
 
 
 def _check_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -> list[Check]:
     if compiled.toolchain.suits(target):
-        return [*_run_target(compiled, suites, target), check_leaks(compiled, target.name)]
+        return [*_run_somehow(compiled, suites, target), check_leaks(compiled, target.name)]
     return _check_abroad(compiled.sources, compiled.toolchain, suites, target)
 
 
@@ -84,50 +105,52 @@ def _check_abroad(
     sources: Sources, native: Toolchain, suites: Sequence[Suite], target: Target
 ) -> list[Check]:
     machine = target.machine
-    if not native.foreign and (cross := cross_toolchain(native, machine)):
-        abroad = Compiled(sources, cross, only=target.name)
-        return [
-            replace(_dispatch(abroad), target=target.name),
-            *_run_target(abroad, suites, target, _is_brief(sources.variant)),
-            check_leaks(abroad, target.name),
-        ]
-    reason = f"not run: that needs qemu-{machine}, and a compiler and C library for {machine}"
     built = Check("build", "compiles", "skipped", f"no compiler for {machine}", target.name)
     if native.foreign:
-        reason = f"not run: $CC compiles for {native.machine}"
-        built = replace(built, detail=reason)
+        built = replace(built, detail=f"$CC compiles for {native.machine}")
+    elif cross := cross_toolchain(native, machine):
+        abroad = Compiled(sources, cross, only=target.name)
+        return [
+            replace(built, status="passed", detail=shlex.join(cross.command_line)),
+            replace(_dispatch(abroad), target=target.name),
+            *_run_somehow(abroad, suites, target, _is_brief(sources.variant)),
+            check_leaks(abroad, target.name),
+        ]
     elif bare := bare_toolchain(native, machine):
         bare.compile(f"{sources.variant.prefix}_{target.name}.c", sources.files)
-        built = replace(built, status="passed", detail="no warnings")
+        built = replace(built, status="passed", detail=shlex.join(bare.command_line))
+    reason = f"no program for {machine} can be linked and run here"
     leaks = Check("timing", "constant time", "skipped", reason, target.name)
-    return [built, *_not_run(sources, suites, target, reason), leaks]
+    return [built, *_interpret(sources, suites, target), leaks]
 
 
-def _is_brief(variant: Variant) -> bool:
-    """Whether another machine's target gets the shorter checks. Alone, it always gets them all."""
-    return len(variant.targets) > 1 and variant.spec.field.byte_length > LONGEST_UNDER_QEMU
-
-
-def _not_run(sources: Sources, suites: Sequence[Suite], target: Target, reason: str) -> list[Check]:
-    names = [("proof", basis.NAME)] * bool(sources.kernels[target.name])
-    names += [(s.evidence, s.name) for s in (*suites, *_threaded(sources, suites).values())]
-    names += [("timing", residue.NAME)] * bool(sources.variant.spec.curve)
-    return [Check(evidence, name, "skipped", reason, target.name) for evidence, name in names]
-
-
-def _run_target(
+def _run_somehow(
     compiled: Compiled, suites: Sequence[Suite], target: Target, brief: bool = False
 ) -> list[Check]:
-    sources, supported = compiled.sources, target.name in compiled.supported
-    suites = [s.thinned(THINNING) if brief and s.evidence == "model" else s for s in suites]
-    threaded = _threaded(sources, suites)
-    wanted = target.emulated and (emulation.forced() or not supported)
-    emulated = wanted and emulation.available(compiled.toolchain)
-    if not (supported or emulated):
-        reason = f"this CPU lacks {target.name}" + ", and SIMDe is not installed" * target.emulated
-        return _not_run(sources, suites, target, reason)
+    """By the best means that there is."""
+    toolchain, allowed = compiled.toolchain, means.allowed(means.FOR_A_LACKING_CPU)
+    if target.name in compiled.supported and not (target.emulated and means.forced()):
+        objects = compiled.objects_for(target.name)
+        return _run(compiled, objects, suites, target, toolchain.means, brief)
+    if "bochs" in allowed and target.machine and (bochs := bochs_toolchain(toolchain)):
+        objects, brief = compiled.objects_for(target.name), _is_brief(compiled.sources.variant)
+        return _run(compiled.linked_by(bochs), objects, suites, target, "bochs", brief)
+    if "simde" in allowed and target.emulated and emulation.available(toolchain):
+        objects = compiled.objects_for(target.name, emulated=True)
+        return _run(compiled, objects, suites, target, "simde", brief)
+    return _interpret(compiled.sources, suites, target)
 
-    objects = compiled.objects_for(target.name, emulated)
+
+def _run(
+    compiled: Compiled,
+    objects: Sequence[Path],
+    suites: Sequence[Suite],
+    target: Target,
+    by: Means,
+    brief: bool,
+) -> list[Check]:
+    sources, toolchain = compiled.sources, compiled.toolchain
+    suites = [s.thinned(THINNING) if brief and s.evidence == "model" else s for s in suites]
     spec, driver = sources.variant.spec, _driver(compiled, objects)
     jobs: list[Callable[[], Check]] = []
     if kernels := sources.kernels[target.name]:
@@ -136,18 +159,35 @@ def _run_target(
         program = compiled.program("basis", objects, kernels=kernels, **sizes)
         jobs.append(partial(basis.check_basis, program, kernels, spec, brief))
     jobs += [partial(suite.run, driver) for suite in suites]
-    jobs += [partial(s.run, _driver(compiled, objects, via)) for via, s in threaded.items()]
+    for via, suite in _threaded(sources, suites).items():
+        if via == "worker" and toolchain.means in ("unicorn", "bochs"):
+            suite = Suite(suite.evidence, suite.name, f"{toolchain.means.title()} has no threads")
+        jobs.append(partial(suite.run, _driver(compiled, objects, via)))
     if spec.curve:
-        obstacle = "emulation has frames of its own" if emulated else compiled.toolchain.obstacle
+        obstacle = "SIMDe has frames of its own" if by == "simde" else toolchain.obstacle
         jobs.append(partial(residue.check_residue, driver, obstacle))
-    return [
-        replace(
-            check,
-            target=target.name,
-            execution=None if check.status == "skipped" else _execution(compiled, emulated),
-        )
-        for check in side_by_side(lambda job: job(), jobs)
-    ]
+    return [_ran(check, target.name, by) for check in side_by_side(lambda job: job(), jobs)]
+
+
+def _is_brief(variant: Variant) -> bool:
+    """Whether an emulator gets the shorter checks. A target alone always gets them all."""
+    return len(variant.targets) > 1 and variant.spec.field.byte_length > LONGEST_EMULATED
+
+
+def _interpret(sources: Sources, suites: Sequence[Suite], target: Target) -> list[Check]:
+    job = sources.variant.on(target.name), suites, MOST_INTERPRETED
+    outcome = run(means.launcher("ir"), pickle.dumps(job))
+    if outcome.returncode:
+        raise Crash(f"the interpreter of {target.name} stopped\n{complaint(outcome)}")
+    names = [("proof", basis.NAME)] * bool(sources.kernels[target.name])
+    names += [(suite.evidence, suite.name) for suite in _threaded(sources, suites).values()]
+    names += [("timing", residue.NAME)] * bool(sources.variant.spec.curve)
+    reason = "the interpreter runs only what the IR holds"
+    if (checks := pickle.loads(outcome.stdout)) is None:
+        checks, reason = [], "no CPU or emulator here runs it, and it is too large to interpret"
+        names += [(suite.evidence, suite.name) for suite in suites]
+    checks += [Check(evidence, name, "skipped", reason) for evidence, name in names]
+    return [_ran(check, target.name, "interpreter") for check in checks]
 
 
 def _threaded(sources: Sources, suites: Sequence[Suite]) -> dict[str, Suite]:

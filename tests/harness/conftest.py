@@ -55,7 +55,7 @@ def assert_valid(toolchain):
         verdict = validate(sources, suites, replace(using, flags=(*using.flags, *flags)))
         failures = [c for c in verdict.checks if c.status == "failed"]
         assert not failures, "\n\n".join(f"{c.target} {c.name}: {c.detail}" for c in failures)
-        ran = {c.target for c in verdict.checks if c.execution in ("native", "emulated")} - {""}
+        ran = {c.target for c in verdict.checks if c.means not in (None, "interpreter")} - {""}
         if not ran:
             pytest.skip("it compiles, but this machine can neither run nor emulate it")
         passed = [

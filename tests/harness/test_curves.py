@@ -102,9 +102,7 @@ def sanitizers(toolchain):
 def test_the_model_calls_every_public_function(tiny):
     declared = set(re.findall(r"\btiny_(\w+)\(", tiny.files["tiny.h"])) - {"backend", "wipe_stack"}
     suites = [s for s in suites_for(tiny.variant.spec) if s.name != "every element"]
-    called = {
-        call.split()[0] for s in suites if s.evidence != "outsiders" for call, _ in s._calls()
-    }
+    called = {call.function for s in suites if s.evidence != "outsiders" for call in s.calls()}
     odd = {"fe_sub", "fe_neg", "fe_frobenius"}
     normal = {"fe_from_polynomial_bytes", "fe_to_polynomial_bytes"}
     assert declared == called == set(SIGNATURES) - odd - normal

@@ -57,11 +57,21 @@ def test_portable32(triple, name, optimise, sources_of, assert_valid, vectors_fo
 
 def test_the_default_output_picks_portable32_on_a_32_bit_machine(koblitz, sources_of):
     sources = sources_of(koblitz("z^7 + z + 1", 1))
-    checks = validate.validate(sources, suites_for(sources.variant.spec), cross(ARM)).checks
+    suites = [suite for suite in suites_for(sources.variant.spec) if "point" in suite.name]
+    checks = validate.validate(sources, suites, cross(ARM)).checks
     assert not [check for check in checks if check.status == "failed"]
     [dispatch] = [check for check in checks if check.name == "dispatch"]
     assert (dispatch.detail, dispatch.execution) == ("picks portable32", "emulated")
-    assert {check.target for check in checks if check.execution} == {"", "portable32"}
+    ran = {check.target: check.means for check in checks if check.means}
+    assert ran.pop("") == ran.pop("portable32") == "qemu"
+    assert ran == dict.fromkeys(["avx512", "avx2", "pclmul", "pmull", "portable"], "interpreter")
+
+
+def test_a_foreign_target_is_compiled_at_the_level_in_cc(toolchain):
+    small = working_toolchain((*toolchain.command, "-Os"))
+    if not (found := validate.cross_toolchain(small, "aarch64")):
+        pytest.skip("there is no cross-compiler")
+    assert [word for word in found.command_line if word.startswith("-O")] == ["-Os"]
 
 
 def test_emulated_code_is_never_timed(monkeypatch):
@@ -70,14 +80,22 @@ def test_emulated_code_is_never_timed(monkeypatch):
         native_toolchain("it is slow")
 
 
-def test_a_target_that_cannot_run_is_still_compiled(sources_of, toolchain, monkeypatch):
+def test_a_target_that_cannot_be_linked_is_compiled_and_interpreted(
+    sources_of, toolchain, monkeypatch
+):
     monkeypatch.setattr(validate, "cross_toolchain", lambda *_: None)
     foreign = "pclmul" if toolchain.machine == "aarch64" else "pmull"
     sources = sources_of("GHASH", foreign, "portable")
     checks = validate.validate(sources, suites_for(sources.variant.spec), toolchain).checks
     own = {c.name: c for c in checks if c.target == foreign and c.name != "formulas"}
-    assert own.pop("compiles").status == own.pop("kernels are (bi)linear").status == "passed"
-    assert {(c.status, c.detail[:7]) for c in own.values()} == {("skipped", "not run")}
+    assert own["compiles"].status == "passed"
+    assert (own["field operations"].status, own["field operations"].means) == (
+        "passed",
+        "interpreter",
+    )
+    assert {own[n].status for n in ("kernels on a basis", "self-test", "constant time")} == {
+        "skipped"
+    }
 
 
 def test_a_foreign_target_alone_is_validated_and_leaves_no_library(toolchain, tmp_path, capsys):
@@ -97,14 +115,14 @@ def test_a_foreign_target_gets_shorter_checks_only_beside_others(
 
     def shortened(*targets):
         checks = validate.validate(sources_of(spec, *targets), suites, toolchain).checks
-        if not any(c.target == foreign and c.execution == "emulated" for c in checks):
-            pytest.skip("QEMU is not installed")
+        if not any(c.target == foreign and c.means in ("qemu", "unicorn") for c in checks):
+            pytest.skip("there is no cross-compiler")
         assert not [check for check in checks if check.status == "failed"]
         return {(c.target, c.name) for c in checks if "shortened" in c.detail}
 
     suites = [s for s in suites_for(read_spec(spec)) if s.name.startswith(("scalar", "field"))]
     assert not shortened(foreign, "portable")
-    monkeypatch.setattr(validate, "LONGEST_UNDER_QEMU", 0)
+    monkeypatch.setattr(validate, "LONGEST_EMULATED", 0)
     assert not shortened(foreign)
     assert shortened(foreign, "portable") == {
         (foreign, "kernels on a basis"),

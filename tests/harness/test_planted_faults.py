@@ -14,7 +14,7 @@ from fieldsmith.harness.compiled import Compiled
 from fieldsmith.harness.report import bench_table, evidence_table, failure_text
 from fieldsmith.harness.sources import generate
 from fieldsmith.harness.suites import suites_for
-from fieldsmith.harness.validate import _run_target, validate
+from fieldsmith.harness.validate import _run_somehow, validate
 
 
 def edited(sources, name, pattern, replacement):
@@ -54,7 +54,7 @@ def test_wrong_shift(tiny, failures):
 def test_random_operands_find_a_product_that_is_wrong_on_one_pair(kernel, tiny, toolchain):
     def verdict(sources):
         compiled, target = Compiled(sources, toolchain), sources.variant.targets[0]
-        return _run_target(compiled, [], target, brief=True)[0]
+        return _run_somehow(compiled, [], target, brief=True)[0]
 
     pattern = rf"(void tiny_portable_gf_{kernel}\(.*?r\[0\] = )"
     assert verdict(tiny).status == "passed"

@@ -76,6 +76,13 @@ def test_a_compiler_without_gnu_c_is_refused():
         tools.working_toolchain(("tcc",))
 
 
+def test_flags_that_rule_out_a_shared_library_are_bad_input(toolchain):
+    fixed = tools.Toolchain((*toolchain.command, "-Wl,--no-undefined"), toolchain.version)
+    needy = toolchain.compile("a.c", {"a.c": "int absent(void); int f(void) { return absent(); }"})
+    with pytest.raises(InputError, match=r"cannot link liba\.so"):
+        fixed.shared_library("liba.so", [needy])
+
+
 def test_an_object_is_reused_only_for_the_same_code_and_flags(toolchain):
     files = {"a.c": '/* one */\n#include "a.h"\nint a = A;', "a.h": "#define A 1"}
     first = toolchain.compile("a.c", files)
