@@ -28,7 +28,7 @@ MULTISQUARE = Choice(
 )
 
 CHAIN_STALL = 12  # cycles that a squaring waits when it needs the one before
-WORDS_A_CYCLE = 8  # how fast a matrix arrives from the second-level cache
+WORDS_A_CYCLE = 4  # how fast a matrix arrives from the second-level cache
 SHORTEST_TABLE = 6  # squarings that an indexed table is worth
 SPARSE_TERMS = 8  # terms of a constant up to which shifts beat a product
 
@@ -248,6 +248,8 @@ class BinaryField(Field):
     @cached_property
     def _matrix_cycles(self) -> float:
         fetching = self.degree * self.words / WORDS_A_CYCLE
+        if self.lanes > 1:  # half of the wait is spent on other work
+            fetching /= 2
         return self.cycles(self.matrices.constant_time) + fetching
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import cache
+from itertools import chain
 
 from ...algebra.linear import Matrix, apply
 from ...ir.builder import Builder
-from ...ir.nodes import Function, Ref, Value, Variable, table, xor_into
+from ...ir.nodes import BLOCK, Function, Ref, Value, Variable, table, xor_into
 from ...ir.routine import Routines, routine
 from ...ir.semantics import from_bytes
 from ..field import Field
@@ -108,12 +109,22 @@ class Matrices(Routines):
         columns = b.local("columns", size)
         wide.store(b, columns, self.words, [x.apply("permute_bytes", across) for x in limbs])
         totals = [b.variable("total", b.const(0, wide.shape)) for _ in limbs]
-        with b.loop(_byte_count(self.degree), step=2) as i:
+        whole = _whole_words(self.degree)
+        with b.loop(_byte_count(self.degree) // 2) as i:
+            pair, row = columns + i * 2, blocks + i * ((self.words + whole) * wide.lanes)
             for j in range(2):
-                column = wide.splat(b.load(columns + i + j))
-                row = wide.load(b, blocks + i * size + j * size, self.words)
-                xor_into(totals, [column.apply("affine", block) for block in row])
-        return [total.get().apply("permute_bytes", across) for total in totals]
+                column = wide.splat(b.load(pair + j))
+                parts = wide.load(b, row + j * whole * wide.lanes, whole)
+                xor_into(totals[:whole], [column.apply("affine", part) for part in parts])
+            if whole < self.words:
+                both = b.load(pair, BLOCK).convert("splat_block", wide.shape)
+                part = b.load(row + 2 * whole * wide.lanes, wide.shape)
+                xor_into(totals[whole:], [both.apply("affine", part)])
+        sums = [total.get() for total in totals]
+        sums[whole:] = [
+            wide.pick(x, (0, 2, 4, 6)) ^ wide.pick(x, (1, 3, 5, 7)) for x in sums[whole:]
+        ]
+        return [x.apply("permute_bytes", across) for x in sums]
 
     def _totals(self, b: Builder) -> list[Variable]:
         return [b.variable("total", zero) for zero in self.layout.constant(b, 0, self.words)]
@@ -132,6 +143,11 @@ def _byte_count(degree: int) -> int:
     return (degree + 15) // 16 * 2
 
 
+def _whole_words(degree: int) -> int:
+    """A last word that is half empty is not one: two columns share its register, in turns."""
+    return (degree + 31) // 64
+
+
 @cache
 def _rows(matrix: Matrix, words: int) -> tuple[int, ...]:
     padded = matrix + (0,) * (-len(matrix) % UNROLL)
@@ -143,4 +159,9 @@ def _blocks(matrix: Matrix, words: int) -> tuple[int, ...]:
     padded = matrix + (0,) * (8 * _byte_count(len(matrix)) - len(matrix))
     rows = [row.to_bytes(8 * words, "little") for row in padded]
     bands = (zip(*rows[i : i + 8], strict=True) for i in range(0, len(rows), 8))
-    return tuple(bit_block(bytes(images)) for band in bands for images in band)
+    columns = [[bit_block(bytes(images)) for images in band] for band in bands]
+    blocks, cut = list[int](), 8 * _whole_words(len(matrix))
+    for even, odd in zip(columns[::2], columns[1::2], strict=True):
+        in_turns = chain.from_iterable(zip(even[cut : cut + 4], odd[cut : cut + 4], strict=True))
+        blocks += [*even[:cut], *odd[:cut], *in_turns]
+    return tuple(blocks)
