@@ -1,11 +1,14 @@
 """The known answers that the self-test carries."""
 
+import hmac
+from collections.abc import Iterator
 from functools import cache
 from hashlib import shake_128
 
 from .algebra.affine import AffineCurve, Point
 from .algebra.extension import Weierstrass
 from .algebra.gf2 import Residues
+from .protocols.keys import MOST_CANDIDATES
 from .spec.model import BinaryField, Curve, ExtensionField
 
 
@@ -46,10 +49,25 @@ def known_answers(field: BinaryField | ExtensionField, curve: Curve | None) -> d
         answers |= {"k": k.to_bytes(curve.scalar_bytes), "g": encode(g), "kg": encode(kg)}
         answers["twice_kg"] = encode(affine.add(kg, kg))
         n, size = curve.order, curve.scalar_bytes
-        d = k % (n - 1) + 1  # the key, the nonce and the digest at once
-        dg, e = encode(affine.multiply(d, g)), d >> -n.bit_length() % 8
-        r = int.from_bytes(dg[1 : 1 + field.byte_length]) % n
-        s = r and (e + r * d) * pow(d, -1, n) % n
-        answers |= {"d": d.to_bytes(size), "dg": dg}
-        answers["signature"] = (r if s else 0).to_bytes(size) + s.to_bytes(size)
+        d = k % (n - 1) + 1  # the key and the digest at once
+        e = d >> -n.bit_length() % 8
+        answers |= {"d": d.to_bytes(size), "dg": encode(affine.multiply(d, g))}
+        answers["signature"] = bytes(2 * size)
+        for nonce in _nonces(n, d.to_bytes(size) + e.to_bytes(size)):
+            r = int.from_bytes(encode(affine.multiply(nonce, g))[1 : 1 + field.byte_length]) % n
+            if s := r and (e + r * d) * pow(nonce, -1, n) % n:
+                answers["signature"] = r.to_bytes(size) + s.to_bytes(size)
+                break
     return answers
+
+
+def _nonces(order: int, seed: bytes) -> Iterator[int]:
+    """Those of RFC 6979's candidates that are in range."""
+    key, value, bits = bytes(32), b"\1" * 32, order.bit_length()
+    for attempt, data in enumerate([b"\0" + seed, b"\1" + seed, *[b"\0"] * (MOST_CANDIDATES - 1)]):
+        key = hmac.digest(key, value + data, "sha256")
+        value, stream = hmac.digest(key, value, "sha256"), b""
+        while attempt and 8 * len(stream) < bits:
+            stream += (value := hmac.digest(key, value, "sha256"))
+        if attempt and 0 < (nonce := int.from_bytes(stream) >> 8 * len(stream) - bits) < order:
+            yield nonce

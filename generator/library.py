@@ -11,9 +11,11 @@ from .backend import Backend
 from .choices import Site
 from .curves.points import THREADS
 from .ir.nodes import Buffer, buffers
+from .ir.stack import SIGNAL_FRAME
 from .rendering import render, template_text
 from .targets import DEFAULT_TARGETS
 from .targets.emit import comment
+from .targets.registers import clearings
 from .variant import Variant
 from .version import VERSION
 
@@ -59,6 +61,8 @@ class Library:
             f"{p}_tables.c": fill("tables.c"),
             f"{p}_selftest.c": fill("selftest.c"),
         }
+        if spec.curve:
+            texts[f"{p}_wipe.h"] = fill("wipe.h", clearings=clearings(), signal_frame=SIGNAL_FRAME)
         if self.variant.choices.get(THREADS.name) == "on":
             texts |= {f"{p}_{name}": fill(name) for name in ("threads.h", "threads.c")}
         for name, backend in self.backends.items():

@@ -15,7 +15,8 @@ from fieldsmith.harness.processes import complaint, run
 
 @dataclass(frozen=True)
 class Signature:
-    """Kinds are f (field elements), p (points), b (bytes) and s (bytes, then their length)."""
+    """Kinds are f (field elements), p (points), b (bytes), s (bytes, then their length) and o
+    (bytes, or a null pointer in place of none)."""
 
     output: str
     inputs: str
@@ -54,7 +55,8 @@ SIGNATURES = {
     "public_key": Signature("b", "b", takes_number=True, returns=True),
     "ecdh": Signature("b", "bs", returns=True),
     "ecdh_cofactor": Signature("b", "bs", returns=True),
-    "ecdsa_sign": Signature("b", "bbs", returns=True),
+    "ecdsa_sign": Signature("b", "bos", returns=True),
+    "ecdsa_sign_with_nonce": Signature("b", "bbs", returns=True),
     "ecdsa_verify_vartime": Signature("", "bss", returns=True),
     "fe_from_polynomial_bytes": Signature("f", "b", returns=True),
     "fe_to_polynomial_bytes": Signature("b", "f"),

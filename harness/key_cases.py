@@ -1,14 +1,16 @@
 """What the model expects of public keys, ECDH and ECDSA."""
 
-from itertools import product
+from itertools import cycle, islice, product
 from random import Random
 
 from fieldsmith.harness.calls import Suite
 from fieldsmith.harness.curve_cases import edge_scalars, invalid_encodings
 from fieldsmith.harness.oracle import Group, Point
+from fieldsmith.harness.oracle.rfc6979 import leading_bits, nonces
 
 Pair = tuple[int, Point]  # k and kG
 EVERY_SIGNATURE_ORDER = 100
+MOST_CANDIDATES = 1000
 
 
 def key_suites(g: Group) -> list[Suite]:
@@ -19,7 +21,11 @@ def key_suites(g: Group) -> list[Suite]:
         pairs.append(((k + l) % n, g.add(p, q)))
     pairs = [pair for pair in pairs if pair[0]]
     edges = [(k, g.mul_base(k) if k < n else None) for k in edge_scalars(g)]
-    return [_agreement(g, edges + pairs[:4], random), _signatures(g, edges, pairs, random)]
+    return [
+        _agreement(g, edges + pairs[:4], random),
+        _signatures(g, edges, pairs, random),
+        _derived_nonces(g, [d for d, _ in edges + pairs[:4]], random),
+    ]
 
 
 def _agreement(g: Group, pairs: list[Pair], random: Random) -> Suite:
@@ -47,9 +53,7 @@ def _agreement(g: Group, pairs: list[Pair], random: Random) -> Suite:
 
 def _signatures(g: Group, edges: list[Pair], pairs: list[Pair], random: Random) -> Suite:
     suite, n, size = Suite("model", "ECDSA"), g.curve.order, g.curve.scalar_bytes
-    lengths = [0, 1, size - 1, size, size + 1, 20, 32, 64, 200]
-    digests = [random.randbytes(length) for length in lengths]
-    digests += [bytes(size), b"\xff" * size, b"\0\0" + random.randbytes(size), _digest_for(g, n)]
+    digests = _digests(g, random)
 
     def verify(r: int, s: int, key: bytes, digest: bytes, valid: bool) -> None:
         if max(r, s) < 256**size:
@@ -57,11 +61,10 @@ def _signatures(g: Group, edges: list[Pair], pairs: list[Pair], random: Random) 
 
     def sign(key: Pair, nonce: Pair, digest: bytes) -> tuple[int, int]:
         (d, dg), (k, kg) = key, nonce
-        r = g.x_number(kg) % n if dg and kg else 0
-        s = r and (_number(g, digest) + r * d) * pow(k, -1, n) % n
+        r, s = _signature(g, d, (k, kg if dg else None), digest)
         inputs, alias = (g.scalars(d), g.scalars(k), digest), 1 << random.randrange(4) >> 1
         gives = g.scalars(r if s else 0, s)
-        suite.expect("ecdsa_sign", *inputs, gives=gives, returns=bool(s), alias=alias)
+        suite.expect("ecdsa_sign_with_nonce", *inputs, gives=gives, returns=bool(s), alias=alias)
         if s:
             verify(r, random.choice((s, n - s)), g.encode(dg, random.choice((2, 4))), digest, True)
         return r, s
@@ -76,7 +79,7 @@ def _signatures(g: Group, edges: list[Pair], pairs: list[Pair], random: Random) 
     sign((d, dg), nonce, _digest_for(g, -r * d % n))  # s = 0
 
     def verdict(r: int, s: int, digest: bytes) -> bool:
-        total = 0 < r < n and 0 < s < n and (_number(g, digest) + r * d) * pow(s, -1, n) % n
+        total = 0 < r < n and 0 < s < n and (leading_bits(n, digest) + r * d) * pow(s, -1, n) % n
         return bool(total) and g.x_number(g.mul_base(total)) % n == r
 
     forged = [(r + n, s), (r, s + n), (0, s), (r, 0), (n, s), (r, n), (0, 0), (r ^ 1, s), (s, r)]
@@ -92,8 +95,33 @@ def _signatures(g: Group, edges: list[Pair], pairs: list[Pair], random: Random) 
     return suite
 
 
-def _number(g: Group, digest: bytes) -> int:
-    return int.from_bytes(digest) >> max(0, 8 * len(digest) - g.curve.order.bit_length())
+def _derived_nonces(g: Group, keys: list[int], random: Random) -> Suite:
+    suite, n, size = Suite("model", "RFC 6979"), g.curve.order, g.curve.scalar_bytes
+    extras = [b"", b"", bytes(size), g.scalars(1), b"\xff" * size, random.randbytes(size)]
+    digests = _digests(g, random)
+    cases = [(d, random.choice(extras), random.choice(digests)) for d in keys]
+    cases += zip(cycle(keys[-4:]), cycle(extras), digests)
+    for d, extra, digest in cases:
+        candidates = islice(nonces(n, d, digest, extra), MOST_CANDIDATES if 0 < d < n else 0)
+        tries = (_signature(g, d, (k, g.mul_base(k)), digest) for k in candidates if k < n)
+        r, s = next(filter(all, tries), (0, 0))
+        inputs, alias = (g.scalars(d), extra, digest), 1 << random.randrange(4) >> 1
+        suite.expect("ecdsa_sign", *inputs, gives=g.scalars(r, s), returns=bool(s), alias=alias)
+    return suite
+
+
+def _signature(g: Group, d: int, nonce: Pair, digest: bytes) -> tuple[int, int]:
+    """s is 0 where there is none."""
+    (k, kg), n = nonce, g.curve.order
+    r = g.x_number(kg) % n
+    return r, r and (leading_bits(n, digest) + r * d) * pow(k, -1, n) % n
+
+
+def _digests(g: Group, random: Random) -> list[bytes]:
+    size = g.curve.scalar_bytes
+    lengths = [0, 1, size - 1, size, size + 1, 20, 32, 64, 200]
+    edges = [bytes(size), b"\xff" * size, b"\0\0" + random.randbytes(size)]
+    return [*map(random.randbytes, lengths), *edges, _digest_for(g, g.curve.order)]
 
 
 def _digest_for(g: Group, e: int) -> bytes:

@@ -163,10 +163,11 @@ def _run(
         if via == "worker" and toolchain.means in ("unicorn", "bochs"):
             suite = Suite(suite.evidence, suite.name, f"{toolchain.means.title()} has no threads")
         jobs.append(partial(suite.run, _driver(compiled, objects, via)))
+    checks = side_by_side(lambda job: job(), jobs)
     if spec.curve:
         obstacle = "SIMDe has frames of its own" if by == "simde" else toolchain.obstacle
-        jobs.append(partial(residue.check_residue, driver, obstacle))
-    return [_ran(check, target.name, by) for check in side_by_side(lambda job: job(), jobs)]
+        checks += residue.check_residue(driver, group_of(spec), obstacle)
+    return [_ran(check, target.name, by) for check in checks]
 
 
 def _is_brief(variant: Variant) -> bool:
@@ -181,7 +182,7 @@ def _interpret(sources: Sources, suites: Sequence[Suite], target: Target) -> lis
         raise Crash(f"the interpreter of {target.name} stopped\n{complaint(outcome)}")
     names = [("proof", basis.NAME)] * bool(sources.kernels[target.name])
     names += [(suite.evidence, suite.name) for suite in _threaded(sources, suites).values()]
-    names += [("timing", residue.NAME)] * bool(sources.variant.spec.curve)
+    names += [("timing", name) for name in residue.NAMES] * bool(sources.variant.spec.curve)
     reason = "the interpreter runs only what the IR holds"
     if (checks := pickle.loads(outcome.stdout)) is None:
         checks, reason = [], "no CPU or emulator here runs it, and it is too large to interpret"
@@ -213,7 +214,8 @@ def _driver(compiled: Compiled, objects: Sequence[Path], via: str = "") -> Path:
         points = {
             "generator": g.padded(g.generator),
             "minus_generator": g.padded(g.neg(g.generator)),
-            "secrets": residue.two_secrets(g),
+            "trials": residue.TRIALS,
+            "batch": residue.BATCH,
         }
     values = {"signatures": signatures_of(spec), "curve": spec.curve, "via": via, **points}
     offered, patience = compiled.sources.functions, _patience(spec)

@@ -121,7 +121,7 @@ def _signing(suite: Suite, g: Group, v: dict[str, int], digest: bytes) -> None:
     d, key = g.scalars(v["d"]), _key(g, v["qx"], v["qy"])
     suite.expect("public_key", d, gives=key, returns=len(key))
     signature = g.scalars(v["r"], v["s"])
-    suite.expect("ecdsa_sign", d, g.scalars(v["k"]), digest, gives=signature, returns=1)
+    suite.expect("ecdsa_sign_with_nonce", d, g.scalars(v["k"]), digest, gives=signature, returns=1)
     _verification(suite, g, v | {"result": 1}, digest)
 
 

@@ -90,6 +90,10 @@ class Builder:
         self.step(f"Public: {why}.", self._label)
         return self.define("reveal", value.shape, (value,), None, False)
 
+    def is_given(self, pointer: Ref) -> Value:
+        """1, or 0 if the caller passed a null pointer."""
+        return self.define("given", WORD, (pointer,), None, False)
+
     # Memory. `op` names a variant: "load_word" and "store_word" move a vector's first word alone;
     # "load_blocks" and "store_blocks" move its blocks `stride` words apart, and "_pair" only two.
 

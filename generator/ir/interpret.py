@@ -12,8 +12,8 @@ RESULT = "result"
 
 
 class Interpreter:
-    def run(self, function: Function, *args: list[Any] | int) -> Any:
-        """Lists stand for buffers, and are updated in place."""
+    def run(self, function: Function, *args: list[Any] | int | None) -> Any:
+        """Lists stand for buffers, and are updated in place. None is a null pointer."""
         result = self._call(function, [(a,) if isinstance(a, int) else (a, 0) for a in args])
         return result and result[0]
 
@@ -39,6 +39,8 @@ class Interpreter:
                 self._effect(node, args, frame)
             elif node.op in ("const", "get"):
                 frame[node] = node.attr if node.op == "const" else frame[node.attr]
+            elif node.op == "given":
+                frame[node] = (int(args[0][0] is not None),)
             elif node.op.startswith("load"):
                 words = [args[0][0][i] for i in _places(node, node.shape, args[0])]
                 assert None not in words, "read of unwritten memory"

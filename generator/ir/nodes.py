@@ -21,6 +21,7 @@ class Shape(NamedTuple):
         return (1 << self.bits) - 1
 
 
+HALF = Shape(1, 32)
 WORD = Shape(1)
 BLOCK = Shape(2)
 DOUBLE = Shape(1, 128)
@@ -126,7 +127,7 @@ class Buffer:
 
     name: str
     size: int
-    role: Literal["input", "output", "local", "wiped", "table"]
+    role: Literal["input", "output", "local", "table"]
     secret: bool = True
     bits: int = 64
     builder: Builder | None = None

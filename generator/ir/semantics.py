@@ -1,6 +1,7 @@
 """What each pure operation computes. A register is a tuple of unsigned integers, low word first."""
 
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from operator import add, sub
 from typing import Any
 
@@ -49,6 +50,42 @@ def _by_halves(rule: Callable[[int, int], int]) -> Callable[..., int]:
     return lambda n, bits, a, b: rule(a >> 32, b >> 32) << 32 | rule(a % 2**32, b % 2**32) % 2**32
 
 
+def _rotate(half: int, count: int) -> int:
+    return (half >> count | half << 32 - count) % 2**32
+
+
+def _halves(block: Words) -> list[int]:
+    return [half for word in block for half in (word % 2**32, word >> 32)]
+
+
+def _block(*halves: int) -> Words:
+    return from_bytes(b"".join((half % 2**32).to_bytes(4, "little") for half in halves))
+
+
+def _sha256_rounds(cdgh: Words, abef: Words, message: Words) -> Words:
+    """Two rounds. Each block's name lists its halves from the top."""
+    (h, g, d, c), (f, e, b, a) = _halves(cdgh), _halves(abef)
+    for word in _halves(message)[:2]:
+        t = h + word + (e & f ^ ~e & g) + (_rotate(e, 6) ^ _rotate(e, 11) ^ _rotate(e, 25))
+        u = (a & b ^ a & c ^ b & c) + (_rotate(a, 2) ^ _rotate(a, 13) ^ _rotate(a, 22))
+        a, b, c, d, e, f, g, h = (t + u) % 2**32, a, b, c, (t + d) % 2**32, e, f, g
+    return _block(f, e, b, a)
+
+
+def _sha256_early(a: Words, b: Words) -> Words:
+    """The two terms of the message schedule that lie 16 and 15 words back."""
+    w = _halves(a + b)[:5]
+    return _block(*(x + (_rotate(y, 7) ^ _rotate(y, 18) ^ y >> 3) for x, y in pairwise(w)))
+
+
+def _sha256_late(sums: Words, before: Words) -> Words:
+    """Adds the term that lies 2 words back."""
+    w = _halves(before)
+    for total in _halves(sums):
+        w.append((total + (_rotate(w[-2], 17) ^ _rotate(w[-2], 19) ^ w[-2] >> 10)) % 2**32)
+    return _block(*w[4:])
+
+
 # Each takes the attribute, the word size, and a word of each operand.
 BY_WORD: dict[str, Callable[..., int]] = {
     "xor": lambda n, bits, a, b: a ^ b,
@@ -73,6 +110,7 @@ BY_WORD: dict[str, Callable[..., int]] = {
     "length": lambda n, bits, a: max(1, a.bit_length()),
     "shl_by": lambda n, bits, a, count: a << count % bits,
     "shr_by": lambda n, bits, a, count: a >> count % bits,
+    "rotate": lambda n, bits, a: a >> n | a << bits - n,
     "funnel": lambda n, bits, high, low: high << n | low >> bits - n,
     "sign": lambda n, bits, a: -(a >> bits - 1),
     "equal": lambda n, bits, a, b: -(a == b),
@@ -93,6 +131,9 @@ BY_BLOCK: dict[str, Callable[..., Words]] = {
     "interleave_low": lambda n, a, b: _interleave(a[0], b[0]),
     "interleave_high": lambda n, a, b: _interleave(a[1], b[1]),
     "shuffle_bytes": lambda n, source, indexes: _shuffle(source, indexes),
+    "sha256_rounds": lambda n, *blocks: _sha256_rounds(*blocks),
+    "sha256_early": lambda n, a, b: _sha256_early(a, b),
+    "sha256_late": lambda n, a, b: _sha256_late(a, b),
 }
 
 BY_REGISTER: dict[str, Callable[..., Words]] = {

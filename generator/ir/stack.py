@@ -1,26 +1,39 @@
-"""How deep a function's stack can reach, and the code that clears it afterwards."""
+"""How deep a function's stack can reach, and the code that clears it afterwards.
+
+Both depths are upper estimates in bytes. The harness checks them against the compiled code.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
 
 from .builder import Builder
-from .nodes import Buffer, Function, Ref, Shape, Value, buffers, inputs, walk
+from .nodes import Buffer, Function, Node, Operand, Value, buffers, inputs, walk
 
 FRAME = 80  # a return address and saved registers
 ALIGNMENT = 64  # of the buffers of a vector target, and so of its frames
-# Compilers reorder, and so spill more than is alive at once in our order. The harness checks this.
+SIGNAL_FRAME = 5 * 1024  # what Linux saves of AVX-512 or of AArch64, and a handler's first frames
+# Compilers reorder, and so spill more than is alive at once in our order.
 SPILL_FACTOR = 3
 UNSPILLED = 40  # bytes that stay in registers even on a small machine
 # In reordering a sum, a compiler may make all of its products before it adds any.
 INTEGER_PRODUCTS = "mul", "mul32", "mul_wide", "mul_signed"
-STORES_AT_ONCE = 8
+HELPER_VALUES = 48  # in the frames of the target's own helpers, where those are not inlined
+GAP = 48  # bytes; more than the padding at the top of a frame, which a wipe cannot reach
 
 
 @lru_cache(1024)
-def depth(function: Function, vectors: bool) -> int:
-    """An upper estimate in bytes, for an optimising compiler."""
+def depth(function: Function, lanes: int, optimised: bool = True) -> int:
     nodes = walk(function.body)
     sizes = (buffer.byte_length for buffer in buffers(function.body) if buffer.role == "local")
+    unit = ALIGNMENT if lanes > 1 else 8
+    buffered = sum(size + -size % unit for size in sizes) + ALIGNMENT * (lanes > 1)
+    callees = [depth(node.attr, lanes, optimised) for node in nodes if node.op == "call"]
+    if optimised:
+        return FRAME + buffered + _spilled(nodes) + max(callees, default=0)
+    return FRAME + buffered + sum(map(_copies, nodes)) + max([*callees, HELPER_VALUES * 8 * lanes])
+
+
+def _spilled(nodes: list[Node]) -> int:
     alive, now, most = set[Value](), 0, 0
     for node in reversed(nodes):
         if isinstance(node, Value) and node in alive:
@@ -29,38 +42,55 @@ def depth(function: Function, vectors: bool) -> int:
             alive.add(value)
             now += _bytes(value)
         most = max(most, now)
-    deepest = max((depth(node.attr, vectors) for node in nodes if node.op == "call"), default=0)
-    unit = ALIGNMENT if vectors else 8
-    buffered = sum(size + -size % unit for size in sizes) + ALIGNMENT * vectors
     hoisted = sum(_bytes(n) for n in nodes if isinstance(n, Value) and n.op in INTEGER_PRODUCTS)
-    spilled = most + max(hoisted, (SPILL_FACTOR - 1) * (most - UNSPILLED))
-    return FRAME + buffered + spilled + deepest
+    return most + max(hoisted, (SPILL_FACTOR - 1) * (most - UNSPILLED))
+
+
+def _copies(node: Node) -> int:
+    """Of its operands and its result. An intrinsic is an inlined function, which doubles them."""
+    widest = max((_bytes(v) for v in (node, *node.args) if isinstance(v, Value)), default=8)
+    is_vector = any(isinstance(v, Value) and v.shape.words > 1 for v in (node, *node.args))
+    return widest * (1 + max(1, len(node.args))) * (2 if is_vector else 1)
 
 
 def wiper(name: str, functions: Sequence[Function], lanes: int) -> Function:
-    b, step = Builder(name), STORES_AT_ONCE * lanes
-    words = -(-max(depth(f, lanes > 1) for f in functions) // (8 * step)) * step
-    area = Ref(Buffer("area", words, "wiped", builder=b))
-    with b.loop(words, step=step) as i:
-        for at in range(0, step, lanes):
-            b.store(area + i + at, b.const(0, Shape(lanes)))
-        b.effect("keep", area)
-    return b.finish(f"Clears the {8 * words} bytes of stack below its caller.")
+    """The registers go first, or a signal could save them below the stack that is cleared."""
+    inner, outer = Builder(f"{name}_stack"), Builder(name)
+    depths = (max(depth(f, lanes, optimised) for f in functions) for optimised in (True, False))
+    inner.effect("clear_stack", attr=tuple(GAP + size + -size % 8 for size in depths))
+    outer.effect("clear_registers")
+    outer.call(inner.finish("Clears the stack below its caller."))
+    return outer.finish("Clears the registers, and then the stack.")
 
 
 def then_wipe(function: Function, lanes: int) -> Function:
     b = Builder(f"{function.name}_and_wipe")
-    args = [
+    result = _lowered(function)(*_same_parameters(b, function))
+    b.call(wiper(f"wipe_after_{function.name}", [function], lanes))
+    if result:
+        b.returns(result)
+    return b.finish(f"Calls {function.name}, and then clears what it left behind.")
+
+
+def _lowered(function: Function) -> Function:
+    b = Builder(f"{function.name}_lower")
+    args, gap = _same_parameters(b, function), b.local("gap", GAP // 8)
+    result = function(*args)
+    b.effect("keep", gap)
+    if result:
+        b.returns(result)
+    return b.finish(
+        f"Calls {function.name} further down the stack, where a wipe clears every byte."
+    )
+
+
+def _same_parameters(b: Builder, function: Function) -> list[Operand]:
+    return [
         (b.input if p.role == "input" else b.output)(p.name, p.size, p.bits)
         if isinstance(p, Buffer)
         else b.argument(p.attr, secret=p.secret)
         for p in function.params
     ]
-    result = function(*args)
-    b.call(wiper(f"wipe_after_{function.name}", [function], lanes))
-    if result:
-        b.returns(result)
-    return b.finish(f"Calls {function.name}, and then clears the stack that it used.")
 
 
 def _bytes(value: Value) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from ..choices import OPTIMISE
 from ..curves.context import Context
 from ..ir.builder import Builder
 from ..ir.nodes import Function, Ref, Value
@@ -9,6 +10,11 @@ from ..ir.routine import Routines, family, routine
 from ..ir.stack import then_wipe, wiper
 from .inversion import Inversion
 from .modular import Modular
+from .nonces import STATE_WORDS, Nonces
+from .sha256 import Sha256
+
+# Only a toy curve, on which some digests have no signature, uses them up.
+MOST_CANDIDATES = 1000
 
 
 class Keys(Routines):
@@ -23,23 +29,27 @@ class Keys(Routines):
         self.x_length = context.decisions.site.spec.field.byte_length
         self.modular = Modular(self.target, context.curve.order, max(self.length, self.x_length))
         self.invert = Inversion(self.modular).invert
+        sha = Sha256(self.target, compact=context.decisions[OPTIMISE] == "size")
+        self.nonces = Nonces(sha, self.length)
 
     def entries(self) -> dict[str, Function]:
-        secret = {
+        """Each constant-time function that takes a scalar clears up after itself."""
+        keyed = {
             "public_key": self.public_key,
             "ecdh": self.agree(""),
             "ecdh_cofactor": self.agree("cleared"),
             "ecdsa_sign": self.sign,
+            "ecdsa_sign_with_nonce": self.sign_with_nonce,
         }
-        # This one is so deep that it clears up after itself: `wipe_stack` must fit a small stack.
-        wiping = secret | {"point_to_bytes_batch": self.points["point_to_bytes_batch"]}
-        rest = (f for n, f in self.points.items() if n.startswith("point_") and n not in wiping)
-        others = [function for function in rest if not function.vartime]
+        # The batch encoder does too, as it is so deep: `wipe_stack` must fit a small stack.
+        own = "point_mul", "point_mul_base", "point_mul_batch", "point_to_bytes_batch"
+        wiping = {name: self.points[name] for name in own} | keyed
+        others = [f for n, f in self.points.items() if n.startswith("point_") and n not in own]
         lanes = self.target.lanes
         return {
             **{name: then_wipe(function, lanes) for name, function in wiping.items()},
             "ecdsa_verify_vartime": self.verify_vartime,
-            "wipe_stack": wiper("wipe_stack", [*secret.values(), *others], lanes),
+            "wipe_stack": wiper("wipe", [f for f in others if not f.vartime], lanes),
         }
 
     @routine
@@ -74,24 +84,74 @@ class Keys(Routines):
 
     @routine
     def sign(self, b: Builder) -> None:
-        """ECDSA (SEC 1): r = x(kG) and s = (e + r d)/k. Returns 1, or 0 with zeros."""
+        """ECDSA with the nonce of RFC 6979, where k is NULL or more data to seed it with.
+
+        Returns 1, or 0 with zeros.
+        """
+        m, nonces, size = self.modular, self.nonces, self.length
+        out, d, extra, e = self._signing_parameters(b)
+        state, number = b.local("state", STATE_WORDS), m.new(b, "number")
+        k, stream = b.local("nonce", size, 8), b.local("stream", nonces.candidate_bytes, 8)
+        signature, valid_key = b.local("signature", 2 * size, 8), m.in_range(d)
+        m.mul_add(number, e, m.fixed("r", m.r % m.order), m.fixed("zero", 0))
+        m.to_bytes(k, number)
+        nonces.start(state, d, k, extra)
+        with b.loop(MOST_CANDIDATES):
+            nonces.candidate(stream, state)
+            self.digest_number(number, stream, size)
+            m.to_bytes(k, number)
+            with b.when(self._in_public(m.in_range(k))):
+                made = self.signature(signature, d, k, e)
+                with b.when(self._in_public(made | valid_key ^ -1)):
+                    _mask(out, signature, 2 * size, valid_key)
+                    b.returns(valid_key & 1)
+            nonces.reject(state)
+        with b.loop(2 * size) as i:
+            b.store(out + i, b.const(0))
+        b.returns(b.const(0))
+
+    @routine
+    def sign_with_nonce(self, b: Builder) -> None:
+        """ECDSA with the nonce k. Returns 1, or 0 with zeros."""
+        out, d, k, e = self._signing_parameters(b)
+        valid = self.modular.in_range(d) & self.modular.in_range(k) & self.signature(out, d, k, e)
+        _mask(out, out, 2 * self.length, valid)
+        b.returns(valid & 1)
+
+    def _signing_parameters(self, b: Builder) -> tuple[Ref, Ref, Ref, Ref]:
+        """The output, d, k, and the digest as a number."""
+        out = b.output("sig", 2 * self.length, 8)
+        d, k = (self.context.scalar(b, name) for name in "dk")
+        e = self.modular.new(b, "e")
+        self.digest_number(e, b.input("digest", 0, 8), b.argument("digest_len", secret=False))
+        return out, d, k, e
+
+    @routine
+    def signature(self, b: Builder) -> None:
+        """Writes r = x(kG) and s = (e + r d)/k (SEC 1). Returns a mask: whether neither is 0."""
         m, out = self.modular, b.output("sig", 2 * self.length, 8)
         d, k = (self.context.scalar(b, name) for name in "dk")
-        digest, length = b.input("digest", 0, 8), b.argument("digest_len", secret=False)
         point, (r, s, t) = self.group.new(b, "point"), (m.new(b, name) for name in "rst")
         self.points["point_mul_base"](point, k)
         self.reduced_x(r, point)
-        self.digest_number(s, digest, length)
         m.from_bytes(self.length, 0)(t, d)
-        m.mul_add(s, t, r, s)
+        m.mul_add(s, t, r, b.input("e", m.limbs))
         m.from_bytes(self.length, 0)(t, k)
         self.invert(t, t)
         m.mul_add(s, t, s, m.fixed("zero", 0))
-        valid = m.in_range(d) & m.in_range(k) & m.is_nonzero(b, r) & m.is_nonzero(b, s)
         m.to_bytes(out, r)
         m.to_bytes(out + self.length, s)
-        _mask(out, out, 2 * self.length, valid)
-        b.returns(valid & 1)
+        b.returns(m.is_nonzero(b, r) & m.is_nonzero(b, s))
+
+    def _in_public(self, mask: Value) -> Value:
+        why = "whether a candidate serves, which says nothing of the nonce that does"
+        return mask.builder.reveal(self.disclose(mask), why)
+
+    @routine
+    def disclose(self, b: Builder) -> None:
+        """Returns 1 if a mask is set. The check of the machine code takes that answer as public."""
+        answer = b.argument("mask", secret=True).equals(0) + 1
+        b.returns(b.reveal(answer, "each caller says why"))
 
     @routine
     def verify_vartime(self, b: Builder) -> None:

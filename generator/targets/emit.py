@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from math import inf
 from textwrap import wrap
 
 from ..ir.nodes import (
@@ -63,7 +65,7 @@ def literal(word: int) -> str:
 
 
 def initializer(data: tuple[int, ...] | bytes, bits: int = 8) -> str:
-    columns = {8: 16, 64: 4}[bits]
+    columns = {8: 16, 32: 8, 64: 4}[bits]
     items = [f"0x{item:0{bits // 4}x}," for item in data]
     return "\n".join(
         INDENT + " ".join(items[i : i + columns]) for i in range(0, len(items), columns)
@@ -102,9 +104,7 @@ class Emitter:
         if all(node.op not in ("call", "loop", "when") for node in nodes):
             counts = sorted(count_operations(function.body).items())
             notes.append(f"Cost: {', '.join(f'{n} {kind}' for kind, n in counts)}.")
-        large = len(nodes) > INLINE_BUDGET or any(
-            node.op in ("call", "loop", "keep") for node in nodes
-        )
+        large = _inlined_size(function) > INLINE_BUDGET
         # Compilers slow integer code down by vectorising it, if they are offered the means.
         integer = all(isinstance(n, Effect) or n.shape.words == 1 for n in nodes)
         features = (
@@ -116,6 +116,15 @@ class Emitter:
 
     def body(self, function: Function) -> Iterable[str]:
         return _Body(self, function).lines()
+
+
+@lru_cache(1024)
+def _inlined_size(function: Function) -> float:
+    """Infinite for a function that needs a frame of its own."""
+    nodes = walk(function.body)
+    if any(node.op in ("loop", "keep", "clear_stack", "reveal") for node in nodes):
+        return inf
+    return len(nodes) + sum(_inlined_size(node.attr) for node in nodes if node.op == "call")
 
 
 def _fuse_xors(function: Function, target: Target) -> dict[Value, Value]:
@@ -159,8 +168,8 @@ class _Body:
     def lines(self) -> Iterator[str]:
         used = buffers(self.function.body)
         for buffer in used:
-            if buffer.role in ("local", "wiped"):  # padding would be left out of a wipe
-                aligned = "ALIGNED " * (buffer.role == "local" and self.emitter.target.lanes > 1)
+            if buffer.role == "local":
+                aligned = "ALIGNED " if self.emitter.target.lanes > 1 else ""
                 yield f"{INDENT}{aligned}uint{buffer.bits}_t {buffer.name}[{buffer.size}];"
         for variable in variables(self.function.body):
             yield f"{INDENT}{self.type(variable.shape)} {variable.name};"
@@ -207,6 +216,10 @@ class _Body:
                 return f"{self.emitter.symbol(node.attr)}({', '.join(args)})"
             case "keep":
                 return f"KEEP({args[0]})"
+            case "clear_registers":
+                return "clear_registers()"
+            case "clear_stack":
+                return "CLEAR_STACK({}, {})".format(*node.attr)
             case "get":
                 return str(node.attr.name)
             case "set":

@@ -7,15 +7,16 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
 
-from ..ir.nodes import Effect, Node, Shape, trip_count
+from ..ir.nodes import Effect, Node, Shape, trip_count, walk
 
 KINDS = {
     "logic": "xor and or add sub equal less add_halves sub_halves min_halves",
-    "shift": "shl shr sar shl_by shr_by funnel sign affine",
+    "shift": "shl shr sar shl_by shr_by rotate funnel sign affine",
     "shuffle": "unpack_low unpack_high align interleave_low interleave_high shuffle_bytes "
     "permute_bytes pick join_highs splat_block nonzero_bytes",
     "clmul": "clmul",
     "multiply": "mul mul32 mul52_low mul52_high mul_wide mul_signed",
+    "hash": "sha256_rounds sha256_early sha256_late",
     "memory": "load load_word load_blocks load_pair "
     "store store_word store_blocks store_pair store_byte",
     "call": "call",
@@ -81,6 +82,7 @@ def count_operations(body: list[Node]) -> Counter[str]:
         if node.op == "call":
             counts += count_operations(node.attr.body)
         elif isinstance(node, Effect) and node.body:
-            trips = trip_count(node) or 1
+            leaves_early = any(inner.op == "return" for inner in walk(node.body))
+            trips = 1 if leaves_early else trip_count(node) or 1
             counts.update({kind: n * trips for kind, n in count_operations(node.body).items()})
     return counts

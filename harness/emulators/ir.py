@@ -85,7 +85,7 @@ class Driver(Interpreter):
         kind = signature.output
         length = size // self.bytes[kind] * self.words[kind] if kind in self.words else size
         output = [UNWRITTEN] * length
-        args: list[list[int] | int] = [output] if kind else []
+        args: list[list[int] | int | None] = [output] if kind else []
         for i, (own, data) in enumerate(zip(signature.inputs, call.inputs, strict=True)):
             values = list(data)
             if own in self.words:
@@ -93,7 +93,9 @@ class Driver(Interpreter):
             if call.alias >> i & 1:
                 output[: len(values)] = values
                 values = output
-            args += [values, len(data)] if own == "s" else [values]
+            args.append(None if own == "o" and not data else values)
+            if own == "s":
+                args.append(len(data))
         if signature.takes_number:
             args.append(call.n)
         returned = self.run(self.entries[call.function], *args) or 0

@@ -1,7 +1,8 @@
 """Which calls are traced, what they may give away, and the verdict."""
 
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from fieldsmith.harness.calls import SIGNATURES
 from fieldsmith.harness.checks import Check
@@ -22,7 +23,7 @@ def calls_for(sources: Sources, target: str) -> Iterator[Call]:
     counts = [{"number": n} for n in (*range(2 * lanes + 2), _LONG_BATCH)]
     lengths = (0, 1 + size, 1 + 2 * size)
     encodings = [{"number": n, "prefix": b} for n in lengths for b in range(8)]
-    public = {
+    public: dict[str, Sequence[dict[str, Any]]] = {
         "fe_mul_batch": counts,
         "fe_inv_batch": counts,
         "point_from_bytes": encodings,
@@ -34,7 +35,9 @@ def calls_for(sources: Sources, target: str) -> Iterator[Call]:
         "public_key": [{"reveal": way} for way in (0, 1)],
         "ecdh": [{"number": lengths[-1], "prefix": 4}],
         "ecdh_cofactor": [{"number": lengths[1], "prefix": 2}],
-        "ecdsa_sign": [{"number": n} for n in (0, size + 1)],
+        "ecdsa_sign_with_nonce": [{"number": size + 1}],
+        # The second finds a candidate out of range, then one that gives r = 0, then a good one.
+        "ecdsa_sign": [{"absent": 2, "answers": "11"}, {"number": size + 1, "answers": "01011"}],
     }
     for name in sources.functions:
         if not f"_{name}".endswith(_NO_SECRETS):

@@ -80,6 +80,8 @@ def _record(code: bytes) -> bytes:
             kind = Kind.UNKNOWN
     if name == "sbb" and op.op0_register == op.op1_register:  # a mask of the carry alone
         reads &= ~_cells(op.op0_register)
+    if name in ("and", "test") and _keeps_only_the_low_byte(op):
+        reads &= ~(2 << 2 * _number(op.op0_register))
 
     exposes, load, store = 0, None, None
     for memory in info.used_memory():
@@ -119,6 +121,12 @@ def _record(code: bytes) -> bytes:
     tail = _TAIL.pack(distance, op.len, kind, op.condition_code, relative, upward)
     masks = (reads, writes & ~stack, exposes)
     return b"".join([*(mask.to_bytes(16, "little") for mask in masks), *places, tail])
+
+
+def _keeps_only_the_low_byte(op: Instruction) -> bool:
+    whole = RegisterExt.is_gpr32(op.op0_register) or RegisterExt.is_gpr64(op.op0_register)
+    is_constant = op.op1_kind not in (OpKind.REGISTER, OpKind.MEMORY)
+    return whole and is_constant and op.immediate(1) < 256
 
 
 def _cells(register: Any) -> int:

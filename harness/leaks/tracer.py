@@ -26,6 +26,12 @@ class Call(NamedTuple):
     number: int = 0
     prefix: int = -1  # a public first byte for the last buffer
     reveal: int = -1  # lets the first branch on a secret pass: 1 takes it and 0 does not
+    absent: int = -1  # which pointer is null
+    answers: str = ""  # what the code is told each time that it discloses a bit, as 0 and 1
+
+    def packed(self, number: int) -> bytes:
+        """As struct request in the tracer, where a last 1 ends the answers."""
+        return struct.pack("=7i", number, *self[1:-1], int(f"{self.answers}1"[::-1], 2))
 
 
 class Status(IntEnum):
@@ -59,6 +65,7 @@ class Tracer:
         self.calls, self.names = calls, list(dict.fromkeys(call.function for call in calls))
         main = compiled.main_object("tracer", *_FLAGS, functions=self.names)
         self.program = compiled.toolchain.link("tracer", [main, *compiled.objects_for(target)])
+        self.disclose = f"{compiled.prefix}_{target}_key_disclose"
         targets = compiled.sources.variant.targets
         others = tuple(f"{compiled.prefix}_{t.name}_" for t in targets if t.name != target)
         self.functions = [f for f in functions_of(self.program) if not f.name.startswith(others)]
@@ -66,11 +73,12 @@ class Tracer:
     def run(self) -> dict[Call, Trace]:
         main = next(f.address for f in self.functions if f.name == "main")
         span = max(f.address + len(f.code) for f in self.functions)
-        parts = [struct.pack("=3Q", main, span, len(self.functions))]
+        disclose = next((f.address for f in self.functions if f.name == self.disclose), 0)
+        parts = [struct.pack("=4Q", main, span, disclose, len(self.functions))]
         for function in self.functions:
             records = describe(function.code)
             parts += [struct.pack("=2Q", function.address, len(records)), records]
-        parts += [struct.pack("=5i", self.names.index(c.function), *c[1:]) for c in self.calls]
+        parts += [call.packed(self.names.index(call.function)) for call in self.calls]
         outcome = run([self.program], b"".join(parts))
         if outcome.returncode:
             raise TracerError(complaint(outcome))

@@ -9,6 +9,11 @@
 #error "none of the generated targets suits this machine"
 #endif
 
+#if !HAS_PLAIN_C && __STDC_HOSTED__
+#include <stdio.h>
+#include <stdlib.h>
+#endif
+
 enum target { UNKNOWN, ON_PCLMUL };
 
 /* A target that is forced is taken unchecked, provided that it is compiled. */
@@ -17,15 +22,29 @@ static NOINLINE enum target detect(void)
 #if defined(FIELDSMITH_BACKEND_pclmul) && HAS_PCLMUL
     return ON_PCLMUL;
 #else
-    /* If the CPU supports none, the last that is compiled is taken all the same. */
-    enum target last = UNKNOWN;
 #if HAS_PCLMUL
-    last = ON_PCLMUL;
     if (sample_pclmul_supported())
-        return last;
+        return ON_PCLMUL;
 #endif
-    return last;
+    return UNKNOWN;
 #endif
+}
+
+static NOINLINE enum target detect_or_stop(void)
+{
+    const enum target found = detect();
+#if !HAS_PLAIN_C
+    if (found == UNKNOWN) {
+#if __STDC_HOSTED__
+        fputs("sample: this CPU supports none of the library's targets (pclmul). "
+              "Build it again with the target portable too.\n", stderr);
+        abort();
+#else
+        __builtin_trap();
+#endif
+    }
+#endif
+    return found;
 }
 
 /* Threads that race here all store the same value. */
@@ -35,12 +54,12 @@ static inline enum target target(void)
     static int known;
     int found = __atomic_load_n(&known, __ATOMIC_RELAXED);
     if (__builtin_expect(found == UNKNOWN, 0)) {
-        found = detect();
+        found = detect_or_stop();
         __atomic_store_n(&known, found, __ATOMIC_RELAXED);
     }
     return (enum target)found;
 #else
-    return detect();
+    return detect_or_stop();
 #endif
 }
 
@@ -51,8 +70,8 @@ void (*volatile const sample_keep)(void *) = ignore;
 
 const char *sample_backend(void)
 {
-    static const char *const names[] = {"", "pclmul"};
-    return names[target()];
+    static const char *const names[] = {"none", "pclmul"};
+    return names[detect()];
 }
 
 int sample_fe_from_bytes(sample_fe *r, const uint8_t *in)

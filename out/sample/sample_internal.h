@@ -39,6 +39,7 @@ extern void (*volatile const sample_keep)(void *);
 #else
 #define HAS_PCLMUL 0
 #endif
+#define HAS_PLAIN_C (0)
 
 extern INTERNAL const uint64_t sample_frobenius_15_rows[64];
 extern INTERNAL const uint64_t sample_frobenius_30_rows[64];

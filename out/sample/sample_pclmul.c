@@ -14,9 +14,11 @@
 #ifdef FIELDSMITH_EMULATED
 #define TARGET
 #define SCALAR
+#define VECTOR_BITS 128
 #else
 #define TARGET __attribute__((target("pclmul,sse4.2")))
 #define SCALAR __attribute__((target("sse2")))
+#define VECTOR_BITS 128
 #endif
 /* A helper is inlined only where all of its CPU features are on. */
 #define PLAIN_HELPER static inline MAYBE_UNUSED
@@ -155,7 +157,7 @@ void sample_pclmul_gf_mul(uint64_t *r, const uint64_t *a, const uint64_t *b)
 
 /* r = a*b + c.
  * Constant time. */
-INTERNAL TARGET NOINLINE
+INTERNAL TARGET
 void sample_pclmul_gf_mul_add(uint64_t *r, const uint64_t *a, const uint64_t *b, const uint64_t *c)
 {
     ALIGNED uint64_t product[1];

@@ -131,3 +131,28 @@ fn signatures() {
         assert!(check(&flipped).is_err() && check(&der[..i]).is_err());
     }
 }
+
+/// The stack below the caller, which is left painted.
+#[inline(never)]
+fn photograph(image: &mut [u8; 1 << 18]) {
+    let mut stack = std::mem::MaybeUninit::<[u8; 1 << 18]>::uninit();
+    let bytes = std::hint::black_box(stack.as_mut_ptr().cast::<u8>());
+    for (i, byte) in image.iter_mut().enumerate() {
+        unsafe {
+            *byte = bytes.add(i).read_volatile();
+            bytes.add(i).write_volatile(0xa5);
+        }
+    }
+}
+
+#[test]
+fn signing_leaves_no_key_on_the_stack() {
+    let key = PrivateKey::generate().unwrap();
+    let mut image: Box<[u8; 1 << 18]> = vec![0; 1 << 18].try_into().unwrap();
+    photograph(&mut image);
+    std::hint::black_box(key.sign::<sha2::Sha512>(b"text")).unwrap();
+    photograph(&mut image);
+    let part = &key.as_bytes()[8..20];
+    assert!(image.iter().any(|&byte| byte != 0xa5));
+    assert!(!image.windows(part.len()).any(|window| window == part));
+}

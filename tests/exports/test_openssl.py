@@ -9,6 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from asn1crypto.algos import DSASignature
 
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.exports import kind_named
@@ -340,3 +341,20 @@ def test_make_builds_a_provider_for_several_curves(exported, caller, stock, tmp_
         exercise(ours, stock, f"-algorithm EC -pkeyopt group:{group}", served=True)
         for case in CASES:
             call(caller, ours, stock, group, case)
+
+
+def test_a_stuck_generator_does_not_repeat_the_nonce(ours, stock, tmp_path):
+    body = "{ (void)library, (void)strength; __builtin_memset(out, 1, n); return 1; }"
+    stuck = (
+        f"int RAND_priv_bytes_ex(void *library, void *out, unsigned long n, int strength) {body}"
+    )
+    toolchain = find_toolchain()
+    preload = toolchain.shared_library("stuck.so", [toolchain.compile("a.c", {"a.c": stuck})])
+    stock("genpkey -algorithm EC -pkeyopt group:sect283k1 -out key.pem")
+    ours.environment["LD_PRELOAD"] = str(preload)
+    (tmp_path / "other").write_bytes(b"another message")
+    first, again, other = (
+        DSASignature.load(ours(f"dgst -sha256 -sign key.pem {name}", "sign"))["r"].native
+        for name in ("message", "message", "other")
+    )
+    assert first == again != other

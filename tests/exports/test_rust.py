@@ -83,7 +83,7 @@ def test_a_crate_of_a_curve_and_a_field(cargo, project, request, subtests):
         answers = known_answers(project, folder, ["K-163"], "224|256|384|512")
     (project / "tests/caller.rs").write_text(CALLER.read_text() + answers)
     output = cargo(project, "test")
-    assert passed(output, "(field_of_aes|points|keys|signatures) ") == 4
+    assert passed(output, "(field_of_aes|points|keys|signatures|signing_\\w+) ") == 5
     assert passed(output, "known_answers") == passed(output, "src/") == 2
     assert passed(output, "rfc6979") == (8 if answers else 0)
 

@@ -231,8 +231,8 @@ def test_a_target_that_nothing_can_run_is_left_out(build_without_avx, tmp_path, 
 @pytest.mark.skipif(not cpu_flags(), reason="the system does not list the CPU's features")
 def test_the_cpu_check_agrees_with_the_operating_system(sources_of, toolchain):
     needs = {
-        "avx512": {"avx512vl", "avx512vbmi", "avx512_vbmi2", "vpclmulqdq", "gfni"},
-        "avx2": {"avx2", "bmi2", "vpclmulqdq"},
+        "avx512": {"avx512vl", "avx512vbmi", "avx512_vbmi2", "vpclmulqdq", "gfni", "sha_ni"},
+        "avx2": {"avx2", "bmi2", "vpclmulqdq", "sha_ni"},
         "pclmul": {"pclmulqdq"},
         "portable": set(),
         "portable32": set(),

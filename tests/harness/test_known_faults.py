@@ -80,7 +80,7 @@ def test_k163(suite, sources_of, assert_valid):
         suite.expect("ecdh_cofactor", one, peer, gives=twice, returns=1)
     # A digest is cut by bits, whatever its value: this one starts with zeros.
     digest, signature = sha256(b"886").digest(), g.scalars(DOUBLE[0], SIGNATURE_S)
-    suite.expect("ecdsa_sign", one, two, digest, gives=signature, returns=1)
+    suite.expect("ecdsa_sign_with_nonce", one, two, digest, gives=signature, returns=1)
     suite.expect("ecdsa_verify_vartime", signature, base, digest, returns=1)
     assert "known" in assert_valid(sources_of("K-163", "pclmul"), [suite])
 

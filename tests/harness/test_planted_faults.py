@@ -112,10 +112,21 @@ def test_misbehaviour_names_the_input(fault, message, tiny, failures):
 
 
 def test_a_wipe_that_is_left_out(tiny, failures):
-    sources = edited(tiny, "tiny_portable.c", r"(wipe_after_key_sign\(void\)\n\{)", r"\1 return;")
-    assert re.match(
-        r"ecdsa_sign leaves \d+ bytes that", failures(sources, "self")["stack is wiped"]
-    )
+    pattern = r"(wipe_after_key_sign_stack\(void\)\n\{)"
+    found = failures(edited(tiny, "tiny_portable.c", pattern, r"\1 return;"), "self")
+    assert found.keys() == {"stack is wiped"}
+    assert re.match(r"ecdsa_sign leaves \d+ bytes that", found["stack is wiped"])
+
+
+def test_registers_that_are_not_cleared(tiny, failures):
+    pattern = r"(clear_registers\(void\)\n\{)"
+    found = failures(edited(tiny, "tiny_wipe.h", pattern, r"\1 return;"), "self")
+    assert "ecdsa_sign leaves" in found["registers are cleared"]
+
+
+def test_a_nonce_that_forgets_the_extra_entropy(tiny, failures):
+    sources = edited(tiny, "tiny_portable.c", r"extra != NULL", "0 && extra")
+    assert failures(sources, "RFC").keys() == {"RFC 6979"}
 
 
 def test_a_signature_check_that_forgets_the_range(tiny, failures):

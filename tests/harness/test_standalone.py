@@ -1,6 +1,7 @@
 """The output in a user's hands, without Python."""
 
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -90,3 +91,14 @@ def test_dispatch_on_older_cpus(cpu, backend, out, toolchain, tmp_path):
     (tmp_path / "main.c").write_text(f'#include <stdio.h>\n#include "one/one.h"\n{main}\n')
     run(*toolchain.command, f"-I{out}", "main.c", out / "one/libone.a", "-o", "main", cwd=tmp_path)
     assert run("qemu-x86_64", "-cpu", cpu, "./main", cwd=tmp_path) == f"{backend}\n"
+
+
+@pytest.mark.skipif(not shutil.which("qemu-x86_64"), reason="QEMU is not installed")
+def test_a_cpu_that_has_none_of_the_targets(out, toolchain, tmp_path):
+    main = "int main(void) { puts(two_backend()); fflush(stdout); return two_selftest(); }"
+    (tmp_path / "main.c").write_text(f'#include <stdio.h>\n#include "two/two.h"\n{main}\n')
+    run(*toolchain.command, f"-I{out}", "main.c", out / "two/libtwo.a", "-o", "main", cwd=tmp_path)
+    command = "qemu-x86_64", "-cpu", "qemu64", "./main"
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (-signal.SIGABRT, "none\n")
+    assert done.stderr.startswith("two: this CPU supports none of the library's targets (pclmul).")

@@ -66,6 +66,15 @@ simde__m512i harness_madd52(simde__m512i sum, simde__m512i a, simde__m512i b, in
 #undef _mm512_madd52hi_epu64
 #define _mm512_madd52lo_epu64(sum, a, b) harness_madd52(sum, a, b, 0)
 #define _mm512_madd52hi_epu64(sum, a, b) harness_madd52(sum, a, b, 52)
+#undef _mm_sha256rnds2_epu32
+#undef _mm_sha256msg1_epu32
+#undef _mm_sha256msg2_epu32
+#define _mm_sha256rnds2_epu32 harness_sha256_rounds
+#define _mm_sha256msg1_epu32 harness_sha256_early
+#define _mm_sha256msg2_epu32 harness_sha256_late
+simde__m128i harness_sha256_rounds(simde__m128i cdgh, simde__m128i abef, simde__m128i message);
+simde__m128i harness_sha256_early(simde__m128i a, simde__m128i b);
+simde__m128i harness_sha256_late(simde__m128i sums, simde__m128i before);
 #undef _mm_shldi_epi64
 #undef _mm512_shldi_epi64
 #define _mm_shldi_epi64(a, b, n) ((simde__m128i)((harness_u128)(a) << (n) | (harness_u128)(b) >> 1 >> (63 - (n))))

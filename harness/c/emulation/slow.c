@@ -100,3 +100,35 @@ simde__m512i harness_permute_words(simde__mmask8 keep, simde__m512i index, simde
 {
     return simde_mm512_maskz_permutexvar_epi64(keep, index, a);
 }
+
+typedef uint32_t four __attribute__((vector_size(16)));
+#define ROTATE(a, n) ((a) >> (n) | (a) << (32 - (n)))
+
+simde__m128i harness_sha256_rounds(simde__m128i cdgh, simde__m128i abef, simde__m128i message)
+{
+    four old = (four)cdgh, new = (four)abef;
+    for (int i = 0; i < 2; i++) {
+        const uint32_t a = new[3], b = new[2], c = old[3], e = new[1], f = new[0], g = old[1];
+        const uint32_t t = old[0] + ((four)message)[i] + ((e & f) ^ (~e & g)) + (ROTATE(e, 6) ^ ROTATE(e, 11) ^ ROTATE(e, 25));
+        const uint32_t u = ((a & b) ^ (a & c) ^ (b & c)) + (ROTATE(a, 2) ^ ROTATE(a, 13) ^ ROTATE(a, 22));
+        new = (four){e, t + old[2], a, t + u};
+        old = (four){g, f, c, b};
+    }
+    return (simde__m128i)new;
+}
+
+simde__m128i harness_sha256_early(simde__m128i a, simde__m128i b)
+{
+    const four w = (four)a, next = {w[1], w[2], w[3], ((four)b)[0]};
+    return (simde__m128i)(w + (ROTATE(next, 7) ^ ROTATE(next, 18) ^ next >> 3));
+}
+
+simde__m128i harness_sha256_late(simde__m128i sums, simde__m128i before)
+{
+    four w = (four)sums;
+    for (int i = 0; i < 4; i++) {
+        const uint32_t back = i < 2 ? ((four)before)[i + 2] : w[i - 2];
+        w[i] += ROTATE(back, 17) ^ ROTATE(back, 19) ^ back >> 10;
+    }
+    return (simde__m128i)w;
+}

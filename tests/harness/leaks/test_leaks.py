@@ -76,7 +76,9 @@ def test_a_leak_deep_in_each_target(target, leak, instruction, koblitz, sources_
         ("point_mul_base", INDEX % "k[0]"),
         ("point_mul_batch", BRANCH % "n > 1 && ks[3] & 1"),
         ("ecdh", BRANCH % "d[0] & 1"),
-        ("ecdsa_sign", INDEX % "k[0]"),
+        ("ecdsa_sign", INDEX % "(k ? k[0] : 0)"),
+        ("ecdsa_sign", BRANCH % "!k && d[0]"),
+        ("ecdsa_sign_with_nonce", INDEX % "k[0]"),
         ("fe_inv_batch", BRANCH % "n > 256 && !a[256].w[0]"),
         # These two may branch on the identity and the form, and on nothing else.
         ("point_to_bytes", BRANCH % "p->w[0] & 1"),
@@ -90,6 +92,17 @@ def test_a_leak_deep_in_each_target(target, leak, instruction, koblitz, sources_
 def test_a_leak_of_each_input(function, code, plant):
     check = plant(f"tiny_{function}", code)
     assert (check.status, check.detail.split()[0]) == ("failed", f"tiny_{function}")
+
+
+def test_only_the_nonce_loop_may_disclose_a_bit(plant):
+    code = "tiny_portable_key_disclose(d[0]) > 1 ? __builtin_trap() : (void)0;"
+    check = plant("tiny_portable_key_agree", code, "tiny_portable.c")
+    assert (check.status, check.detail.split()[0]) == ("failed", "tiny_ecdh")
+
+
+def test_a_leak_after_a_rejected_nonce(plant):
+    check = plant("tiny_portable_nonce_reject", BRANCH % "state[0] & 1", "tiny_portable.c")
+    assert (check.status, check.detail.split()[0]) == ("failed", "tiny_ecdsa_sign")
 
 
 def test_the_one_branch_must_show_in_the_result(plant):
@@ -129,6 +142,10 @@ BRANCH_ON_RAX = "test %%rax, %%rax; jz 1f; nop; 1:"
         ("mov (%0), %%rax; jmp *%%rax", "jmp"),
         ("mov (%0), %%rax; mov $0, %%al;" + BRANCH_ON_RAX, "je"),
         ("mov (%0), %%rax; mov $0, %%al; mov %%eax, %%edx; test %%dl, %%dl; jz 1f; 1:", None),
+        ("mov (%0), %%rax; mov $0, %%al; and $0xfe, %%eax;" + BRANCH_ON_RAX, None),
+        ("mov (%0), %%rax; mov $0, %%al; and $0x1fe, %%eax;" + BRANCH_ON_RAX, "je"),
+        ("mov (%0), %%rax; mov $0, %%al; and $-2, %%rax;" + BRANCH_ON_RAX, "je"),
+        ("mov (%0), %%rax; and $0xfe, %%eax;" + BRANCH_ON_RAX, "je"),
         ("mov (%0), %%rax; xor %%eax, %%eax;" + BRANCH_ON_RAX, None),
         ("xor %%eax, %%eax; cmpq $5, (%0); cmovb %%rsp, %%rax;" + BRANCH_ON_RAX, "je"),
         ("cmpq $5, (%0); sbb %%eax, %%eax;" + BRANCH_ON_RAX, "je"),
