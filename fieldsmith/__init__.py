@@ -3,14 +3,23 @@
 The names in `__all__` are public. The submodules are not.
 """
 
-# All else is imported on first use: until the command line runs, Ctrl-C gives a traceback.
 import os
+import signal
+import sys
+
+# Until the command line takes charge of it, Ctrl-C ends the program without a traceback.
+if signal.getsignal(signal.SIGINT) is signal.default_int_handler and (
+    os.path.basename(sys.argv[0]) == "fieldsmith" or sys.orig_argv[1:3] == ["-m", "fieldsmith"]
+):
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+# The generator and the harness are imported on first use, which keeps the command line quick.
 import warnings
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from .generator.errors import InputError
 
-TYPE_CHECKING = False  # as in `typing`, which is slow to import
 if TYPE_CHECKING:
     from .generator.variant import Variant
     from .harness.load import Loaded

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 HIDDEN = "<not shown: it may be a private key>"
 # The shortest key, of 112 bits, has 28 hex digits or 19 of Base64.
@@ -34,8 +35,6 @@ def quoted(value: object) -> str:
 
 def unknown(kind: str, given: str, known: Iterable[str]) -> InputError:
     """The error for a misspelt name, with the nearest known one."""
-    from difflib import get_close_matches  # start-up imports this module, and must be quick
-
     names = {name.lower(): name for name in known}
     if nearest := get_close_matches(given[:80].lower(), names, n=1):
         hint = f"did you mean {names[nearest[0]]!r}?"

@@ -94,6 +94,17 @@ runpy.run_module("fieldsmith", run_name="__main__")
     assert (done.returncode, done.stderr) == (130, b"error: interrupted\n")
 
 
+def test_ctrl_c_before_the_command_line_is_loaded():
+    Path("fieldsmith").write_text("""
+import signal, sys
+first = ("fieldsmith.generator.errors",)
+sys.addaudithook(lambda _, names: names[:1] == first and signal.raise_signal(signal.SIGINT))
+from fieldsmith.cli import main
+""")
+    done = subprocess.run([sys.executable, "fieldsmith"], capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (-signal.SIGINT, b"")
+
+
 def test_an_interrupt_that_lands_on_another_thread():
     def work(_):
         run(["sleep", "0.1"])  # until the main thread waits

@@ -14,7 +14,7 @@ _FORMS = [
         rf"['’]s?(?P<base>[oh]|b(?=[01_]+\b)){_DIGITS}(?!['’])",
         rf"(?P<width>[0-9]{{0,4}})u?(?P<base>[bodhx])['\"’“”]{_DIGITS}['\"’”]",
         rf"(?P<base>2|8|10|16)#{_DIGITS}#",
-        rf"\(?(?!f₂){_DIGITS}\)?(?P<base>₂|₈|₁₀|₁₆)",
+        rf"\(?(?!f[₀-₉]){_DIGITS}\)?(?P<base>₂|₈|₁₀|₁₆)",
     )
 ]
 
