@@ -16,7 +16,7 @@ from fieldsmith.harness.sources import Sources, generate
 from fieldsmith.harness.suites import suites_for
 from fieldsmith.harness.toolchain import Toolchain, find_toolchain
 from fieldsmith.harness.validate import Verdict, validate_to_ship
-from fieldsmith.harness.vector_cases import check_used
+from fieldsmith.harness.vector_cases import check_used, without_keys
 from fieldsmith.harness.vector_file import VectorFile, read_vectors
 
 
@@ -70,7 +70,10 @@ def examine(
         report(f"validating {variant.label}")
         verdict = validate_to_ship(sources, suites[variant.prefix].result(), toolchain)
         report(f"validated {variant.label}")
-        return verdict if shipped else Verdict(replace(sources, files={}), verdict.checks, None)
+        checks = [without_keys(check, vectors, variant.spec) for check in verdict.checks]
+        if shipped:
+            return replace(verdict, checks=checks)
+        return Verdict(replace(sources, files={}), checks, None)
 
     report("generating")
     with PythonWorkers() as workers:

@@ -4,12 +4,13 @@ import hashlib
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from fieldsmith.generator.errors import InputError, quoted
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.spec.model import Spec
 from fieldsmith.harness.calls import Suite
-from fieldsmith.harness.checks import Check, Status
+from fieldsmith.harness.checks import Check
 from fieldsmith.harness.curve_cases import expect_decoding
 from fieldsmith.harness.oracle import Group, group_of
 from fieldsmith.harness.vector_file import KINDS, Case, VectorFile
@@ -18,17 +19,13 @@ _CURVES_LISTED = 20
 _NIST_NAME = re.compile(r"[kb]-\d+|sect\d+[kr]\d")
 
 
-class _Discreet(Suite):
-    """A user's file may hold real keys, so a failure shows no value but a public point."""
-
-    point_bytes = 0
-
-    def _check(self, status: Status, detail: str) -> Check:
-        return super()._check(status, re.sub(r"(?m): ([0-9a-f]+)$", self._shown, detail))
-
-    def _shown(self, value: re.Match[str]) -> str:
-        is_point = value[1].startswith("04") and len(value[1]) == 2 * self.point_bytes
-        return value[0] if is_point else ": not shown"
+def without_keys(check: Check, files: Sequence[VectorFile], spec: Spec) -> Check:
+    """A user's file may hold real keys, so its failure shows no value but a public point."""
+    if check.name not in (file.name for file in files):
+        return check
+    point = f"04[0-9a-f]{{{4 * spec.field.byte_length}}}"
+    value = re.compile(f"(?m): (?!{point}$)[0-9a-f]+$")
+    return replace(check, detail=value.sub(": not shown", check.detail))
 
 
 def check_used(files: Sequence[VectorFile], specs: Sequence[Spec]) -> None:
@@ -53,9 +50,8 @@ def _cases(file: VectorFile, spec: Spec) -> list[Case]:
 
 
 def vector_suite(file: VectorFile, spec: Spec) -> Suite:
-    suite, cases = _Discreet("outsiders", file.name), _cases(file, spec)
+    suite, cases = Suite("outsiders", file.name), _cases(file, spec)
     suite.note = f"{len(cases)} cases" if cases else f"the file has no case for {spec.name}"
-    suite.point_bytes = 1 + 2 * spec.field.byte_length
     if not cases:
         return suite
     # A component test gives digests. Nothing else in its file tells it from one of messages.

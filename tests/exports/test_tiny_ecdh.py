@@ -124,6 +124,7 @@ def test_a_caller_for_another_curve_does_not_link(exported):
     refused = run(*link, "-DECC_CURVE=ECC_CURVE_SECT131R1", cwd=folder)
     assert refused.returncode and "_for_ECC_CURVE_SECT131R1" in refused.stderr
     run(*link, cwd=folder, check=True)
+    assert run(folder / "residue").returncode == 0  # unoptimised code wipes its stack too
 
 
 def test_ecc_curve_selects_among_the_specs():

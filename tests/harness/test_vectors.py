@@ -76,13 +76,12 @@ def test_a_file_for_one_of_several_specs_is_skipped_for_the_others(read):
 
 
 def test_a_failure_shows_the_public_key_and_never_the_private_one(read, tmp_path):
-    d = "1234abcd" * 5
-    suite = vector_suite(read(KEY_PAIR.replace("d = 2", f"d = {d}")), read_spec("K-163"))
-    (tmp_path / "answers").write_bytes(suite.answers[:-1] + b"?")
-    (driver := tmp_path / "driver").write_text(f"#!/bin/sh\ncat {tmp_path}/answers\n")
-    driver.chmod(0o755)
-    detail = suite.run(driver).detail
-    assert d not in detail and f"{X:x}" in detail
+    spec, wrong = read_spec("sect113r1"), "1234abcd" * 3
+    read(f"[sect113r1]\nd = {wrong}\nQx = {spec.curve.gx:x}\nQy = {spec.curve.gy:x}\n")
+    [manifest] = build([Variant.of(spec, ["portable"])], tmp_path, vectors=[tmp_path / "keys.rsp"])
+    [detail] = [check["detail"] for check in manifest["checks"] if check["status"] == "failed"]
+    assert "input 1: not shown" in detail and f"{spec.curve.gx:x}" in detail
+    assert wrong not in (tmp_path / "sect113r1/manifest.json").read_text()
 
 
 def test_a_curve_is_found_by_its_parameters(read):
