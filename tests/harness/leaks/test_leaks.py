@@ -96,8 +96,8 @@ def test_a_leak_of_each_input(function, code, plant):
 
 def test_only_the_nonce_loop_may_disclose_a_bit(plant):
     code = "tiny_portable_key_disclose(d[0]) > 1 ? __builtin_trap() : (void)0;"
-    check = plant("tiny_portable_key_agree", code, "tiny_portable.c")
-    assert (check.status, check.detail.split()[0]) == ("failed", "tiny_ecdh")
+    check = plant("tiny_portable_key_sign_with_nonce", code, "tiny_portable.c")
+    assert (check.status, check.detail.split()[0]) == ("failed", "tiny_ecdsa_sign_with_nonce")
 
 
 def test_a_leak_after_a_rejected_nonce(plant):
