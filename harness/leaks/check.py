@@ -8,7 +8,9 @@ from fieldsmith.harness.calls import SIGNATURES
 from fieldsmith.harness.checks import Check
 from fieldsmith.harness.checks import Status as Outcome
 from fieldsmith.harness.compiled import Compiled
+from fieldsmith.harness.leaks.differential import compare_traces
 from fieldsmith.harness.leaks.tracer import Call, Status, Trace, Tracer, TracerError
+from fieldsmith.harness.machines import MACHINES
 from fieldsmith.harness.sources import Sources
 
 PLANTED = [Call("planted_branch", 1), Call("planted_index", 1)]
@@ -55,10 +57,12 @@ def check_leaks(compiled: Compiled, target: str) -> Check:
 
 def _verdict(compiled: Compiled, target: str) -> tuple[Outcome, str]:
     toolchain = compiled.toolchain
-    if (platform.system(), toolchain.machine) != ("Linux", "x86_64") or toolchain.foreign:
-        return "skipped", "the tracer reads only x86-64 code, on Linux"
     if toolchain.obstacle:
         return "skipped", toolchain.obstacle
+    if toolchain.machine in MACHINES:
+        return compare_traces(compiled, target)
+    if (platform.system(), toolchain.machine) != ("Linux", "x86_64") or toolchain.foreign:
+        return "skipped", f"no tracer reads {toolchain.machine} code on this machine"
     calls = list(calls_for(compiled.sources, target))
     tracer = Tracer(compiled, target, PLANTED + calls)
     if not any(function.name == "main" for function in tracer.functions):
