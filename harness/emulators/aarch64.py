@@ -44,7 +44,7 @@ class Process:
         self.heap = self.heap_start = self.mmap(0, HEAP, 0)
         self.handlers: dict[int, int] = {}
         self.status: int | None = None
-        self.signal = signal.SIGSEGV  # what an early stop means
+        self.signal: int = signal.SIGSEGV  # what an early stop means
         stack = first_stack(self.elf, arguments, STACK_TOP, CAPABILITIES)
         self.cpu.mem_write(STACK_TOP - len(stack), stack)
         self.cpu.reg_write(MACHINE.sp, STACK_TOP - len(stack))
@@ -125,10 +125,11 @@ class Process:
         self.cpu.emu_stop()
 
     def tkill(self, _: int, number: int, __: int) -> None:
-        self.exit(-number)
+        self.signal = number
+        self.cpu.emu_stop()
 
-    def tgkill(self, _: int, __: int, number: int) -> None:
-        self.exit(-number)
+    def tgkill(self, _: int, thread: int, number: int) -> None:
+        self.tkill(thread, number, 0)
 
 
 if __name__ == "__main__":

@@ -168,6 +168,15 @@ def test_the_interpreter_says_what_it_ran(name, checks_by, koblitz, sources_of):
     assert re.fullmatch(r"shortened to \d+ of \d+ calls", checks["ECDSA"].detail)
 
 
+@pytest.mark.parametrize("target", ["avx512", "portable32"])
+def test_the_interpreter_calls_every_function(target, koblitz, sources_of, monkeypatch):
+    monkeypatch.setattr("fieldsmith.harness.emulators.ir.BUDGET", 1)
+    variant = sources_of(koblitz("z^7 + z + 1", 1), target).variant
+    driver = Driver(Library(variant).backends[target], 1)
+    assert "failed" not in {driver.check(suite).status for suite in suites_for(variant.spec)}
+    assert driver.entries.keys() - driver.spent.keys() == {"wipe_stack"}
+
+
 def test_the_interpreter_catches_a_wrong_reduction(checks_by, sources_of):
     other = sources_of("z^65 + z^32 + 1", "avx2")
     checks = checks_by("interpreter", other, "field", sources_of(FIELD, "avx2").variant.spec)
