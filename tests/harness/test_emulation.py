@@ -89,9 +89,9 @@ def edited(sources, name, pattern, replacement):
 @pytest.mark.parametrize("means", ["unicorn", "bochs"])
 def test_a_curve_runs_as_machine_code(means, checks_by, koblitz, sources_of):
     sources = sources_of(koblitz("z^7 + z + 1", 1), TARGET_OF[means], threads="on")
-    checks = checks_by(means, sources, "scalar mul|self")
+    checks = checks_by(means, sources, "scalar mul|self|6979")
     assert not having("failed", checks)
-    assert having("passed", checks) >= {"self-test", "kP by halves", validation.residue.NAME}
+    assert having("passed", checks) >= {"self-test", "kP by halves", *validation.residue.NAMES}
     assert "kP by worker" in having("skipped", checks)
 
 
@@ -164,7 +164,7 @@ def test_the_interpreter_says_what_it_ran(name, checks_by, koblitz, sources_of):
     checks = checks_by("interpreter", sources_of(spec, "avx512"))
     assert not having("failed", checks)
     assert having("passed", checks) >= {"field batches", "scalar multiplication", "ECDSA"}
-    assert having("skipped", checks) >= {"self-test", validation.residue.NAME}
+    assert having("skipped", checks) >= {"self-test", *validation.residue.NAMES}
     assert re.fullmatch(r"shortened to \d+ of \d+ calls", checks["ECDSA"].detail)
 
 
@@ -175,6 +175,16 @@ def test_the_interpreter_calls_every_function(target, koblitz, sources_of, monke
     driver = Driver(Library(variant).backends[target], 1)
     assert "failed" not in {driver.check(suite).status for suite in suites_for(variant.spec)}
     assert driver.entries.keys() - driver.spent.keys() == {"wipe_stack"}
+
+
+def test_the_interpreter_signs_with_and_without_entropy(koblitz, sources_of):
+    variant = sources_of(koblitz("z^7 + z + 1", 1), "avx2").variant
+    driver = Driver(Library(variant).backends["avx2"], 1)
+    calls = (call for suite in suites_for(variant.spec) for call in suite.calls())
+    signing = {bool(c.inputs[1]): c for c in calls if c.function == "ecdsa_sign" and c.returns}
+    assert len(signing) == 2
+    for call in signing.values():
+        assert driver._answer(call) == (1, call.gives)
 
 
 def test_the_interpreter_catches_a_wrong_reduction(checks_by, sources_of):
