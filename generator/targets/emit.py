@@ -232,6 +232,8 @@ class _Body:
             return self.constant(node.attr, spellings)
         if node.op == "mul_signed":
             _check_factors(node, self.emitter.target)
+        if node.op == "mul" and isinstance(node, Value) and node.secret:
+            return spellings.get("mul_secret", spellings["mul"]).format(*args)
         first = node.args[0]
         if node.op in ("shr", "sar") and _is_secret_sum(first):
             args[0] = spellings.get("hide_sum", "{0}").format(args[0])

@@ -18,6 +18,8 @@ from fieldsmith.harness.validate import validate
 
 # Unicorn's machine, Clang's target, and GCC's command.
 CPUS = {
+    "cortex-m0": ("arm", "thumbv6m-none-eabi", "arm-none-eabi-gcc -mcpu=cortex-m0"),
+    "cortex-m3": ("arm", "thumbv7m-none-eabi", "arm-none-eabi-gcc -mcpu=cortex-m3"),
     "cortex-m4": ("arm", "thumbv7em-none-eabi", "arm-none-eabi-gcc -mcpu=cortex-m4"),
     "cortex-a7": ("arm", "armv7a-none-eabi -mcpu=cortex-a7", "arm-none-eabi-gcc -mcpu=cortex-a7"),
     "rv32": (
@@ -133,6 +135,13 @@ def test_every_family_is_clean(name, cpu, target, compiler, level, family):
     assert_clean(family(name, target), target, toolchain_for(cpu, compiler, level))
 
 
+@pytest.mark.parametrize(
+    "name", [n if n == "koblitz" else pytest.param(n, marks=pytest.mark.sweep) for n in FAMILIES]
+)
+def test_a_cortex_m0_keeps_secrets_from_libgcc_s_product(name, family):
+    assert_clean(family(name, "portable32"), "portable32", toolchain_for("cortex-m0", "gcc", "-Os"))
+
+
 def test_build_checks_pmull(sources_of, koblitz, toolchain):
     checks = validate(sources_of(koblitz("z^11 + z^2 + 1", 1), "pmull"), [], toolchain).checks
     if not any(check.name == "dispatch" for check in checks):
@@ -150,7 +159,7 @@ def test_every_function_with_secrets_is_run_on_several(name, family):
     assert min(len(e.runs) for e in experiments) >= 2
 
 
-@pytest.mark.parametrize("cpu", ["cortex-m4", "powerpc"])
+@pytest.mark.parametrize("cpu", ["cortex-m3", "cortex-m4", "powerpc"])
 def test_hooked_code_still_computes(cpu, family):
     sources, toolchain = family("koblitz", "portable32"), toolchain_for(cpu)
     program = differential._link(Compiled(sources, toolchain), "portable32")
@@ -159,6 +168,10 @@ def test_hooked_code_still_computes(cpu, family):
     peer = g.encode(g.mul_base(5))
     emulator.call("tiny_ecdh", (b"", g.scalars(77), peer, len(peer)))
     assert emulator.output(g.field.size) == g.field.encode(g.mul_base(5 * 77)[0])
+    order = g.curve.order
+    r = g.x_number(g.mul_base(5)) % order
+    emulator.call("tiny_ecdsa_sign_with_nonce", (b"", g.scalars(77), g.scalars(5), b"\11", 1))
+    assert emulator.output(4) == g.scalars(r, (9 + 77 * r) * pow(5, -1, order) % order)
 
 
 @pytest.mark.skipif(not shutil.which("clang-19"), reason="other versions may not branch")
@@ -198,7 +211,7 @@ def test_a_leak_that_only_an_edge_shows(function, code, plant):
     assert_blames(plant(function, code), f"tiny_{function}")
 
 
-@pytest.mark.parametrize("cpu", CPUS)
+@pytest.mark.parametrize("cpu", ["cortex-m4", "cortex-a7", "rv32", "powerpc", "aarch64", "rv64"])
 def test_a_division_of_a_secret(cpu, plant):
     assert_blames(plant("fe_sqr", DIVISION % (32, 32, "a->w[0]"), cpu), "tiny_fe_sqr")
 
