@@ -91,7 +91,7 @@ def _record(code: bytes) -> bytes:
         # At most eight 64-bit elements fit, so only the mask's low byte counts for them.
         exposes |= mask & mask >> 1 if MemorySizeExt.element_size(op.memory_size) == 8 else mask
         exposes |= _cells(op.op1_register) * bool(_TELLS_SECOND.fullmatch(name))
-        if memory.vsib_size or "maskmovdqu" in name:
+        if memory.vsib_size or "maskmovdqu" in name or MemorySizeExt.size(memory.memory_size) > 64:
             kind = Kind.UNKNOWN
         elif memory.segment != Register.FS:  # the stack protector's canary
             overwritten = _WRITES if op.is_string_instruction else (OpAccess.WRITE,)

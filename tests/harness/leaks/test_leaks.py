@@ -174,6 +174,7 @@ def test_how_secrets_travel(assembly, culprit, plant):
     [
         "getpid();",
         '__asm__ volatile("movq (%0), %%mm0; emms" :: "r"(a));',
+        '__asm__ volatile("fxsave (%0)" :: "r"(r));',  # a static C library has such instructions
         # An instruction that CPUs have lacked since AMD dropped TBM.
         f'__asm__ volatile("xor %%eax, %%eax; blcfill %%eax, %%eax; {BRANCH_ON_RAX}" ::: "rax");',
     ],
