@@ -10,6 +10,7 @@ from .claims import Claim, claims_of
 from .families import choices_of, family_of
 from .formulas import Formula
 from .ir.nodes import Buffer, Function, reachable
+from .passes import fit
 from .protocols.keys import Keys
 from .targets.emit import Emitter
 
@@ -54,7 +55,7 @@ class Backend:
             x_of = self._points.encoding.x_to_bytes
             self.entries |= Keys(self._points.context, dict(self.entries), x_of).entries()
             self._parts |= self._points.parts()
-        self.functions = reachable(list(self.entries.values()))
+        self.functions = [fit(f, site.target) for f in reachable(list(self.entries.values()))]
         if site.target.assembly:
             self.emitter = AssemblyEmitter(site.target, prefix, self._fields)
 

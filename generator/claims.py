@@ -5,16 +5,11 @@ from dataclasses import dataclass
 
 from .fields.binary.matrices import WINDOW as TABLE_WINDOW
 from .fields.field import Field
-from .fields.normal.field import NormalField
 from .ir import linearity
 from .ir.nodes import Function
 
-# What a field routine of each name computes.
-MEANINGS = {
-    **{name: name for name in ("mul", "mul2", "sqr", "sqrt", "solve")},
-    **dict.fromkeys(("squares", "rotate", "frobenius_matrix", "frobenius_vartime"), "frobenius"),
-    **{"solve_vartime": "solve", "times": "scale", "direct": "mul"},
-}
+# The claims that a basis can check in full. The model checks the others through their callers.
+PROVABLE = "mul", "mul2", "sqr", "sqrt", "solve", "frobenius", "scale"
 PRODUCTS: dict[str, list[tuple[int, ...]]] = {"mul": [(0, 1)], "mul2": [(0, 1), (2, 3)]}
 
 
@@ -43,8 +38,7 @@ def claims_of(
     fields: Iterable[Field], emitted: Collection[Function], symbol: Callable[[Function], str]
 ) -> Iterator[Claim]:
     for field in fields:
-        for (name, *keys), function in field.built.items():
-            if name in MEANINGS and function in emitted:
-                about = symbol(function), MEANINGS[name], field.lanes, field.words
-                power, normal = keys[0] if keys else 0, isinstance(field, NormalField)
-                yield Claim(function, *about, power, normal)
+        for function in field.built.values():
+            if (claim := function.claim) and claim.name in PROVABLE and function in emitted:
+                about = symbol(function), claim.name, field.lanes, field.words
+                yield Claim(function, *about, claim.parameter, field.basis_kind == "normal")

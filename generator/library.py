@@ -11,7 +11,7 @@ from .backend import Backend
 from .choices import Site
 from .curves.points import THREADS
 from .ir.nodes import Buffer, buffers
-from .ir.stack import SIGNAL_FRAME
+from .passes.wiping import SIGNAL_FRAME
 from .rendering import render, template_text
 from .targets import DEFAULT_TARGETS
 from .targets.emit import comment

@@ -9,7 +9,7 @@ from ..targets.emit import Emitter
 from ..targets.target import Target
 from .kernel import can_lower, lower
 
-ARITHMETIC = ("add", "mul", "mul2", "sqr", "sqr_times", "sqrt", "times")
+ARITHMETIC = ("add", "mul", "mul2", "sqr", "squarings", "sqrt", "scale")
 
 
 class AssemblyEmitter(Emitter):
@@ -18,8 +18,8 @@ class AssemblyEmitter(Emitter):
         self.kernels = {
             function
             for field in fields
-            for (name, *_), function in field.built.items()
-            if name in ARITHMETIC and can_lower(function)
+            for function in field.built.values()
+            if function.claim and function.claim.name in ARITHMETIC and can_lower(function)
         }
 
     def body(self, function: Function) -> Iterable[str]:

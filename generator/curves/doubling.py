@@ -2,7 +2,7 @@
 
 from ..ir.builder import Builder
 from ..ir.nodes import Function
-from ..ir.routine import family
+from ..passes.routine import family
 from .points import G, Points
 from .window import OddDigits
 
@@ -17,8 +17,7 @@ class Doubling(Points[G]):
     @family
     def mul_add_vartime(self, b: Builder, loop: str) -> None:
         """r = kG + lP. The tables of G make kG cheaper apart than interleaved."""
-        r, k, l = b.output("r", self.narrow.size), *(self.context.scalar(b, name) for name in "kl")
-        fixed = self.narrow.new(b, "fixed")
-        self.mul_base(fixed, k)
-        self.mul(loop.replace("_", "-"))(r, l, b.input("p", self.narrow.size))
-        self.narrow.add(r, r, fixed)
+        b.variable_time()
+        point, mul = self.narrow.point, self.mul(loop.replace("_", "-"))
+        r, k, l = point.output(b), self.context.scalar(b, "k"), self.context.scalar(b, "l")
+        r.value = self.narrow.add(self.mul_base(k), mul(l, point.input(b, "p")))

@@ -4,8 +4,9 @@ from functools import cached_property
 
 from ..choices import Choice, on_curves
 from ..ir.builder import Builder
+from ..ir.elements import Point
 from ..ir.nodes import Ref, Value, table
-from ..ir.routine import Routines, routine
+from ..passes.routine import Routines, routine
 from .context import Context
 from .fold import Fold
 from .group import TABULATED
@@ -26,7 +27,7 @@ class FixedBase(Routines):
     def __init__(self, context: Context, horner: Horner, fold: Fold) -> None:
         super().__init__("ec_{}")
         self.context, self.horner, self.fold, self.width = context, horner, fold, horner.width
-        self.table_words = context.narrow.size_in(TABULATED) << self.width - 2
+        self.table_words = context.narrow.points(TABULATED).size << self.width - 2
         budget = int(context.decisions[BASE_TABLE]) * 1024 // (8 * self.table_words)
         most_tables = max(1, budget // TABLE_LANES) * TABLE_LANES
         self.passes = -(-horner.recoder.length // most_tables)
@@ -36,29 +37,28 @@ class FixedBase(Routines):
     def mul_base(self, b: Builder) -> None:
         """r = kG. Each of {self.tables} tables serves {self.passes} of the digits."""
         wide, lanes, passes = self.context.wide, self.context.wide.lanes, self.passes
-        r, k = b.output("r", wide.words), self.context.scalar(b, "k")
+        r, k = self.context.narrow.point.output(b), self.context.scalar(b, "k")
         positions = self.tables + -self.tables % lanes
         digits = self.horner.digits(b, k, passes, positions)
-        total, entry = wide.new(b, "total"), wide.new(b, "entry", 1, TABULATED)
+        total = wide.point.array(b, "total")
 
-        def fetch(position: Value, row: Value | int) -> None:
+        def fetch(position: Value, row: Value | int) -> Point:
             lane = position & TABLE_LANES - 1
             entries = self._entries + ((position - lane) * self.table_words + lane)
             lookup = wide.lookup(TABULATED, self.width, TABLE_LANES)
-            lookup(entry, entries, digits + position * passes + row * lanes)
+            entry: Point = lookup(entries, digits + position * passes + row * lanes)
+            return entry.named("entry")
 
         def add_row(row: Value | int, first: int) -> None:
             with b.loop(positions, first, lanes) as position:
-                fetch(position, row)
-                wide.law("complete_add_affine")(total, total, entry)
+                total.value = wide.law("complete_add_affine")(total.value, fetch(position, row))
 
-        fetch(b.const(0), passes - 1)
-        wide.law("complete_lift")(total, entry)
+        total.value = wide.law("complete_lift")(fetch(b.const(0), passes - 1))
         add_row(passes - 1, lanes)
         with b.loop(passes, 1) as i:
             wide.shift(total, self.width - 1)
             add_row(passes - 1 - i, 0)
-        self.fold.fold(0)(r, total)
+        r.value = self.fold.fold(0)(total)
 
     @cached_property
     def _entries(self) -> Ref:

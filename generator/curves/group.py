@@ -1,21 +1,15 @@
 """The points of a curve in one field layout: formulas and masked lookups."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import reduce
+from operator import add, mul, sub
 
-from ..choices import OPTIMISE, Choice, Decisions, on_curves
 from ..fields.field import Field
-from ..formulas import Formula, coordinates, formula
+from ..formulas import Formula, coordinates, evaluate, formula
 from ..ir.builder import Builder
-from ..ir.nodes import Function, Ref, Value
-from ..ir.routine import Routines, family, routine
-from .laws import Term, record, specialise
-
-LAZY = Choice(
-    "lazy",
-    "whether a sum of two products in a formula is reduced once",
-    {"on": on_curves, "off": on_curves},
-    lambda site: "on",
-)
+from ..ir.elements import Element, Place, Point, Type, choose
+from ..ir.nodes import Function, Ref
+from ..passes.routine import Routines, family, routine
 
 COMPLETE, TABULATED = "complete", "complete_affine"
 SCAN_UNROLL = 4
@@ -26,80 +20,99 @@ class Group(Routines):
 
     before_shift = ""  # the outputs of an addition that `shift` needs, if not all
 
-    def __init__(self, field: Field, constants: Mapping[str, int], decisions: Decisions) -> None:
+    def __init__(self, field: Field, constants: Mapping[str, int]) -> None:
         super().__init__("ec_{}" + field.layout.tag)
         self.field, self.layout, self.lanes = field, field.layout, field.lanes
-        self.constants, self.a, self.decisions = constants, constants["a"], decisions
-        self.size = self.size_in(COMPLETE)
-        self.words = self.size // self.lanes
+        self.constants, self.a, self.decisions = constants, constants["a"], field.decisions
+        self.point = self.points(COMPLETE)
+        self.words = self.point.size // self.lanes
         self.formulas: dict[Formula, None] = {}
 
     def own(self, name: str) -> str:
         """What a formula or a system of coordinates is called for this kind of curve."""
         return name
 
-    def size_in(self, system: str) -> int:
-        return len(coordinates(self.own(system)).names) * self.field.size
-
-    def new(self, b: Builder, name: str, count: int = 1, system: str = COMPLETE) -> Ref:
-        return b.local(name, count * self.size_in(system))
-
-    def parts(self, point: Ref, system: str = COMPLETE) -> list[Ref]:
-        return [point + at for at in range(0, self.size_in(system), self.field.size)]
+    def points(self, system: str) -> Type:
+        return Type(self.field, self.own(system), coordinates(self.own(system)).names)
 
     @property
     def add(self) -> Function:
         return self.law("complete_add")
 
+    def negate(self, p: Point) -> Point:
+        negated: Point = self.law(f"{p.type.system}_negate")(p)
+        return negated
+
+    def identity(self, b: Builder) -> Point:
+        parts = coordinates(self.point.system).identity
+        values = (c if isinstance(c, int) else self.constants[str(c)] for c in parts)
+        identity: Point = self.point.constant(b, *values)
+        return identity
+
     def law(self, name: str, outputs: str = "") -> Function:
         """A formula's result, or only the values that `outputs` names, as in "X3_Z3"."""
         return self.formula(self.own(name), outputs)
 
-    def terms(self, name: str, lazy: bool = True) -> dict[str, Term]:
-        self.formulas[formula(name)] = None
-        lazy = lazy and self.decisions[OPTIMISE] == "speed" and self.decisions[LAZY] == "on"
-        return specialise(formula(name), self.field, self.constants, lazy)
-
     @family
     def formula(self, b: Builder, name: str, outputs: str) -> None:
         """The formula {0}."""
-        law, size = formula(name), self.field.size
-        wanted = outputs.split("_") if outputs else [f"{c}3" for c in coordinates(law.output).names]
-        r = b.output("r", len(wanted) * size)
-        inputs: dict[str, Ref] = {}
+        law, element = formula(name), self.field.element
+        self.formulas[law] = None
+        result = self.points(law.output)
+        wanted = outputs.split("_") if outputs else [f"{c}3" for c in result.names]
+        if outputs:
+            names = tuple(each.removesuffix("3") for each in wanted)
+            result = Type(self.field, "", names if len(names) > 1 else ())
+        r, known = result.output(b), {c: element.constant(b, v) for c, v in self.constants.items()}
+        part = f"{', '.join(wanted)} of the formula for " if outputs else ""
+        b.step(f"r = {part}{law.computes} in {law.output} coordinates.\n{law.source}.")
         for number, system in zip("120", law.inputs, strict=False):
-            point = b.input(f"p{number}", self.size_in(system))
-            names = (f"{c}{number}" for c in coordinates(system).names)
-            inputs |= zip(names, self.parts(point, system), strict=True)
-        inputs |= {given: b.input(f"given_{given}", size) for given, _ in law.given}
-        result = f"{law.computes} in {law.output} coordinates"
-        part = f"{', '.join(wanted)} of the formula for " * bool(outputs)
-        b.step(f"r = {part}{result}.\n{law.source}.")
-        places = {c: r + i * size for i, c in enumerate(wanted)}
-        record(b, self.field, self.terms(name), inputs, places)
+            point = self.points(system).input(b, f"p{number}")
+            known |= {
+                c + number: x.named(c + number)
+                for c, x in zip(point.type.names, point, strict=True)
+            }
+        known |= {given: element.input(b, f"given_{given}") for given, _ in law.given}
+        values = evaluate(law.steps, known, lambda *step: self._combine(b, *step))
+        found = {name: self._element(b, value).named(name) for name, value in values.items()}
+        r.value = result.pack(*(found[name] for name in wanted)) if result.names else found[outputs]
 
-    @routine
-    def identity(self, b: Builder) -> None:
-        """r = the identity."""
-        parts = self.parts(b.output("r", self.size))
-        for part, value in zip(parts, coordinates(self.own(COMPLETE)).identity, strict=True):
-            element = value if isinstance(value, int) else self.constants[str(value)]
-            self.field.constant(element)(part)
+    def _combine(self, b: Builder, operator: str, x: Element | int, y: Element | int) -> Element:
+        if operator == "^":
+            assert isinstance(y, int)
+            return self._element(b, x) ** y
+        apply: Callable[[Element, Element], Element] = {"+": add, "-": sub, "*": mul}[operator]
+        return apply(self._element(b, x), self._element(b, y))
 
-    @property
-    def copy(self) -> Function:
-        return self.copy_in(COMPLETE)
+    def _element(self, b: Builder, value: Element | int) -> Element:
+        """A formula's integer is a sum of ones."""
+        if not isinstance(value, int):
+            return value
+        total: Element = reduce(add, [1] * value, self.field.element.constant(b, 0))
+        return total
 
-    @family
-    def copy_in(self, b: Builder, system: str) -> None:
-        """r = p."""
-        self.each_coordinate(b, self.field.copy, system)
-
-    def each_coordinate(self, b: Builder, kernel: Function, system: str = COMPLETE) -> None:
+    def each_coordinate(self, b: Builder, kernel: Function) -> None:
         """The whole of a routine that takes p to r by one map of the field."""
-        r, p = b.output("r", self.size_in(system)), b.input("p", self.size_in(system))
-        for to, origin in zip(self.parts(r, system), self.parts(p, system), strict=True):
-            kernel(to, origin)
+        r = self.point.output(b)
+        r.value = self.point.pack(*map(kernel, self.point.input(b, "p")))
+
+    def public_operands(self, b: Builder) -> tuple[Ref, Ref, Point]:
+        """Declares r, the scalars and the points of a kP in each lane. Gives those in lanes."""
+        if self.lanes == 1:
+            return self.point.output(b), b.input("k", 0, 8), self.point.input(b, "p")
+        r, ks, ps = (
+            b.output("r", self.point.size),
+            b.input("k", 0, 8),
+            b.input("p", self.point.size),
+        )
+        return r, ks, self.point.made_by(self.layout.gather(self.words), ps)
+
+    def give(self, r: Ref, p: Point) -> None:
+        """Writes the result of such a kP."""
+        if isinstance(r, Place):
+            r.value = p
+        else:
+            self.layout.scatter(self.words)(r, p)
 
     @property
     def shift(self) -> Function:
@@ -109,13 +122,9 @@ class Group(Routines):
     @routine
     def doublings(self, b: Builder) -> None:
         """p = 2^n p."""
-        p, n = b.output("p", self.size), b.argument("n", secret=False)
+        p, n = self.point.output(b, "p"), b.argument("n", secret=False)
         with b.loop(n):
-            self.law("complete_double")(p, p)
-
-    def select(self, b: Builder, r: Ref, mask: Value, if_set: Ref, if_clear: Ref) -> None:
-        with b.loop(self.size, step=self.field.size) as at:
-            self.field.select(b, r + at, mask, if_set + at, if_clear + at)
+            p.value = self.law("complete_double")(p.value)
 
     @family
     def lookup(self, b: Builder, system: str, width: int, spacing: int) -> None:
@@ -123,14 +132,14 @@ class Group(Routines):
         # With `spacing`, each lane has its own table, and a word of an entry is so far from the
         # next. Without it there is one table, whose entries fill the lanes.
         field, layout = self.field, self.layout
-        r, entries = b.output("r", self.size_in(system)), b.input("entries")
+        r, entries = self.points(system).output(b), b.input("entries")
         digit = layout.load_each(b, b.input("digits", self.lanes))
         count, stride = 1 << width - 2, spacing or self.lanes
         negative = (digit - 2 * count).apply("sign")
         index = (digit ^ negative) >> 1 & count - 1
         served = 1 if spacing else self.lanes
         registers = -(-count // served)
-        unroll, words = min(registers, SCAN_UNROLL), self.size_in(system) // self.lanes
+        unroll, words = min(registers, SCAN_UNROLL), r.type.size // self.lanes
         # As many words at once as stay in registers; a short table needs none kept.
         chunk = words if registers == unroll and layout.limb_words == 1 else field.words
         with b.loop(words, step=chunk) as part:
@@ -147,6 +156,5 @@ class Group(Routines):
                         found ^= limb & place.equals(0) if spacing else limb.apply("pick", place)
                     total.set(found)
             layout.store(b, r + part * self.lanes, chunk, [total.get() for total in totals])
-        s, negated = self.parts(r, system)[1], field.new(b, "negated")
-        self.law(f"{system}_negate", coordinates(self.own(system)).names[1] + "3")(negated, r)
-        field.select(b, s, negative, negated, s)
+        entry = r.value
+        r.parts[1].value = choose(negative, self.negate(entry)[1], entry[1])

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ..choices import Choice, on_curves
 from ..ir.builder import Builder
+from ..ir.elements import Place, Point
 from ..ir.nodes import Function, Ref, Value
 from .context import Context, Recoding
 from .group import COMPLETE, Group
@@ -54,23 +55,24 @@ class Horner:
         self.group.layout.gather(count)(digits, serial)
         return digits
 
-    def sum(self, b: Builder, total: Ref, streams: list[Stream]) -> None:
+    def sum(self, b: Builder, total: Place, streams: list[Stream]) -> None:
         """total = the sum of radix^((w - 1) i) times each stream's entry for row i.
 
         The first stream is in complete coordinates, and none is longer.
         """
-        group, rows, entry = self.group, streams[0].rows, self.group.new(b, "entry")
+        group, rows = self.group, streams[0].rows
 
-        def fetch(r: Ref, stream: Stream, row: Value | int) -> None:
+        def fetch(stream: Stream, row: Value | int) -> Point:
             lookup = group.lookup(stream.system, self.width, stream.spacing)
-            lookup(r, stream.entries, stream.digits + row * self.lanes)
+            entry: Point = lookup(stream.entries, stream.digits + row * self.lanes)
+            return entry.named("entry")
 
         def add_row(row: Value | int, taken: list[Stream]) -> None:
             for stream in taken:
-                fetch(entry, stream, row)
-                self._add(stream.system, stream is taken[-1])(total, total, entry)
+                add = self._add(stream.system, stream is taken[-1])
+                total.update(add(total.value, fetch(stream, row)))
 
-        fetch(total, streams[0], rows - 1)
+        total.value = fetch(streams[0], rows - 1)
         add_row(rows - 1, [stream for stream in streams[1:] if stream.rows == rows])
         top = rows - 1
         for bottom in sorted({0, *(s.rows for s in streams if s.rows < top)}, reverse=True):

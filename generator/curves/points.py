@@ -7,16 +7,17 @@ from typing import Any, Generic, TypeVar
 
 from ..choices import Choice, Decisions, Site, on_curves, on_general
 from ..fields.batch import Batches
+from ..fields.field import LAZY
 from ..ir.builder import Builder
 from ..ir.nodes import Function, Value
-from ..ir.routine import Routines, routine
+from ..passes.routine import Routines, routine
 from .base import BasePoint
 from .context import Context, Recoding
 from .encoding import Encoding
 from .fixed_base import BASE_TABLE, FixedBase
 from .fixed_scalars import FixedScalars
 from .fold import Fold
-from .group import LAZY, Group
+from .group import Group
 from .horner import WINDOW, Horner
 
 
@@ -71,7 +72,7 @@ class Points(Routines, ABC, Generic[G]):
         super().__init__("ec_{}")
         self.decisions, self.elements, self.batches = decisions, elements, batches
         curve, fields = base.curve, (batches.narrow, batches.wide)
-        groups = {f: self.group_type(f, base.affine.constants, decisions) for f in fields}
+        groups = {f: self.group_type(f, base.affine.constants) for f in fields}
         self.narrow, self.wide = groups[batches.narrow], groups[batches.wide]
         self._made: dict[tuple[Any, ...], Any] = {}
         recoder = partial(self.once, self.recoder)

@@ -2,7 +2,7 @@
 
 from ..ir.builder import Builder
 from ..ir.nodes import Function, Ref
-from ..ir.routine import Routines, family, routine
+from ..passes.routine import Routines, family, routine
 from ..spec.model import Curve
 from .group import COMPLETE
 from .horner import Horner, Stream
@@ -54,23 +54,22 @@ class Window(Routines):
     def window(self, b: Builder) -> None:
         """r = kP in each lane, by a fixed window of odd digits (Joye and Tunstall, 2009)."""
         group, horner, count = self.group, self.horner, 1 << self.horner.width - 2
-        r, ks = b.output("r", group.size), b.input("k", 0, 8)
-        entries, total = group.new(b, "entries", count * self.runs), group.new(b, "total")
-        digits, size, rows = (
-            horner.own_digits(b, ks),
-            count * group.size,
-            horner.recoder.length // self.runs,
+        (r, ks, p), rows = group.public_operands(b), horner.recoder.length // self.runs
+        entries, total = (
+            group.point.array(b, "entries", count * self.runs),
+            group.point.array(b, "total"),
         )
-        group.layout.gather(group.words)(entries, b.input("p", group.size))
-        group.law("complete_double")(total, entries)
-        with b.loop(size - group.size, step=group.size) as at:
-            group.add(entries + at + group.size, entries + at, total)
+        entries[0] = p
+        twice = group.law("complete_double")(entries[0]).named("twice")
+        with b.loop(count - 1) as i:
+            entries[i + 1] = group.add(entries[i], twice)
         if self.image:
-            with b.loop((self.runs - 1) * size, step=group.size) as at:
-                self.image(entries + at + size, entries + at)
+            with b.loop((self.runs - 1) * count) as i:
+                entries[i + count] = self.image(entries[i])
+        digits, lanes = horner.own_digits(b, ks), group.lanes
         streams = [
-            Stream(COMPLETE, entries + j * size, digits + j * rows * group.lanes, rows, group.lanes)
+            Stream(COMPLETE, entries.item(j * count), digits + j * rows * lanes, rows, lanes)
             for j in range(self.runs)
         ]
         horner.sum(b, total, streams)
-        group.layout.scatter(group.words)(r, total)
+        group.give(r, total.value)

@@ -1,8 +1,9 @@
 """Arrays of elements in the public layout, a register's worth at a time."""
 
 from ..ir.builder import Builder
+from ..ir.elements import Element, choose
 from ..ir.nodes import Ref, Value
-from ..ir.routine import Routines, routine
+from ..passes.routine import Routines, routine
 from .field import Field
 
 # Batched inversion keeps this many words of running products on the stack.
@@ -19,7 +20,9 @@ class Batches(Routines):
     def mul(self, b: Builder) -> None:
         """r[i] = a[i]*b[i]."""
         wide, words = self.wide, self.wide.words
-        r, x, y, n = b.output("r"), b.input("a"), b.input("b"), b.argument("n", secret=False)
+        element = self.narrow.element
+        r, x, y = element.output(b, count=0), element.inputs(b, "a"), element.inputs(b, "b")
+        n = b.argument("n", secret=False)
         # Two lanes save less than moving in and out of them through memory costs.
         in_lanes = wide.lanes > (1 if wide.fuses_batches else 2)
         whole = n & -wide.lanes if in_lanes else b.const(0)
@@ -27,47 +30,43 @@ class Batches(Routines):
             with b.loop(whole * words, step=wide.size) as at:
                 self._products(b, r + at, x + at, y + at)
         with b.loop(n, whole) as i:
-            self.narrow.mul(r + i * words, x + i * words, y + i * words)
+            r[i] = x[i] * y[i]
 
     def _products(self, b: Builder, r: Ref, x: Ref, y: Ref) -> None:
         wide, layout, words = self.wide, self.wide.layout, self.wide.words
         if wide.fuses_batches:
             factors = (layout.read_across(b, factor, words) for factor in (x, y))
             return layout.write_across(b, r, wide.product(*factors))
-        left, right = wide.new(b, "left"), wide.new(b, "right")
-        layout.gather(words)(left, x)
-        layout.gather(words)(right, y)
-        wide.mul(left, left, right)
-        layout.scatter(words)(r, left)
+        left, right = (wide.element.made_by(layout.gather(words), factor) for factor in (x, y))
+        layout.scatter(words)(r, left * right)
 
     @routine
     def inv(self, b: Builder) -> None:
         """r[i] = 1/a[i], or 0 for 0: one inversion for {self.length}, by Montgomery's trick."""
         wide, words, lanes = self.wide, self.wide.words, self.wide.lanes
         r, a, n = b.output("r"), b.input("a"), b.argument("n", secret=False)
-        before = wide.new(b, "before", self.length // lanes)
-        total, x, y, one, zero = (wide.new(b, name) for name in ("total", "x", "y", "one", "zero"))
-        wide.constant(1)(one)
-        wide.constant(0)(zero)
+        before = wide.element.array(b, "before", self.length // lanes)
+        total, zero, one = (
+            wide.element.array(b, "total"),
+            *(wide.element.constant(b, c) for c in (0, 1)),
+        )
 
-        def load_nonzero(at: Value) -> Value:
-            wide.layout.gather_some(words)(x, a + at * words, n - at)
-            was_zero = wide.where_zero(b, x)
-            wide.select(b, x, was_zero, one, x)
-            return was_zero
+        def load_nonzero(at: Value) -> tuple[Element, Value]:
+            x = wide.element.made_by(wide.layout.gather_some(words), a + at * words, n - at)
+            was_zero = x.vanishes()
+            return choose(was_zero, one, x).named("x"), was_zero
 
         with b.loop(n, step=self.length) as start:
             count = (n - start).at_most(self.length)
-            wide.copy(total, one)
+            total.value = one
             with b.loop(count, step=lanes) as i:
-                load_nonzero(start + i)
-                wide.copy(before + i * words, total)
-                wide.mul(total, total, x)
-            wide.inverse()(total, total)
+                wide.element.at(before + i * words).value = total.value
+                total.value *= load_nonzero(start + i)[0]
+            total.value = wide.inverse()(total.value)
             with b.loop(count, step=lanes) as j:
                 i = ((count - 1) & -lanes) - j
-                was_zero = load_nonzero(start + i)
-                wide.mul(y, total, before + i * words)
-                wide.mul(total, total, x)
-                wide.select(b, y, was_zero, zero, y)
-                wide.layout.scatter_some(words)(r + (start + i) * words, y, n - (start + i))
+                x, was_zero = load_nonzero(start + i)
+                inverse = (total.value * wide.element.at(before + i * words).value).named("inverse")
+                total.value *= x
+                result = choose(was_zero, zero, inverse)
+                wide.layout.scatter_some(words)(r + (start + i) * words, result, n - (start + i))

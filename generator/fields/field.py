@@ -1,21 +1,43 @@
 """What programs may ask of a field, and the routines that are the same in every family."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import reduce
 from itertools import pairwise
 from operator import or_
+from typing import Any
 
 from ..algebra.chains import Chain
+from ..choices import OPTIMISE, Choice, Decisions, on_curves
 from ..ir.builder import Builder
-from ..ir.nodes import WORD, Function, Ref, Value, table
-from ..ir.routine import Routines, family, routine, short_name
-from ..ir.semantics import from_bytes
+from ..ir.elements import Element, Place, Type
+from ..ir.nodes import Function, Ref, Value, table
+from ..ir.words import from_bytes
+from ..passes.routine import Routines, family, routine, short_name
 from .layout import Layout
+
+LAZY = Choice(
+    "lazy",
+    "whether a sum of two products in a formula is reduced once",
+    {"on": on_curves, "off": on_curves},
+    lambda site: "on",
+)
+# The kernel for each operation on elements.
+KERNELS = {
+    **{"plus": "add", "minus": "sub", "negative": "neg"},
+    **{"times": "mul", "square": "sqr", "scaled": "scale", "dot": "mul2"},
+}
+
+
+class Unclaimed(Exception):
+    """A kernel does not say what it computes, so nothing could check it."""
 
 
 class Field(Routines, ABC):
-    """A field in one layout. Every routine's result may alias its operands."""
+    """A field in one layout. Every routine's result may alias its operands.
+
+    A routine is either a kernel, which works on words and has a claim, or a program on elements.
+    """
 
     add: Function
     mul: Function
@@ -23,12 +45,32 @@ class Field(Routines, ABC):
     sqr: Function
     sqrt: Function  # in characteristic 2, where every element has one
     form = ""  # tells tables apart, where targets may hold an element differently
+    basis_kind = "polynomial"
     fuses_batches = False  # whether a product is so short that a batch should keep it in registers
 
-    def __init__(self, layout: Layout, words: int) -> None:
+    def __init__(self, decisions: Decisions, layout: Layout, words: int) -> None:
         super().__init__("gf_{}" + layout.tag)
-        self.layout, self.lanes, self.words = layout, layout.lanes, words
+        self.decisions, self.layout, self.lanes, self.words = decisions, layout, layout.lanes, words
         self.size = (words + (-words % layout.limb_words if layout.lanes > 1 else 0)) * layout.lanes
+        self.alignment, self.mask_shape = 8 if layout.target.lanes > 1 else 1, layout.shape
+        self.element = Type(self)
+
+    @property
+    def holding(self) -> Hashable:
+        return self.basis_kind, self.form, self.size, self.lanes
+
+    @property
+    def is_lazy(self) -> bool:
+        return self.decisions[OPTIMISE] == "speed" and self.decisions[LAZY] == "on"
+
+    def kernel(self, op: str, attr: Any = None) -> Function:
+        found = getattr(self, KERNELS.get(op, op))
+        kernel: Function = found if attr is None else found(attr)
+        return kernel
+
+    def check(self, function: Function) -> None:
+        if not (function.claim or function.has_elements):
+            raise Unclaimed(f"the kernel {function.name} has no claim")
 
     @abstractmethod
     def frobenius(self, power: int, public: bool = False) -> Function:
@@ -72,20 +114,17 @@ class Field(Routines, ABC):
         name = f"element_{short_name(value)}{self.form and '_'}{self.form}{self.layout.tag}"
         return table(name, self.in_lanes([[value]] * self.lanes), f"The element {value:#x}.")
 
-    def where_zero(self, b: Builder, a: Ref) -> Value:
-        """`is_zero`, in the shape that `select` takes."""
-        mask = self.is_zero(b, a)
-        return self.layout.splat(mask) if mask.shape == WORD else mask
-
     def cycles(self, routine: Function) -> float:
         return self.layout.target.cycles(routine.body)
 
-    def new(self, b: Builder, name: str, count: int = 1) -> Ref:
-        return b.local(name, count * self.size)
-
-    def operands(self, b: Builder, names: str) -> list[Ref]:
+    def operands(self, b: Builder, names: str) -> list[Place]:
         """Declares the result r, then an input for each letter."""
-        return [b.output("r", self.size), *(b.input(name, self.size) for name in names)]
+        return [self.element.output(b), *(self.element.inputs(b, name, 1) for name in names)]
+
+    def claiming(self, b: Builder, meaning: str, names: str, parameter: int = 0) -> list[Place]:
+        """Starts a kernel: declares what it computes, and gives its operands."""
+        b.claim(meaning, parameter)
+        return self.operands(b, names)
 
     def read(self, b: Builder, ref: Ref) -> list[Value]:
         return self.layout.load(b, ref, self.words)
@@ -93,46 +132,58 @@ class Field(Routines, ABC):
     def write(self, b: Builder, ref: Ref, limbs: Sequence[Value]) -> None:
         self.layout.store(b, ref, self.words, limbs)
 
-    def select(self, b: Builder, r: Ref, mask: Value, if_set: Ref, if_clear: Ref) -> None:
-        pairs = zip(self.read(b, if_set), self.read(b, if_clear), strict=True)
-        self.write(b, r, [mask.choose(x, y) for x, y in pairs])
-
-    def is_zero(self, b: Builder, a: Ref) -> Value:
-        """A mask for each lane."""
-        narrow = self.lanes == 1
-        words = [b.load(a + i) for i in range(self.words)] if narrow else self.read(b, a)
-        return reduce(or_, words).equals(0)
-
-    def chain_power(self, b: Builder, a: Ref, chain: Chain, public: bool = False) -> Ref:
+    def chain_power(self, a: Element, chain: Chain, public: bool = False) -> Element:
         """a^(1 + p + ... + p^(e - 1)), where the chain ends in e (Itoh and Tsujii)."""
-        addends = {after - before for before, after in pairwise(chain)}
-        powers, current, raised = {1: a}, self.new(b, "current"), self.new(b, "raised")
+        powers = {1: a}
         for before, after in pairwise(chain):
-            powers[after] = self.new(b, f"power_{after}") if after in addends else current
-            self.frobenius(after - before, public)(raised, powers[before])
-            self.mul(powers[after], raised, powers[after - before])
+            raised = self.frobenius(after - before, public)(powers[before])
+            powers[after] = (raised * powers[after - before]).named(f"power_{after}")
         return powers[chain[-1]]
 
     @routine
     def copy(self, b: Builder) -> None:
         """r = a."""
-        r, a = self.operands(b, "a")
+        r, a = self.claiming(b, "copy", "a")
         self.write(b, r, self.read(b, a))
 
     @family
     def constant(self, b: Builder, value: int) -> None:
         """r = {0:#x}."""
-        self.write(
-            b, b.output("r", self.size), self.layout.constant(b, self.held(value), self.words)
-        )
+        [r] = self.claiming(b, "constant", "", value)
+        self.write(b, r, self.layout.constant(b, self.held(value), self.words))
+
+    @routine
+    def choose(self, b: Builder) -> None:
+        """r = a where the mask is set, and b elsewhere."""
+        [r], mask = self.claiming(b, "choose", ""), self._mask(b)
+        x, y = (self.read(b, self.element.inputs(b, name, 1)) for name in "ab")
+        self.write(b, r, [mask.choose(*pair) for pair in zip(x, y, strict=True)])
+
+    @routine
+    def swap(self, b: Builder) -> None:
+        """Exchanges a and b where the mask is set."""
+        b.claim("swap")
+        x, y, mask = self.element.output(b, "a"), self.element.output(b, "b"), self._mask(b)
+        pairs = list(zip(self.read(b, x), self.read(b, y), strict=True))
+        self.write(b, x, [u ^ (u ^ v) & mask for u, v in pairs])
+        self.write(b, y, [v ^ (u ^ v) & mask for u, v in pairs])
+
+    @routine
+    def vanishes(self, b: Builder) -> None:
+        """Returns a mask for each lane: whether a is 0."""
+        b.claim("vanishes")
+        a, narrow = self.element.inputs(b, "a", 1), self.lanes == 1
+        words = [b.load(a + i) for i in range(self.words)] if narrow else self.read(b, a)
+        b.returns(reduce(or_, words).equals(0))
 
     @routine
     def mul_add(self, b: Builder) -> None:
         """r = a*b + c."""
         r, x, y, z = self.operands(b, "abc")
-        product = self.new(b, "product")
-        self.mul(product, x, y)
-        self.add(r, product, z)
+        r.value = x.value * y.value + z.value
+
+    def _mask(self, b: Builder) -> Value:
+        return b.argument("mask", secret=True, shape=self.mask_shape)
 
 
 class Elements(Routines, ABC):

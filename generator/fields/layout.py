@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 from ..ir.builder import Builder
 from ..ir.nodes import BLOCK, WORD, Ref, Shape, Value
-from ..ir.routine import Routines, family
+from ..passes.routine import Routines, family
 from ..targets.target import Target
 
 Source = tuple[Ref, int]  # a wide value and one of its lanes

@@ -2,13 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
-from .nodes import WORD, Buffer, Effect, Function, Node, Operand, Ref, Shape, Value, Variable
-from .simplify import simplify, without_dead_code
+from .nodes import (
+    WORD,
+    Buffer,
+    Effect,
+    Function,
+    Meaning,
+    Node,
+    Operand,
+    Ref,
+    Shape,
+    Value,
+    Variable,
+)
+from .operations import OPERATIONS, simplified
 
 
 class Leak(Exception):
@@ -23,37 +35,48 @@ def _filled(words: int | tuple[int, ...], shape: Shape) -> tuple[int, ...]:
 
 class Builder:
     def __init__(self, name: str) -> None:
-        self.function = Function(name, "", [], [], None)
+        self.function = Function(name, self)
         self._body = self.function.body
         self._known: dict[Any, Value] = {}
         self._names: set[str] = set()
         self._label = "t"
-        self._secrets = not self.function.vartime  # a variable-time function has none
+        self._secrets = True
 
     def finish(self, doc: str = "") -> Function:
-        self.function.doc = doc
-        self.function.body = without_dead_code(self.function.body)
+        """As recorded. `passes.finish` also runs the pipeline."""
+        self.function.doc, self._known = doc, {}
         return self.function
+
+    # Properties
+
+    def variable_time(self) -> None:
+        """Nothing is secret in this function, and its name says so."""
+        assert not self._body, "timing is declared first"
+        self.function.vartime, self._secrets = True, False
+        self.function.name = self.function.name.replace("_vartime", "") + "_vartime"
+
+    def claim(self, meaning: str, parameter: int = 0) -> None:
+        self.function.claim = Meaning(meaning, parameter)
 
     # Parameters and storage
 
     def input(self, name: str, size: int = 0, bits: int = 64) -> Ref:
-        return self._parameter(Buffer(self._fresh(name), size, "input", True, bits, self))
+        return self._parameter(Buffer(self.fresh(name), size, "input", True, bits, self))
 
     def output(self, name: str, size: int = 0, bits: int = 64) -> Ref:
         """Memory that the function writes, and may read."""
-        return self._parameter(Buffer(self._fresh(name), size, "output", True, bits, self))
+        return self._parameter(Buffer(self.fresh(name), size, "output", True, bits, self))
 
-    def argument(self, name: str, *, secret: bool) -> Value:
-        value = Value(self, "argument", (), self._fresh(name), WORD, secret, name)
+    def argument(self, name: str, *, secret: bool, shape: Shape = WORD) -> Value:
+        value = Value(self, "argument", (), self.fresh(name), shape, secret, name)
         self.function.params.append(value)
         return value
 
     def local(self, name: str, size: int, bits: int = 64) -> Ref:
-        return Ref(Buffer(self._fresh(name), size, "local", True, bits, self))
+        return Ref(Buffer(self.fresh(name), size, "local", True, bits, self))
 
     def variable(self, name: str, initial: Value) -> Variable:
-        variable = Variable(self, self._fresh(name), initial.shape, self._secrets)
+        variable = Variable(self, self.fresh(name), initial.shape, self._secrets)
         variable.set(initial)
         return variable
 
@@ -62,20 +85,31 @@ class Builder:
     def const(self, words: int | tuple[int, ...], shape: Shape = WORD) -> Value:
         """The words repeat to fill the register."""
         key = "const", shape, (filled := _filled(words, shape))
-        if not (value := self._known.get(key)):
+        if (value := self._known.get(key)) is None:
             value = self._known[key] = self.define("const", shape, (), filled, False)
         return value
 
     def op(self, op: str, shape: Shape, *args: Value, attr: Any = None) -> Value:
         key = op, shape, args, attr
-        if not (value := self._known.get(key)):
-            secret = any([arg.secret for arg in args])
-            if op in ("less", "div", "length") and secret:
-                raise Leak(f"{self.function.name} has a secret in `{op}`")
-            if op == "shl_by":  # a 32-bit compiler may branch on the count
-                self.admit(args[1], False, "the count of a left shift")
-            simpler = simplify(op, shape, args, attr)
-            value = self._known[key] = simpler or self.define(op, shape, args, attr, secret)
+        if (value := self._known.get(key)) is None:
+            for i in OPERATIONS[op].public:
+                self.admit(args[i], False, f"`{op}`")
+            if (value := simplified(op, shape, args, attr)) is None:
+                value = self.define(op, shape, args, attr, any([arg.secret for arg in args]))
+            self._known[key] = value
+        return value
+
+    def once(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        if key not in self._known:
+            self._known[key] = make()
+        return self._known[key]
+
+    def append(self, value: Value) -> Value:
+        self.function.has_elements |= OPERATIONS[value.op].span == "elements"
+        for arg in value.args:
+            if isinstance(arg, Ref):
+                self._address(arg)
+        self._body.append(value)
         return value
 
     def define(
@@ -108,17 +142,29 @@ class Builder:
 
     # Control
 
-    def call(self, callee: Function, *given: Operand | int) -> Value | None:
+    def arguments(
+        self, callee: Function, given: Sequence[Any], first: int = 0
+    ) -> tuple[Operand, ...]:
+        """Checks them against the parameters from `first` on."""
         if callee.vartime and not self.function.vartime:
             raise Leak(f"{self.function.name} calls {callee.name}")
-        args = tuple(self.const(arg) if isinstance(arg, int) else arg for arg in given)
-        for param, arg in zip(callee.params, args, strict=True):
+        args: list[Any] = [self.const(arg) if isinstance(arg, int) else arg for arg in given]
+        for param, arg in zip(callee.params[first:], args, strict=True):
+            if not isinstance(param, Buffer):
+                self.admit(arg, param.secret, f"a parameter of {callee.name}")
+                continue
+            if param.type and (own := getattr(arg, "type", None)):
+                param.type.check(own)
             if isinstance(arg, Ref):
-                assert isinstance(param, Buffer) and param.bits == arg.buffer.bits
+                assert param.bits == arg.buffer.bits
                 assert not arg.buffer.size or arg.offset + param.size <= arg.buffer.size
                 self._address(arg)
             else:
-                self.admit(arg, param.secret, f"a parameter of {callee.name}")
+                assert param.role == "input" and param.size <= arg.type.size
+        return tuple(args)
+
+    def call(self, callee: Function, *given: Operand | int) -> Value | None:
+        args = self.arguments(callee, given)
         if callee.result:
             return self.define("call", callee.result, args, callee, self._secrets)
         self.effect("call", *args, attr=callee)
@@ -130,7 +176,7 @@ class Builder:
         if isinstance(stop, int) and isinstance(start, int) and start < stop <= start + step:
             yield self.const(start)
             return
-        counter = Value(self, "argument", (), self._fresh("i"), WORD, False, "i")
+        counter = Value(self, "argument", (), self.fresh("i"), WORD, False, "i")
         bounds = [self.const(x) if isinstance(x, int) else x for x in (start, stop)]
         with self._nested("loop", bounds, (counter, step)):
             yield counter
@@ -151,8 +197,20 @@ class Builder:
 
     def effect(self, op: str, *args: Operand, attr: Any = None) -> Effect:
         effect = Effect(op, args, attr)
+        if op in ("write", "swap"):
+            self.function.has_elements = True
+            for place in (arg for arg in args if isinstance(arg, Ref)):
+                self._address(place)
         self._body.append(effect)
         return effect
+
+    @contextmanager
+    def recording(self) -> Iterator[list[Node]]:
+        """Into a new block, which can use what the present one has."""
+        outer = self._body, self._known
+        self._body, self._known = [], dict(self._known)
+        yield self._body
+        self._body, self._known = outer
 
     def admit(self, value: Value, secrets_allowed: bool, place: str) -> None:
         if value.secret and not secrets_allowed:
@@ -162,10 +220,9 @@ class Builder:
     def _nested(self, op: str, controls: list[Value], attr: Any) -> Iterator[None]:
         for control in controls:
             self.admit(control, False, "a branch")
-        outer: tuple[list[Node], dict[Any, Value]] = self._body, self._known
-        self._body, self._known = self.effect(op, *controls, attr=attr).body, dict(self._known)
-        yield
-        self._body, self._known = outer
+        effect = self.effect(op, *controls, attr=attr)
+        with self.recording() as effect.body:
+            yield
 
     def _address(self, ref: Ref) -> None:
         if ref.index is not None:
@@ -175,10 +232,13 @@ class Builder:
         self.function.params.append(buffer)
         return Ref(buffer)
 
-    def _fresh(self, name: str) -> str:
+    def fresh(self, name: str) -> str:
+        self._names.add(unique := self.unused(name))
+        return unique
+
+    def unused(self, name: str) -> str:
         unique, serial = name, 1
         while unique in self._names:
             serial += 1
             unique = f"{name}_{serial}"
-        self._names.add(unique)
         return unique

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .nodes import Buffer, Effect, Function, Node, Operand, Ref, Shape, Value
-from .semantics import evaluate
+from .operations import evaluate
 
 Pointer = tuple[list[Any], int]
 Frame = dict[Any, Any]
@@ -69,7 +69,9 @@ class Interpreter:
         if arg.buffer not in frame:
             frame[arg.buffer] = _allocate(arg.buffer), 0
         memory, base = frame[arg.buffer]
-        return memory, (base + arg.offset + (frame[arg.index][0] if arg.index else 0)) % (1 << 64)
+        return memory, (base + arg.offset + (0 if arg.index is None else frame[arg.index][0])) % (
+            1 << 64
+        )
 
 
 def _allocate(buffer: Buffer) -> Any:

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from ..algebra import gf2
 from .interpret import Frame, Interpreter
 from .nodes import Buffer, Effect, Function, Ref, Value, variables, walk
-from .semantics import BY_BLOCK, BY_WORD, evaluate, to_bytes
+from .operations import OPERATIONS, evaluate
+from .words import to_bytes
 
 Monomial = tuple[tuple[int, int], ...]  # sorted (operand, lane) factors; () is a constant
 Term = tuple[int, ...]
@@ -36,7 +37,8 @@ def prove(function: Function, words: int, lanes: int, terms: Sequence[Term]) -> 
     match function.body:
         # A kernel that many call, each with a table of its own, is proved once for any table.
         case [Effect("call", (*operands, Ref(Buffer(role="table", size=size), 0, None)), callee)]:
-            if operands == [Ref(p) for p in function.params if isinstance(p, Buffer)]:
+            places = [(a.buffer, a.offset, a.index) for a in operands if isinstance(a, Ref)]
+            if places == [(param, 0, None) for param in function.params]:
                 return _prove(callee, words, lanes, tuple(terms), size)
     _prove(function, words, lanes, tuple(terms))
 
@@ -83,7 +85,7 @@ class _Symbolic(Interpreter):
             if any(byte & byte - 1 for byte in to_bytes(form.support for form in forms[0])):
                 raise NotProved("a test of several bits is not linear")
             return (_mix(forms[0]),)
-        if op in BY_WORD:
+        if OPERATIONS[op].span == "word":
             return tuple(_by_word(value, *words) for words in zip(*forms, strict=True))
         if op == "shuffle_bytes" and known[0]:
             _check_nibble_table(args[0], forms[1])
@@ -92,7 +94,7 @@ class _Symbolic(Interpreter):
             if not known[1]:
                 raise NotProved(f"{op} is steered by data")
             forms.pop()
-        span = 2 if op in BY_BLOCK else shape.words
+        span = 2 if OPERATIONS[op].span == "block" else shape.words
         blocks = ([form[i : i + span] for form in forms] for i in range(0, shape.words, span))
         return tuple(word for block in blocks for word in [_by_block(value, block)] * span)
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from .builder import Builder
+    from .elements import Type
 
 
 class Shape(NamedTuple):
@@ -29,7 +30,7 @@ DOUBLE = Shape(1, 128)
 
 @dataclass(eq=False, slots=True, repr=False)
 class Value:
-    """The result of one operation; `semantics.py` says what each means."""
+    """The result of one operation; `operations.py` says what each means."""
 
     builder: Builder
     op: str
@@ -42,6 +43,13 @@ class Value:
     @property
     def is_zero(self) -> bool:
         return self.op == "const" and not any(self.attr)
+
+    def is_all(self, word: int) -> bool:
+        """Whether it is a constant with that in every word."""
+        return self.op == "const" and set(self.attr) == {word & self.shape.ones}
+
+    def __bool__(self) -> bool:
+        raise TypeError("Python cannot branch on a value of the generated code; use `when`")
 
     def apply(self, op: str, *others: Value | int, attr: Any = None) -> Value:
         """An operation whose operands and result all have this value's shape."""
@@ -133,19 +141,21 @@ class Buffer:
     builder: Builder | None = None
     data: tuple[int, ...] = ()
     doc: str = ""
+    type: Type | None = None  # of what it holds, if those are elements or points
 
     @property
     def byte_length(self) -> int:
         return self.size * self.bits // 8
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Ref:
     """A position in a buffer; `ref + n` moves it on."""
 
     buffer: Buffer
     offset: int = 0
     index: Value | None = None
+    name: str = ""  # for the C to call it by
 
     def __add__(self, step: Value | int) -> Ref:
         if isinstance(step, Value) and step.op == "const":
@@ -187,7 +197,7 @@ def xor_into(totals: list[Variable], terms: list[Value]) -> None:
 
 @dataclass(eq=False)
 class Effect:
-    """A statement with no result: store, set, call, keep, loop, when, return or comment."""
+    """An operation with no result. A loop and a branch have a body."""
 
     op: str
     args: tuple[Operand, ...]
@@ -198,25 +208,41 @@ class Effect:
 Node = Value | Effect
 
 
+class Meaning(NamedTuple):
+    """What a kernel claims to compute."""
+
+    name: str
+    parameter: int = 0  # the power of a Frobenius map, or a constant factor
+
+
 @dataclass(eq=False)
 class Function:
-    name: str
-    doc: str
-    params: list[Buffer | Value]
-    body: list[Node]
-    result: Shape | None
+    """Its properties are declared as it is recorded. Nothing is ever read from its name."""
 
-    @property
-    def vartime(self) -> bool:
-        return "_vartime" in self.name
+    name: str
+    builder: Builder
+    doc: str = ""
+    params: list[Buffer | Value] = field(default_factory=list)
+    body: list[Node] = field(default_factory=list)
+    result: Shape | None = None
+    vartime: bool = False
+    claim: Meaning | None = None
+    has_elements: bool = False
+    side_by_side: Any = None  # a field of several lanes, to deal its products to
+    program: list[Any] = field(default_factory=list)  # its body on elements, for callers to inline
 
     def __call__(self, *args: Operand | int) -> Any:
-        """Records a call in the function that the first argument belongs to."""
-        first = args[0]
-        assert not isinstance(first, int)
-        builder = first.buffer.builder if isinstance(first, Ref) else first.builder
-        assert builder is not None
-        return builder.call(self, *args)
+        """Records a call. Without its first argument, it gives the value that belongs there."""
+        if len(args) == len(self.params):
+            return self.builder_of(args).call(self, *args)
+        result = self.params[0]
+        assert isinstance(result, Buffer) and result.type, f"{self.name} gives no typed result"
+        return result.type.made_by(self, *args)
+
+    @staticmethod
+    def builder_of(args: Sequence[Operand | int]) -> Builder:
+        owners = (a.buffer if isinstance(a, Ref) else a for a in args if not isinstance(a, int))
+        return next(owner.builder for owner in owners if owner.builder)
 
 
 def walk(body: list[Node]) -> list[Node]:

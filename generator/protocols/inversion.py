@@ -2,7 +2,7 @@
 
 from ..ir.builder import Builder
 from ..ir.nodes import DOUBLE, WORD, Ref, Value
-from ..ir.routine import Routines, family, routine
+from ..passes.routine import Routines, family, routine
 from .modular import Modular
 
 Row = tuple[Value, Value]

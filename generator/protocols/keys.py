@@ -6,8 +6,8 @@ from ..choices import OPTIMISE
 from ..curves.context import Context
 from ..ir.builder import Builder
 from ..ir.nodes import Function, Ref, Value
-from ..ir.routine import Routines, family, routine
-from ..ir.stack import then_wipe, wiper
+from ..passes.routine import Routines, family, routine
+from ..passes.wiping import then_wipe, wiper
 from .inversion import Inversion
 from .modular import Modular
 from .nonces import STATE_WORDS, Nonces
@@ -57,10 +57,10 @@ class Keys(Routines):
         """Encodes dG and returns the length, or 0."""
         out, d = b.output("out", 0, 8), self.context.scalar(b, "d")
         compressed = b.argument("compressed", secret=False)
-        point, scalar = self.group.new(b, "point"), b.local("scalar", self.length, 8)
+        scalar = b.local("scalar", self.length, 8)
         b.step("A key out of range becomes 0, which gives the identity.")
         _mask(scalar, d, self.length, self.modular.in_range(d))
-        self.points["point_mul_base"](point, scalar)
+        point = self.points["point_mul_base"](scalar)
         with b.loop((compressed.equals(0) & self.x_length) + (1 + self.x_length)) as i:
             b.store(out + i, b.const(0))
         length = self.points["point_to_bytes"](out, point, compressed)
@@ -74,10 +74,10 @@ class Keys(Routines):
         """
         out, d = b.output("secret", self.x_length, 8), self.context.scalar(b, "d")
         peer, length = b.input("peer", 0, 8), b.argument("peer_len", secret=False)
-        point = self.group.new(b, "point")
+        point = self.group.point.array(b, "point")
         decode = self.points["point_from_bytes" + "_cleared" * bool(cleared)]
         valid = decode(point, peer, length).equals(1) & self.modular.in_range(d)
-        self.points["point_mul"](point, d, point)
+        point.value = self.points["point_mul"](d, point.value)
         self.x_of(out, point)
         _mask(out, out, self.x_length, valid)
         b.returns(valid & 1)
@@ -131,9 +131,8 @@ class Keys(Routines):
         """Writes r = x(kG) and s = (e + r d)/k (SEC 1). Returns a mask: whether neither is 0."""
         m, out = self.modular, b.output("sig", 2 * self.length, 8)
         d, k = (self.context.scalar(b, name) for name in "dk")
-        point, (r, s, t) = self.group.new(b, "point"), (m.new(b, name) for name in "rst")
-        self.points["point_mul_base"](point, k)
-        self.reduced_x(r, point)
+        r, s, t = (m.new(b, name) for name in "rst")
+        self.reduced_x(r, self.points["point_mul_base"](k))
         m.from_bytes(self.length, 0)(t, d)
         m.mul_add(s, t, r, b.input("e", m.limbs))
         m.from_bytes(self.length, 0)(t, k)
@@ -156,10 +155,11 @@ class Keys(Routines):
     @routine
     def verify_vartime(self, b: Builder) -> None:
         """ECDSA (SEC 1): returns whether x((e/s) G + (r/s) Q) is r."""
+        b.variable_time()
         m, signature = self.modular, b.input("sig", 2 * self.length, 8)
         key, key_length = b.input("key", 0, 8), b.argument("key_len", secret=False)
         digest, length = b.input("digest", 0, 8), b.argument("digest_len", secret=False)
-        point, (r, w, u) = self.group.new(b, "point"), (m.new(b, name) for name in "rwu")
+        point, (r, w, u) = self.group.point.array(b, "point"), (m.new(b, name) for name in "rwu")
         scalars, zero = b.local("scalars", 2 * self.length, 8), m.fixed("zero", 0)
         in_range = m.in_range(signature) & m.in_range(signature + self.length)
         with b.when((in_range & self.points["point_from_bytes"](point, key, key_length)) ^ 1):
@@ -172,7 +172,9 @@ class Keys(Routines):
             m.mul_add(u, zero, zero, number)
             m.mul_add(u, w, u, zero)
             m.to_bytes(scalars + at, u)
-        self.points["point_mul_add_vartime"](point, scalars, scalars + self.length, point)
+        point.value = self.points["point_mul_add_vartime"](
+            scalars, scalars + self.length, point.value
+        )
         b.step("The identity's x is written as 0, which r is not.")
         self.reduced_x(u, point)
         m.store(b, u, [x ^ y for x, y in zip(m.load(b, u), m.load(b, r), strict=True)])
@@ -182,7 +184,7 @@ class Keys(Routines):
     def reduced_x(self, b: Builder) -> None:
         """r = the bytes of p's x as a number, modulo the order."""
         m, x = self.modular, b.local("x", self.x_length, 8)
-        r, p = b.output("r", m.limbs), b.input("p", self.group.size)
+        r, p = b.output("r", m.limbs), self.group.point.input(b, "p")
         self.x_of(x, p)
         m.from_bytes(self.x_length, 0)(r, x)
         m.mul_add(r, r, m.fixed("r", m.r % m.order), m.fixed("zero", 0))

@@ -7,7 +7,7 @@ from ..curves.integers import Integer, combine
 from ..ir.builder import Builder
 from ..ir.bytes import write_big_endian
 from ..ir.nodes import DOUBLE, WORD, Ref, Value, table
-from ..ir.routine import Routines, family, routine
+from ..passes.routine import Routines, family, routine
 from ..targets.target import Target
 
 

@@ -6,7 +6,7 @@ Its state is three pieces: HMAC's inner and outer states under the key K, and th
 from ..ir.builder import Builder
 from ..ir.bytes import read_big_endian, write_big_endian
 from ..ir.nodes import Ref, Value, table
-from ..ir.routine import Routines, routine
+from ..passes.routine import Routines, routine
 from .sha256 import FIRST_STATE, PIECE_BYTES, PIECE_WORDS, Sha256, first_block
 
 STATE_WORDS = 3 * PIECE_WORDS

@@ -11,8 +11,8 @@ from itertools import count, islice, pairwise
 from ..ir.builder import Builder
 from ..ir.interpret import Interpreter
 from ..ir.nodes import BLOCK, HALF, WORD, Function, Ref, Value, table
-from ..ir.routine import Routines, routine
-from ..ir.semantics import from_bytes
+from ..ir.words import from_bytes
+from ..passes.routine import Routines, routine
 from ..targets.target import Target
 
 PIECE_BYTES, PIECE_WORDS = 32, 4

@@ -22,7 +22,7 @@ from ..ir.nodes import (
     variables,
     walk,
 )
-from ..ir.semantics import signed
+from ..ir.words import signed
 from .target import Target, count_operations
 
 INDENT, COLUMNS = "    ", 100
@@ -84,7 +84,7 @@ class Emitter:
         params = (
             f"{'const ' * (p.role == 'input')}uint{p.bits}_t *{p.name}"
             if isinstance(p, Buffer)
-            else f"uint64_t {p.attr}"
+            else f"{self.target.spellings(p.shape)['type']} {p.attr}"
             for p in function.params
         )
         return f"{result} {self.symbol(function)}({', '.join(params) or 'void'})"
@@ -139,7 +139,7 @@ def _fuse_xors(function: Function, target: Target) -> dict[Value, Value]:
     fused: dict[Value, Value] = {}
     for xor in xors:
         free = (v for v in inputs(xor) if v.op == "xor" and uses[v] == 1 and v not in fused)
-        if inner := next(free, None):
+        if (inner := next(free, None)) is not None:
             fused[xor] = inner
     return fused
 
@@ -171,6 +171,13 @@ class _Body:
             if buffer.role == "local":
                 aligned = "ALIGNED " if self.emitter.target.lanes > 1 else ""
                 yield f"{INDENT}{aligned}uint{buffer.bits}_t {buffer.name}[{buffer.size}];"
+        refs = (
+            arg for node in walk(self.function.body) for arg in node.args if isinstance(arg, Ref)
+        )
+        for name, ref in {ref.name: ref for ref in refs if ref.name and ref.index is None}.items():
+            const = "const " if ref.buffer.role in ("input", "table") else ""
+            place = self.operand(Ref(ref.buffer, ref.offset))
+            yield f"{INDENT}{const}uint64_t *const {name} = {place};"
         for variable in variables(self.function.body):
             yield f"{INDENT}{self.type(variable.shape)} {variable.name};"
         for param in self.function.params:
@@ -206,7 +213,7 @@ class _Body:
         return f"for (uint64_t {i} = {args[0]}; {i} < {args[1]}; {advance})"
 
     def expression(self, node: Node) -> str:
-        if isinstance(node, Value) and (inner := self.fused.get(node)):
+        if isinstance(node, Value) and (inner := self.fused.get(node)) is not None:
             terms = [*inner.args, *(arg for arg in node.args if arg is not inner)]
             spelling = self.emitter.target.spellings(node.shape)["xor3"]
             return spelling.format(*map(self.operand, terms))
@@ -250,6 +257,8 @@ class _Body:
 
     def operand(self, arg: Operand, bare: bool = False) -> str:
         if isinstance(arg, Ref):
+            if arg.name and arg.index is None:
+                return arg.name
             position = self.position(arg)
             return self.base(arg) if position == "0" else f"&{self.base(arg)}[{position}]"
         if arg.op == "argument":
@@ -282,7 +291,9 @@ class _Body:
         return self.depths[value]
 
     def name(self, value: Value) -> str:
-        self.names[value] = f"{value.label}{self.serials[value.label]}"
+        self.names[value] = self.function.builder.unused(
+            f"{value.label}{self.serials[value.label]}"
+        )
         self.serials[value.label] += 1
         return self.names[value]
 

@@ -8,20 +8,7 @@ from dataclasses import dataclass, field, replace
 from importlib.resources import files
 
 from ..ir.nodes import Effect, Node, Shape, trip_count, walk
-
-KINDS = {
-    "logic": "xor and or add sub equal less add_halves sub_halves min_halves",
-    "shift": "shl shr sar shl_by shr_by rotate funnel sign affine",
-    "shuffle": "unpack_low unpack_high align interleave_low interleave_high shuffle_bytes "
-    "permute_bytes pick join_highs splat_block nonzero_bytes",
-    "clmul": "clmul",
-    "multiply": "mul mul32 mul52_low mul52_high mul_wide mul_signed",
-    "hash": "sha256_rounds sha256_early sha256_late",
-    "memory": "load load_word load_blocks load_pair "
-    "store store_word store_blocks store_pair store_byte",
-    "call": "call",
-}
-KIND_OF = {op: kind for kind, ops in KINDS.items() for op in ops.split()}
+from ..ir.operations import OPERATIONS
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +64,8 @@ def count_operations(body: list[Node]) -> Counter[str]:
     """By kind, through calls and loops. A loop of unknown length counts once."""
     counts: Counter[str] = Counter()
     for node in body:
-        if node.op in KIND_OF:
-            counts[KIND_OF[node.op]] += 1
+        if kind := OPERATIONS[node.op].kind:
+            counts[kind] += 1
         if node.op == "call":
             counts += count_operations(node.attr.body)
         elif isinstance(node, Effect) and node.body:

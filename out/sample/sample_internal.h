@@ -41,6 +41,9 @@ extern void (*volatile const sample_keep)(void *);
 #endif
 #define HAS_PLAIN_C (0)
 
+extern INTERNAL const uint64_t sample_element_0[1];
+extern INTERNAL const uint64_t sample_element_0_x2[2];
+extern INTERNAL const uint64_t sample_element_1_x2[2];
 extern INTERNAL const uint64_t sample_frobenius_15_rows[64];
 extern INTERNAL const uint64_t sample_frobenius_30_rows[64];
 extern INTERNAL const uint64_t sample_solve_rows[64];

@@ -160,9 +160,10 @@ void sample_pclmul_gf_mul(uint64_t *r, const uint64_t *a, const uint64_t *b)
 INTERNAL TARGET
 void sample_pclmul_gf_mul_add(uint64_t *r, const uint64_t *a, const uint64_t *b, const uint64_t *c)
 {
-    ALIGNED uint64_t product[1];
-    sample_pclmul_gf_mul(product, a, b);
-    sample_pclmul_gf_add(r, product, c);
+    ALIGNED uint64_t spare[1];
+    uint64_t *const term = spare;
+    sample_pclmul_gf_mul(term, a, b);
+    sample_pclmul_gf_add(r, term, c);
 }
 
 /* r = a^2.
@@ -304,30 +305,41 @@ void sample_pclmul_gf_frobenius_matrix_30(uint64_t *r, const uint64_t *a)
 INTERNAL TARGET NOINLINE
 void sample_pclmul_gf_inv(uint64_t *r, const uint64_t *a)
 {
-    ALIGNED uint64_t raised[1];
-    ALIGNED uint64_t current[1];
-    ALIGNED uint64_t power_3[1];
-    ALIGNED uint64_t power_6[1];
-    ALIGNED uint64_t power_15[1];
-    ALIGNED uint64_t power_30[1];
+    ALIGNED uint64_t spare[17];
+    uint64_t *const term = spare;
+    uint64_t *const power_2 = spare;
+    uint64_t *const term_2 = spare;
+    uint64_t *const power_3 = spare;
+    uint64_t *const term_3 = &spare[8];
+    uint64_t *const power_6 = &spare[8];
+    uint64_t *const term_4 = &spare[16];
+    uint64_t *const power_12 = &spare[8];
+    uint64_t *const term_5 = &spare[8];
+    uint64_t *const power_15 = &spare[8];
+    uint64_t *const term_6 = &spare[16];
+    uint64_t *const power_30 = &spare[8];
+    uint64_t *const term_7 = &spare[16];
+    uint64_t *const power_60 = &spare[8];
+    uint64_t *const term_8 = &spare[8];
+    uint64_t *const power_63 = spare;
     /* power_e = a^(2^e - 1). */
-    sample_pclmul_gf_sqr(raised, a);
-    sample_pclmul_gf_mul(current, raised, a);
-    sample_pclmul_gf_sqr(raised, current);
-    sample_pclmul_gf_mul(power_3, raised, a);
-    sample_pclmul_gf_squares_3(raised, power_3);
-    sample_pclmul_gf_mul(power_6, raised, power_3);
-    sample_pclmul_gf_squares_6(raised, power_6);
-    sample_pclmul_gf_mul(current, raised, power_6);
-    sample_pclmul_gf_squares_3(raised, current);
-    sample_pclmul_gf_mul(power_15, raised, power_3);
-    sample_pclmul_gf_frobenius_matrix_15(raised, power_15);
-    sample_pclmul_gf_mul(power_30, raised, power_15);
-    sample_pclmul_gf_frobenius_matrix_30(raised, power_30);
-    sample_pclmul_gf_mul(current, raised, power_30);
-    sample_pclmul_gf_squares_3(raised, current);
-    sample_pclmul_gf_mul(current, raised, power_3);
-    sample_pclmul_gf_sqr(r, current);
+    sample_pclmul_gf_sqr(term, a);
+    sample_pclmul_gf_mul(power_2, term, a);
+    sample_pclmul_gf_sqr(term_2, power_2);
+    sample_pclmul_gf_mul(power_3, term_2, a);
+    sample_pclmul_gf_squares_3(term_3, power_3);
+    sample_pclmul_gf_mul(power_6, term_3, power_3);
+    sample_pclmul_gf_squares_6(term_4, power_6);
+    sample_pclmul_gf_mul(power_12, term_4, power_6);
+    sample_pclmul_gf_squares_3(term_5, power_12);
+    sample_pclmul_gf_mul(power_15, term_5, power_3);
+    sample_pclmul_gf_frobenius_matrix_15(term_6, power_15);
+    sample_pclmul_gf_mul(power_30, term_6, power_15);
+    sample_pclmul_gf_frobenius_matrix_30(term_7, power_30);
+    sample_pclmul_gf_mul(power_60, term_7, power_30);
+    sample_pclmul_gf_squares_3(term_8, power_60);
+    sample_pclmul_gf_mul(power_63, term_8, power_3);
+    sample_pclmul_gf_sqr(r, power_63);
 }
 
 /* r = the square root of a.
@@ -413,20 +425,33 @@ void sample_pclmul_gf_solve(uint64_t *r, const uint64_t *a)
     sample_pclmul_gf_map_rows(r, a, sample_solve_rows);
 }
 
+/* r = a where the mask is set, and b elsewhere.
+ * Constant time. Cost: 3 logic, 3 memory. */
+static TARGET
+void sample_pclmul_gf_choose(uint64_t *r, __m128i mask, const uint64_t *a, const uint64_t *b)
+{
+    const __m128i t0 = _mm_loadl_epi64((const __m128i *)a);
+    const __m128i t1 = _mm_loadl_epi64((const __m128i *)b);
+    const __m128i t2 = _mm_xor_si128(t0, t1);
+    const __m128i t3 = _mm_and_si128(mask, t2);
+    const __m128i t4 = _mm_xor_si128(t1, t3);
+    _mm_storel_epi64((__m128i *)r, t4);
+}
+
 /* Makes r^2 + r = a and returns 1, or makes r 0 and returns 0 if no r does.
  * Constant time. */
 INTERNAL TARGET NOINLINE
 uint64_t sample_pclmul_gf_solve_quadratic(uint64_t *r, const uint64_t *a)
 {
+    ALIGNED uint64_t spare[1];
+    uint64_t *const term = spare;
     const uint64_t t0 = sample_pclmul_gf_trace(a);
     const uint64_t t1 = zero_mask(t0 ^ 0);
-    sample_pclmul_gf_solve(r, a);
-    const __m128i t2 = _mm_loadl_epi64((const __m128i *)r);
-    const __m128i t3 = _mm_set1_epi64x((long long)t1);
-    const __m128i t4 = _mm_and_si128(t2, t3);
-    _mm_storel_epi64((__m128i *)r, t4);
-    const uint64_t t5 = t1 & 1;
-    return t5;
+    sample_pclmul_gf_solve(term, a);
+    const __m128i t2 = _mm_set1_epi64x((long long)t1);
+    sample_pclmul_gf_choose(r, t2, term, sample_element_0);
+    const uint64_t t3 = t1 & 1;
+    return t3;
 }
 
 /* r[i] = a[i]*b[i].
@@ -446,15 +471,6 @@ static TARGET
 void sample_pclmul_gf_constant_1_x2(uint64_t *r)
 {
     const __m128i t0 = _mm_set1_epi64x((long long)1);
-    _mm_storeu_si128((__m128i *)r, t0);
-}
-
-/* r = 0x0.
- * Constant time. Cost: 1 memory. */
-static TARGET
-void sample_pclmul_gf_constant_0_x2(uint64_t *r)
-{
-    const __m128i t0 = _mm_set1_epi64x((long long)0);
     _mm_storeu_si128((__m128i *)r, t0);
 }
 
@@ -496,6 +512,30 @@ void sample_pclmul_gather_some_1_x2(uint64_t *r, const uint64_t *a, uint64_t cou
     if (t1) {
         sample_pclmul_gather_1_x2(r, a);
     }
+}
+
+/* Returns a mask for each lane: whether a is 0.
+ * Constant time. Cost: 1 logic, 1 memory. */
+static TARGET
+__m128i sample_pclmul_gf_vanishes_x2(const uint64_t *a)
+{
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)a);
+    const __m128i t1 = _mm_set1_epi64x((long long)0);
+    const __m128i t2 = opaque2(_mm_cmpeq_epi64(t0, t1));
+    return t2;
+}
+
+/* r = a where the mask is set, and b elsewhere.
+ * Constant time. Cost: 3 logic, 3 memory. */
+static TARGET
+void sample_pclmul_gf_choose_x2(uint64_t *r, __m128i mask, const uint64_t *a, const uint64_t *b)
+{
+    const __m128i t0 = _mm_loadu_si128((const __m128i *)a);
+    const __m128i t1 = _mm_loadu_si128((const __m128i *)b);
+    const __m128i t2 = _mm_xor_si128(t0, t1);
+    const __m128i t3 = _mm_and_si128(mask, t2);
+    const __m128i t4 = _mm_xor_si128(t1, t3);
+    _mm_storeu_si128((__m128i *)r, t4);
 }
 
 /* r = a*b.
@@ -675,30 +715,41 @@ void sample_pclmul_gf_frobenius_matrix_30_x2(uint64_t *r, const uint64_t *a)
 static TARGET NOINLINE
 void sample_pclmul_gf_inv_x2(uint64_t *r, const uint64_t *a)
 {
-    ALIGNED uint64_t raised[2];
-    ALIGNED uint64_t current[2];
-    ALIGNED uint64_t power_3[2];
-    ALIGNED uint64_t power_6[2];
-    ALIGNED uint64_t power_15[2];
-    ALIGNED uint64_t power_30[2];
+    ALIGNED uint64_t spare[18];
+    uint64_t *const term = spare;
+    uint64_t *const power_2 = spare;
+    uint64_t *const term_2 = spare;
+    uint64_t *const power_3 = spare;
+    uint64_t *const term_3 = &spare[8];
+    uint64_t *const power_6 = &spare[8];
+    uint64_t *const term_4 = &spare[16];
+    uint64_t *const power_12 = &spare[8];
+    uint64_t *const term_5 = &spare[8];
+    uint64_t *const power_15 = &spare[8];
+    uint64_t *const term_6 = &spare[16];
+    uint64_t *const power_30 = &spare[8];
+    uint64_t *const term_7 = &spare[16];
+    uint64_t *const power_60 = &spare[8];
+    uint64_t *const term_8 = &spare[8];
+    uint64_t *const power_63 = spare;
     /* power_e = a^(2^e - 1). */
-    sample_pclmul_gf_sqr_x2(raised, a);
-    sample_pclmul_gf_mul_x2(current, raised, a);
-    sample_pclmul_gf_sqr_x2(raised, current);
-    sample_pclmul_gf_mul_x2(power_3, raised, a);
-    sample_pclmul_gf_squares_3_x2(raised, power_3);
-    sample_pclmul_gf_mul_x2(power_6, raised, power_3);
-    sample_pclmul_gf_squares_6_x2(raised, power_6);
-    sample_pclmul_gf_mul_x2(current, raised, power_6);
-    sample_pclmul_gf_squares_3_x2(raised, current);
-    sample_pclmul_gf_mul_x2(power_15, raised, power_3);
-    sample_pclmul_gf_frobenius_matrix_15_x2(raised, power_15);
-    sample_pclmul_gf_mul_x2(power_30, raised, power_15);
-    sample_pclmul_gf_frobenius_matrix_30_x2(raised, power_30);
-    sample_pclmul_gf_mul_x2(current, raised, power_30);
-    sample_pclmul_gf_squares_3_x2(raised, current);
-    sample_pclmul_gf_mul_x2(current, raised, power_3);
-    sample_pclmul_gf_sqr_x2(r, current);
+    sample_pclmul_gf_sqr_x2(term, a);
+    sample_pclmul_gf_mul_x2(power_2, term, a);
+    sample_pclmul_gf_sqr_x2(term_2, power_2);
+    sample_pclmul_gf_mul_x2(power_3, term_2, a);
+    sample_pclmul_gf_squares_3_x2(term_3, power_3);
+    sample_pclmul_gf_mul_x2(power_6, term_3, power_3);
+    sample_pclmul_gf_squares_6_x2(term_4, power_6);
+    sample_pclmul_gf_mul_x2(power_12, term_4, power_6);
+    sample_pclmul_gf_squares_3_x2(term_5, power_12);
+    sample_pclmul_gf_mul_x2(power_15, term_5, power_3);
+    sample_pclmul_gf_frobenius_matrix_15_x2(term_6, power_15);
+    sample_pclmul_gf_mul_x2(power_30, term_6, power_15);
+    sample_pclmul_gf_frobenius_matrix_30_x2(term_7, power_30);
+    sample_pclmul_gf_mul_x2(power_60, term_7, power_30);
+    sample_pclmul_gf_squares_3_x2(term_8, power_60);
+    sample_pclmul_gf_mul_x2(power_63, term_8, power_3);
+    sample_pclmul_gf_sqr_x2(r, power_63);
 }
 
 /* Writes out the lanes as consecutive values of 1 words.
@@ -733,56 +784,38 @@ void sample_pclmul_scatter_some_1_x2(uint64_t *r, const uint64_t *a, uint64_t co
 INTERNAL TARGET NOINLINE
 void sample_pclmul_gf_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n)
 {
-    ALIGNED uint64_t one[2];
-    ALIGNED uint64_t zero[2];
     ALIGNED uint64_t total[2];
-    ALIGNED uint64_t x[2];
     ALIGNED uint64_t before[1280];
-    ALIGNED uint64_t y[2];
-    sample_pclmul_gf_constant_1_x2(one);
-    sample_pclmul_gf_constant_0_x2(zero);
+    ALIGNED uint64_t spare[10];
+    uint64_t *const term = spare;
+    uint64_t *const x = spare;
+    uint64_t *const term_2 = spare;
+    uint64_t *const x_2 = spare;
+    uint64_t *const inverse = &spare[8];
+    uint64_t *const term_3 = spare;
     for (uint64_t i = 0; i < n; i += 1280) {
         AS_WRITTEN;
         const uint64_t t0 = (((n - i) - 0x500u) * ((uint64_t)((n - i) < 0x500u))) + 0x500u;
-        sample_pclmul_gf_copy_x2(total, one);
+        sample_pclmul_gf_constant_1_x2(total);
         for (uint64_t i_2 = 0; i_2 < t0; i_2 += 2) {
             AS_WRITTEN;
-            sample_pclmul_gather_some_1_x2(x, &a[i + i_2], n - (i + i_2));
-            const __m128i t1 = _mm_loadu_si128((const __m128i *)x);
-            const __m128i t2 = _mm_set1_epi64x((long long)0);
-            const __m128i t3 = opaque2(_mm_cmpeq_epi64(t1, t2));
-            const __m128i t4 = _mm_loadu_si128((const __m128i *)one);
-            const __m128i t5 = _mm_loadu_si128((const __m128i *)x);
-            const __m128i t6 = _mm_xor_si128(t4, t5);
-            const __m128i t7 = _mm_and_si128(t3, t6);
-            const __m128i t8 = _mm_xor_si128(t5, t7);
-            _mm_storeu_si128((__m128i *)x, t8);
             sample_pclmul_gf_copy_x2(&before[i_2], total);
+            sample_pclmul_gather_some_1_x2(term, &a[i + i_2], n - (i + i_2));
+            const __m128i t1 = sample_pclmul_gf_vanishes_x2(term);
+            sample_pclmul_gf_choose_x2(x, t1, sample_element_1_x2, term);
             sample_pclmul_gf_mul_x2(total, total, x);
         }
         sample_pclmul_gf_inv_x2(total, total);
         for (uint64_t i_3 = 0; i_3 < t0; i_3 += 2) {
             AS_WRITTEN;
-            const uint64_t t9 = (t0 - 1) & 0xfffffffffffffffeu;
-            sample_pclmul_gather_some_1_x2(x, &a[i + (t9 - i_3)], n - (i + (t9 - i_3)));
-            const __m128i t10 = _mm_loadu_si128((const __m128i *)x);
-            const __m128i t11 = _mm_set1_epi64x((long long)0);
-            const __m128i t12 = opaque2(_mm_cmpeq_epi64(t10, t11));
-            const __m128i t13 = _mm_loadu_si128((const __m128i *)one);
-            const __m128i t14 = _mm_loadu_si128((const __m128i *)x);
-            const __m128i t15 = _mm_xor_si128(t13, t14);
-            const __m128i t16 = _mm_and_si128(t12, t15);
-            const __m128i t17 = _mm_xor_si128(t14, t16);
-            _mm_storeu_si128((__m128i *)x, t17);
-            sample_pclmul_gf_mul_x2(y, total, &before[t9 - i_3]);
-            sample_pclmul_gf_mul_x2(total, total, x);
-            const __m128i t18 = _mm_loadu_si128((const __m128i *)zero);
-            const __m128i t19 = _mm_loadu_si128((const __m128i *)y);
-            const __m128i t20 = _mm_xor_si128(t18, t19);
-            const __m128i t21 = _mm_and_si128(t12, t20);
-            const __m128i t22 = _mm_xor_si128(t19, t21);
-            _mm_storeu_si128((__m128i *)y, t22);
-            sample_pclmul_scatter_some_1_x2(&r[i + (t9 - i_3)], y, n - (i + (t9 - i_3)));
+            const uint64_t t2 = (t0 - 1) & 0xfffffffffffffffeu;
+            sample_pclmul_gather_some_1_x2(term_2, &a[i + (t2 - i_3)], n - (i + (t2 - i_3)));
+            const __m128i t3 = sample_pclmul_gf_vanishes_x2(term_2);
+            sample_pclmul_gf_choose_x2(x_2, t3, sample_element_1_x2, term_2);
+            sample_pclmul_gf_mul_x2(inverse, total, &before[t2 - i_3]);
+            sample_pclmul_gf_mul_x2(total, total, x_2);
+            sample_pclmul_gf_choose_x2(term_3, t3, sample_element_0_x2, inverse);
+            sample_pclmul_scatter_some_1_x2(&r[i + (t2 - i_3)], term_3, n - (i + (t2 - i_3)));
         }
     }
 }

@@ -8,7 +8,7 @@ from fieldsmith.generator.curves.integers import Integer, combine
 from fieldsmith.generator.ir.builder import Builder
 from fieldsmith.generator.ir.interpret import Interpreter
 from fieldsmith.generator.ir.nodes import DOUBLE
-from fieldsmith.generator.ir.semantics import signed
+from fieldsmith.generator.ir.words import signed
 from fieldsmith.generator.library import Library
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.targets import TARGETS

@@ -5,7 +5,7 @@ from math import ceil, log2
 from ...choices import Choice, on_general
 from ...ir.builder import Builder
 from ...ir.nodes import Function, Ref, Value, table
-from ...ir.routine import Routines, family, routine
+from ...passes.routine import Routines, family, routine
 from ..integers import Integer
 from .naturals import MASK, RADIX, Naturals
 from .public import link
@@ -23,8 +23,10 @@ GREEDY_TWOS = 0.6  # the share of the first term's bits that comes from powers o
 class Chains(Routines):
     """Each finder writes `capacity` links for a scalar of up to `bits` bits."""
 
+    vartime = True
+
     def __init__(self, bits: int, bases: tuple[int, ...]) -> None:
-        super().__init__("chain_{}_vartime")
+        super().__init__("chain_{}")
         self.bits, self.bases, self.naturals = bits, bases, Naturals(bits + 2)
         # Each link at least halves the scalar or, in a greedy chain, the current term.
         self.capacity = 2 * bits + 8

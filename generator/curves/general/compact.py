@@ -4,7 +4,7 @@ from functools import cached_property
 
 from ...ir.builder import Builder
 from ...ir.nodes import Function, table
-from ...ir.routine import routine
+from ...passes.routine import routine
 from ..context import order_table
 from ..group import COMPLETE
 from .ladder import Ladder
@@ -30,15 +30,14 @@ class Compact(General):
         """r = kG."""
         base, curve = self.context.base, self.context.curve
         words = self.narrow.field.in_lanes([base.hold(COMPLETE, (curve.gx, curve.gy))])
-        r, k = b.output("r", self.narrow.size), self.context.scalar(b, "k")
-        self._ladder(r, k, table("generator", words, "G, in complete coordinates."))
+        r, k = self.narrow.point.output(b), self.context.scalar(b, "k")
+        r.value = self._ladder(k, table("generator", words, "G, in complete coordinates."))
 
     @routine
     def in_subgroup(self, b: Builder) -> None:
         """Returns a mask: whether the order times p is the identity, whose X alone is 0."""
-        curve, product = self.context.curve, self.narrow.new(b, "product")
-        self._ladder(product, order_table(curve.order), b.input("p", self.narrow.size))
-        b.returns(self.narrow.field.is_zero(b, product))
+        order, p = order_table(self.context.curve.order), self.narrow.point.input(b, "p")
+        b.returns(self._ladder(order, p)[0].vanishes())
 
     @cached_property
     def _ladder(self) -> Function:

@@ -4,11 +4,14 @@ With d the NAF of 2^n k modulo the order, kP is the sum of d_i 2^(i - n) P. The 
 take doublings, and those below take halvings (Ahmadi, Hankerson and Rodriguez-Henriquez).
 """
 
+from functools import reduce
+
 from ...choices import Choice
 from ...fields.binary.elements import BinaryElements
 from ...ir.builder import Builder
+from ...ir.elements import Element, Place, Point
 from ...ir.nodes import Ref
-from ...ir.routine import Routines, family, routine
+from ...passes.routine import Routines, family, routine
 from ..context import Context
 from ..integers import Integer, combine
 from ..points import NAF_WINDOW, can_halve
@@ -25,11 +28,13 @@ RADIX = 48  # leaves room above a limb for the next digit's bits
 
 
 class Naf(Routines):
+    vartime = True
+
     def __init__(
         self, context: Context, public: Public, elements: BinaryElements, share: int
     ) -> None:
         """`share` is the percentage of the digits that halving takes."""
-        super().__init__(f"ec_{{}}_{share}_vartime")
+        super().__init__(f"ec_{{}}_{share}")
         self.context, self.public, self.elements = context, public, elements
         self.group, self.field = context.narrow, elements.field
         self.width, curve = int(context.decisions[NAF_WINDOW]), context.curve
@@ -44,10 +49,7 @@ class Naf(Routines):
     def naf(self, b: Builder) -> None:
         """r = kP, with {self.halvings} of the {self.length} digits done by halving."""
         r, links, p = self._operands(b)
-        halves = [self.group.new(b, "half") for _ in self.sides]
-        for side, half in zip(self.sides, halves, strict=True):
-            self.side(side)(half, links, p)
-        (self.group.add if len(halves) == 2 else self.group.copy)(r, *halves)
+        r.value = reduce(self.group.add, (self.side(side)(links, p) for side in self.sides))
 
     @routine
     def half(self, b: Builder) -> None:
@@ -56,13 +58,14 @@ class Naf(Routines):
         chosen = b.argument("side", secret=False)
         for side, condition in enumerate((chosen.equals(0), chosen)):
             with b.when(condition):
-                self.side(side)(r, links, p)
+                r.value = self.side(side)(links, p)
+                b.returns()
 
-    def _operands(self, b: Builder) -> tuple[Ref, Ref, Ref]:
-        r, k = b.output("r", self.group.size), self.context.scalar(b, "k")
+    def _operands(self, b: Builder) -> tuple[Place, Ref, Point]:
+        r, k = self.group.point.output(b), self.context.scalar(b, "k")
         links = b.local("links", self.length + -self.length % self.radix)
         self.recode(links, k)
-        return r, links, b.input("p", self.group.size)
+        return r, links, self.group.point.input(b, "p")
 
     @routine
     def recode(self, b: Builder) -> None:
@@ -92,64 +95,54 @@ class Naf(Routines):
     def side(self, b: Builder, side: int) -> None:
         """r = the sum that side {0} of the digits stands for."""
         group, public, count = self.group, self.public, 1 << self.width - 2
-        r, links, p = b.output("r", group.size), b.input("links"), b.input("p", group.size)
-        total = public.new(b, "total")
+        r, links, p = group.point.output(b), b.input("links"), group.point.input(b, "p")
         if side == 0:
-            group.law("lambda_from_complete")(total, p)
-            run = public.run(LAMBDA, 2 * count, 2)
-            run(r, total, links + self.halvings, self.length - self.halvings)
+            run, start = public.run(LAMBDA, 2 * count, 2), group.law("lambda_from_complete")(p)
+            r.value = run(start, links + self.halvings, self.length - self.halvings)
             return
         b.step("Halving needs an affine point, so P is halved and each digit has a bucket.")
-        point, negated = public.affine(b, r, p), group.new(b, "negated", 1, AFFINE)
-        buckets, root = public.new(b, "buckets", count), self.field.new(b, "root")
-        self._solve(root, point)
+        point, root = group.points(AFFINE).array(b, "point"), self.field.element.array(b, "root")
+        point.value = public.affine(r, p)
+        total, buckets = public.identities(b, "total"), public.identities(b, "buckets", count)
+        root.value = self._solve(point.value[0])
         with b.loop(self.halvings) as i:
             self.halve(point, root)
             digit = digit_of(b.load(links + (self.halvings - 1 - i)))
             with b.when(digit):
                 negative = digit.sar(63)
-                group.law("lambda_affine_negate")(negated, point)
-                bucket = buckets + ((digit ^ negative) >> 1) * public.size
-                for condition, addend in ((negative, negated), (negative ^ -1, point)):
-                    with b.when(condition):
-                        public.accumulate(AFFINE)(bucket, addend)
+                bucket = buckets.item((digit ^ negative) >> 1)
+                with b.when(negative):
+                    public.accumulate(AFFINE)(bucket, group.negate(point.value))
+                with b.when(negative ^ -1):
+                    public.accumulate(AFFINE)(bucket, point.value)
         b.step("The sum of (2j + 1) bucket[j], from running sums.")
         with b.loop(count, 1) as i:
-            bucket = buckets + (count - i) * public.size
-            public.accumulate(LAMBDA)(total, bucket)
-            public.accumulate(LAMBDA)(buckets + (count - 1 - i) * public.size, bucket)
-        group.law("lambda_double")(total, total)
-        public.accumulate(LAMBDA)(total, buckets)
-        public.to_complete(r, total)
+            public.accumulate(LAMBDA)(total, buckets[count - i])
+            public.accumulate(LAMBDA)(buckets.item(count - 1 - i), buckets[count - i])
+        total.value = group.law("lambda_double")(total.value)
+        public.accumulate(LAMBDA)(total, buckets[0])
+        r.value = public.to_complete(total.value)
 
     @routine
     def halve(self, b: Builder) -> None:
         """p = p/2 in the subgroup (Knudsen; Schroeppel). It keeps root^2 + root = x + a."""
         field, trace = self.field, self.elements.trace
-        x, slope = self.group.parts(b.output("p", 2 * field.size), AFFINE)
-        root, t, u = b.output("root", field.size), field.new(b, "t"), field.new(b, "u")
+        x, slope = self.group.points(AFFINE).output(b, "p").parts
+        root, u = field.element.output(b, "root"), field.element.array(b, "u")
         b.step("One half is (sqrt(t + x), root), and the other (sqrt(t), root + 1).")
-        field.add(t, x, slope)
-        field.add(t, t, root)
-        field.mul(t, t, x)
-        field.copy(slope, root)
-        field.add(u, t, x)
+        t = ((x.value + slope.value + root.value) * x.value).named("t")
+        slope.value, u.value = root.value, t + x.value
         if self.context.curve.cofactor == 2:
             with b.when(trace(t)):
-                field.copy(u, t)
-                field.add(slope, slope, field.fixed(1))
-        field.sqrt(x, u)
-        self._solve(root, x)
+                slope.value, u.value = slope.value + 1, t
+        x.value = field.sqrt(u.value)
+        root.value = self._solve(x.value)
         if self.context.curve.cofactor == 4:
             b.step("Both can be halved again. The right one can be halved twice.")
-            field.add(u, x, slope)
-            field.add(u, u, root)
-            field.mul(u, u, x)
-            with b.when(trace(u)):
-                field.sqrt(x, t)
-                field.add(slope, slope, field.fixed(1))
-                self._solve(root, x)
+            with b.when(trace((x.value + slope.value + root.value) * x.value)):
+                x.value, slope.value = field.sqrt(t), slope.value + 1
+                root.value = self._solve(x.value)
 
-    def _solve(self, root: Ref, x: Ref) -> None:
-        self.field.add(root, x, self.field.fixed(self.group.a))
-        self.field.solve_vartime(root, root)
+    def _solve(self, x: Element) -> Element:
+        root: Element = self.field.solve_vartime(x + self.group.a)
+        return root

@@ -5,7 +5,7 @@ from operator import add, or_
 
 from ...ir.builder import Builder
 from ...ir.nodes import Ref, Value
-from ...ir.routine import Routines, family, routine
+from ...passes.routine import Routines, family, routine
 
 # A remainder below 5 fits above a limb. The lowest limb may reach 2^60 when 1 is added.
 RADIX = 60
@@ -13,8 +13,10 @@ MASK = (1 << RADIX) - 1
 
 
 class Naturals(Routines):
+    vartime = True
+
     def __init__(self, bits: int) -> None:
-        super().__init__("natural_{}_vartime")
+        super().__init__("natural_{}")
         self.count = bits // RADIX + 1
 
     def new(self, b: Builder, name: str, limbs: list[Value]) -> Ref:

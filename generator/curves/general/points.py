@@ -7,7 +7,7 @@ from ...fields.binary.field import BinaryField
 from ...fields.layout import Layout
 from ...ir.builder import Builder
 from ...ir.nodes import Function
-from ...ir.routine import family
+from ...passes.routine import family
 from ..binary_encoding import BinaryEncoding
 from ..doubling import Doubling
 from ..group import Group
@@ -61,14 +61,15 @@ class General(Doubling[Group]):
     @family
     def mul_vartime(self, b: Builder, method: str) -> None:
         """r = kP, by a {0} chain (see Al Musa and Xu, 2017)."""
-        r, k = b.output("r", self.narrow.size), self.context.scalar(b, "k")
-        p = b.input("p", self.narrow.size)
+        b.variable_time()
+        point = self.narrow.point
+        r, k, p = point.output(b), self.context.scalar(b, "k"), point.input(b, "p")
         named = self.decisions[BASES] if method in ("mbnaf", "tree") else "2-3"
         chains = Chains(8 * self.context.curve.scalar_bytes, tuple(map(int, named.split("-"))))
         links = b.local("links", chains.capacity)
         chains.finder(method)(links, k)
         run = self._public.run(AFFINE, 2, chains.bases[-1])
-        run(r, self._public.affine(b, r, p), links, chains.capacity)
+        r.value = run(self._public.affine(r, p), links, chains.capacity)
 
     @cached_property
     def _single(self) -> Function:

@@ -5,8 +5,9 @@ is 256 digit + base, and makes the total base*total + digit*P. A base of 0 leave
 """
 
 from ...ir.builder import Builder
-from ...ir.nodes import Ref, Value
-from ...ir.routine import Routines, family, routine
+from ...ir.elements import Place, Point
+from ...ir.nodes import Value
+from ...passes.routine import Routines, family, routine
 from ..fixed_scalars import MULTIPLES
 from ..group import Group
 
@@ -22,79 +23,78 @@ def digit_of(link: Value) -> Value:
 
 
 class Public(Routines):
-    def __init__(self, group: Group) -> None:
-        super().__init__("ec_{}_vartime")
-        self.group, self.field, self.size = group, group.field, group.size_in(LAMBDA)
+    vartime = True
 
-    def new(self, b: Builder, name: str, count: int = 1) -> Ref:
-        """So many identities."""
-        points = self.group.new(b, name, count, LAMBDA)
-        with b.loop(count * self.size, step=self.field.size) as at:
-            self.field.constant(0)(points + at)
+    def __init__(self, group: Group) -> None:
+        super().__init__("ec_{}")
+        self.group, self.point = group, group.points(LAMBDA)
+
+    def identities(self, b: Builder, name: str, count: int = 1) -> Place:
+        points = self.point.array(b, name, count)
+        with b.loop(count) as i:
+            points[i] = self.point.constant(b, 0, 0, 0)
         return points
 
-    def is_identity(self, b: Builder, p: Ref) -> Value:
-        return self.field.is_zero(b, self.group.parts(p, LAMBDA)[-1])
-
-    def affine(self, b: Builder, r: Ref, p: Ref) -> Ref:
+    def affine(self, r: Place, p: Point) -> Point:
         """P in affine form. For the identity, the function being built gives that and returns."""
-        group, t = self.group, self.group.parts(p)[-1]
-        with b.when(self.field.is_zero(b, t)):
-            group.identity(r)
+        b, group = p.builder, self.group
+        with b.when(p[-1].vanishes()):
+            r.value = group.identity(b)
             b.returns()
-        point, inverse = group.new(b, "affine", 1, AFFINE), self.field.new(b, "inverse")
-        self.field.inverse(public=True)(inverse, t)
-        group.law("lambda_normalise")(point, p, inverse)
-        return point
+        point: Point = group.law("lambda_normalise")(p, group.field.inverse(public=True)(p[-1]))
+        return point.named("affine")
 
     @family
     def accumulate(self, b: Builder, system: str) -> None:
         """p += q, for any two points."""
         group, mixed = self.group, system == AFFINE
-        p, q = b.output("p", self.size), b.input("q", group.size_in(system))
-        take = group.law("lambda_lift") if mixed else group.copy_in(LAMBDA)
-        with b.when(self.is_identity(b, p)):
-            take(p, q)
+        p, given = self.point.output(b, "p"), group.points(system).inputs(b, "q", 1)
+
+        def q() -> Point:
+            point: Point = group.law("lambda_lift")(given.value) if mixed else given.value
+            return point
+
+        with b.when(p.value[-1].vanishes()):
+            p.value = q()
             b.returns()
         if not mixed:
-            with b.when(self.is_identity(b, q)):
+            with b.when(given.value[-1].vanishes()):
                 b.returns()
-        group.law("lambda_add_affine" if mixed else "lambda_add")(p, p, q)
+        p.value = group.law("lambda_add_affine" if mixed else "lambda_add")(p.value, given.value)
         b.step("Opposite points leave Z = 0, rightly. Equal ones leave L = 0 too.")
-        with b.when(self.is_identity(b, p) & self.field.is_zero(b, group.parts(p, LAMBDA)[1])):
-            take(p, q)
-            group.law("lambda_double")(p, p)
+        _, l, z = p.value
+        with b.when(z.vanishes() & l.vanishes()):
+            p.value = group.law("lambda_double")(q())
 
     @routine
     def to_complete(self, b: Builder) -> None:
         """r = p."""
-        r, p = b.output("r", self.group.size), b.input("p", self.size)
-        self.group.law("lambda_to_complete")(r, p)
-        with b.when(self.is_identity(b, p)):
-            self.group.identity(r)
+        r, p = self.group.point.output(b), self.point.input(b, "p")
+        is_identity = p[-1].vanishes()
+        r.value = self.group.law("lambda_to_complete")(p)
+        with b.when(is_identity):
+            r.value = self.group.identity(b)
 
     @family
     def run(self, b: Builder, system: str, count: int, most: int) -> None:
         """r = a chain's multiple of p. Digits are odd and below {1} in size; bases go to {2}."""
-        group, size = self.group, self.group.size_in(system)
-        r, p = b.output("r", group.size), b.input("p", size)
+        group, half = self.group, count // 2
+        r, p = group.point.output(b), group.points(system).input(b, "p")
         links, n = b.input("links"), b.argument("n", secret=False)
-        entries, total = group.new(b, "entries", count, system), self.new(b, "total")
-        middle = entries + count // 2 * size
-        group.copy_in(system)(middle, p)
+        entries, total = p.type.array(b, "entries", count), self.identities(b, "total")
+        entries[half] = p
         if count > 2:
-            twice = group.new(b, "twice", 1, LAMBDA)
-            group.law("lambda_double")(twice, p)
-            with b.loop(count // 2 - 1) as i:
-                group.copy_in(LAMBDA)(middle + (i + 1) * size, middle + i * size)
-                self.accumulate(LAMBDA)(middle + (i + 1) * size, twice)
-        with b.loop(count // 2) as i:
-            group.law(f"{system}_negate")(entries + (count // 2 - 1 - i) * size, middle + i * size)
+            twice = group.law("lambda_double")(p).named("twice")
+            with b.loop(count - 1, half) as i:
+                entries[i + 1] = entries[i]
+                self.accumulate(LAMBDA)(entries.item(i + 1), twice)
+        with b.loop(half) as i:
+            entries[half - 1 - i] = group.negate(entries[i + half])
         with b.loop(n) as i:
             current = b.load(links + (n - 1 - i))
             for base in (base for base in MULTIPLES if base <= most):
                 with b.when((current & 255).equals(base)):
-                    group.law(f"lambda_{MULTIPLES[base]}")(total, total)
+                    total.value = group.law(f"lambda_{MULTIPLES[base]}")(total.value)
             with b.when(digit := digit_of(current)):
-                self.accumulate(system)(total, entries + ((digit + count) >> 1) * size)
-        self.to_complete(r, total)
+                self.accumulate(system)(total, entries[(digit + count) >> 1])
+        r.value = self.to_complete(total.value)

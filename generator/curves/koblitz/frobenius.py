@@ -3,8 +3,9 @@
 from ...choices import AUTO, Choice, on_koblitz
 from ...formulas import coordinates
 from ...ir.builder import Builder
-from ...ir.nodes import Function, Ref
-from ...ir.routine import family, routine
+from ...ir.elements import Place, Point
+from ...ir.nodes import Function
+from ...passes.routine import family, routine
 from ..group import COMPLETE, Group
 
 INTERLEAVE = Choice(
@@ -29,22 +30,20 @@ class FrobeniusGroup(Group):
     @family
     def run(self, b: Builder, kernel: str, system: str) -> None:
         """Applies {0} to p's coordinates n times. Squaring is tau, and the root its inverse."""
-        p, n = b.output("p", self.size_in(system)), b.argument("n", secret=False)
+        p, n = self.points(system).output(b, "p"), b.argument("n", secret=False)
         with b.loop(n):
-            for part in self._independent(p, system):
-                getattr(self.field, kernel)(part, part)
-        self._restore(p, system)
+            self._map(p, p.value, getattr(self.field, kernel))
+        self._restore(p)
 
     @family
     def jump(self, b: Builder, system: str, power: int, timing: str) -> None:
         """r[i] = tau^{1}(p[i]) for i < n, by multi-squaring."""
-        r, p, n = b.output("r"), b.input("p"), b.argument("n", secret=False)
-        size = self.size_in(system)
-        with b.loop(n * size, step=size) as at:
-            places = (self._independent(point + at, system) for point in (r, p))
-            for to, origin in zip(*places, strict=True):
-                self.field.frobenius(power, bool(timing))(to, origin)
-            self._restore(r + at, system)
+        if timing:
+            b.variable_time()
+        r, p = self.points(system).output(b, count=0), self.points(system).inputs(b, "p")
+        with b.loop(b.argument("n", secret=False)) as i:
+            self._map(r.item(i), p[i], self.field.frobenius(power, bool(timing)))
+            self._restore(r.item(i))
 
     def interleaving_cycles(self, system: str, entries: int, ways: int, span: int) -> float:
         """Roughly, the Frobenius maps of a loop over `span` powers of tau, cut `ways` ways."""
@@ -52,10 +51,11 @@ class FrobeniusGroup(Group):
         tables = (ways - 1) * entries * mapped * field.frobenius_cycles(span // ways)
         return tables + 3 * -(-span // ways) * field.cycles(field.sqr)
 
-    def _independent(self, p: Ref, system: str) -> list[Ref]:
+    def _map(self, r: Place, p: Point, kernel: Function) -> None:
         """T is left out: one product restores it for less than mapping it costs."""
-        return self.parts(p, system)[: -1 if system == COMPLETE else None]
+        for i, place in enumerate(r.parts[: -1 if p.type == self.point else None]):
+            place.value = kernel(p[i])
 
-    def _restore(self, p: Ref, system: str) -> None:
-        if system == COMPLETE:
-            self.law("complete_restore", "T3")(self.parts(p)[-1], p)
+    def _restore(self, p: Place) -> None:
+        if p.type == self.point:
+            p.parts[-1].value = self.law("complete_restore", "T3")(p.value)

@@ -4,8 +4,9 @@ from ...algebra import tau
 from ...algebra.digits import schedule
 from ...choices import Choice, on_koblitz
 from ...ir.builder import Builder
-from ...ir.nodes import WORD, Ref, table
-from ...ir.routine import Routines, family
+from ...ir.elements import Point, choose
+from ...ir.nodes import WORD, table
+from ...passes.routine import Routines, family
 from ..group import COMPLETE
 from .frobenius import FrobeniusGroup
 
@@ -29,25 +30,22 @@ class Multiples(Routines):
     def multiples(self, b: Builder, width: int) -> None:
         """Each lane's own table of width {0}, from its first entry."""
         group = self.group
-        entries = b.output("entries", group.size << width - 2)
-        left, right = group.new(b, "left"), group.new(b, "right")
+        entries = group.point.output(b, "entries", 1 << width - 2)
 
-        def signed(u: int, spare: Ref) -> Ref:
-            entry = entries + abs(u) // 2 * group.size
-            if u < 0:
-                group.law("complete_negate")(spare, entry)
-            return spare if u < 0 else entry
+        def signed(u: int) -> Point:
+            entry: Point = entries[abs(u) // 2]
+            return group.negate(entry) if u < 0 else entry
 
         shortcuts = group.decisions[ALPHA] == "al-musa-xu"
         for [step] in schedule(self.mu, width, 1, shortcuts):
             b.step(f"alpha_{step.u} = tau^{step.power} alpha_{step.left} + alpha_{step.right}.")
-            result = entries + step.u // 2 * group.size
             if shortcuts and (sign := step.shortcut(self.mu)):
-                group.law(SHORTCUTS[sign])(result, signed(step.right, right))
+                entries[step.u // 2] = group.law(SHORTCUTS[sign])(signed(step.right))
                 continue
-            for source in [signed(step.left, left)] + [left] * (step.power - 1):
-                group.tau(left, source)
-            group.add(result, left, signed(step.right, right))
+            left = signed(step.left)
+            for _ in range(step.power):
+                left = group.tau(left)
+            entries[step.u // 2] = group.add(left, signed(step.right))
 
     def registers(self, width: int) -> int:
         return -(-(1 << width - 2) // self.group.lanes)
@@ -56,11 +54,11 @@ class Multiples(Routines):
     def multiples_across(self, b: Builder, width: int) -> None:
         """One table of width {0} for the narrow point p, its entries side by side in the lanes."""
         group, layout, lanes = self.group, self.group.layout, self.group.lanes
-        entries = b.output("entries", self.registers(width) * group.size)
-        left, right = group.new(b, "left"), group.new(b, "right")
-        layout.broadcast(group.words)(entries, b.input("p", group.words))
+        entries = group.point.output(b, "entries", self.registers(width))
+        left = group.point.array(b, "left")
+        entries[0] = group.point.made_by(layout.broadcast(group.words), b.input("p", group.words))
         with b.loop(self.registers(width), 1) as i:
-            group.copy(entries + i * group.size, entries)
+            entries[i] = entries[0]
         for number, steps in enumerate(schedule(self.mu, width, lanes)):
             sums = (f"alpha_{s.u} = tau^{s.power} alpha_{s.left} + alpha_{s.right}" for s in steps)
             b.step(", ".join(sums) + ".")
@@ -72,16 +70,14 @@ class Multiples(Routines):
                 "The digits that one round of additions takes.",
             )
             fetch = group.lookup(COMPLETE, width, 0)
-            fetch(left, entries, digits)
+            left.value = fetch(entries, digits)
             for power in range(max(step.power for step in steps)):
                 active = tuple(WORD.ones * (step.power > power) for step in padded)
-                group.tau(left if all(active) else right, left)
-                if not all(active):
-                    group.select(b, left, b.const(active, layout.shape), right, left)
-            fetch(right, entries, digits + lanes)
-            group.add(left, left, right)
+                mask, moved = b.const(active, layout.shape), group.tau(left.value)
+                left.value = moved if all(active) else choose(mask, moved, left.value)
+            left.value = group.add(left.value, fetch(entries, digits + lanes))
             results = {step.u // 2: (left, lane) for lane, step in enumerate(steps)}
             for register in sorted({index // lanes for index in results}):
-                place = entries + register * group.size
+                place = entries.item(register)
                 sources = [results.get(register * lanes + j, (place, j)) for j in range(lanes)]
                 layout.route(b, place, group.words, sources)

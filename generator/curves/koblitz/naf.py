@@ -6,6 +6,7 @@ centre. A two-sided loop also serves those below, through the inverse of tau (Ah
 Rodriguez-Henriquez).
 """
 
+from functools import reduce
 from itertools import chain
 from typing import NamedTuple
 
@@ -13,8 +14,9 @@ from ...choices import Choice, on_koblitz
 from ...fields.batch import Batches
 from ...formulas import formula
 from ...ir.builder import Builder
+from ...ir.elements import Place, Point
 from ...ir.nodes import Function, Ref, Value, Variable, table
-from ...ir.routine import Routines, family, routine
+from ...passes.routine import Routines, family, routine
 from ..group import COMPLETE, TABULATED
 from ..points import NAF_WINDOW
 from .frobenius import INTERLEAVE
@@ -49,15 +51,17 @@ class Scalar(NamedTuple):
     digits: Ref
     length: int
     system: str
-    tables: list[Ref]  # by residue, for each centre
+    tables: list[Place]  # by residue, for each centre
 
 
 class Naf(Routines):
+    vartime = True
+
     def __init__(
         self, regular: Regular, multiples: Multiples, batches: Batches, system: str, sides: int
     ) -> None:
         self.regular, context = regular, regular.context
-        super().__init__(f"ec_{{}}_{system.replace('-', '_')}_{sides}_vartime")
+        super().__init__(f"ec_{{}}_{system.replace('-', '_')}_{sides}")
         self.context, self.group, self.multiples = context, multiples.group, multiples
         self.batches, self.system, self.sides = batches, SYSTEMS[system], sides
         self.width = int(context.decisions[NAF_WINDOW])
@@ -73,42 +77,42 @@ class Naf(Routines):
     @family
     def mul(self, b: Builder, with_generator: str) -> None:
         """r = kP, or with an l, kG + lP, by the tau-adic NAF (Solinas, 2000)."""
-        group, r = self.group, b.output("r", self.group.size)
+        group, r = self.group, self.group.point.output(b)
         ks = [self.context.scalar(b, name) for name in ("kl" if with_generator else "k")]
-        p = b.input("p", group.size)
+        p = group.point.input(b, "p")
 
         def give_up(failed: Value) -> None:
             if not self.exact:
                 with b.when(failed):
                     b.step("These formulas met an exception; the complete ones have none.")
-                    self.regular.mul(with_generator)(r, *ks, p)
+                    r.value = self.regular.mul(with_generator)(*ks, p)
                     b.returns()
 
         scalars = [self._own(b, ks[-1], p)]
         give_up(self._has_identity(b, scalars[0].tables[0]))
         if with_generator:
             scalars.append(self._generator(b, ks[0]))
-        halves = [group.new(b, "half") for _ in range(self.sides)]
+        halves = [group.point.array(b, "half") for _ in range(self.sides)]
         for side, half in enumerate(halves):
             failed = self._side(b, half, scalars, side)
             give_up(failed.get())
-        (group.add if self.sides == 2 else group.copy)(r, *halves)
+        r.value = reduce(group.add, (half.value for half in halves))
 
     @routine
     def half(self, b: Builder) -> None:
         """r = the part of kP that tau gives, or with `side` the part that its inverse gives."""
         group = self.group
-        r, k, p = b.output("r", group.size), self.context.scalar(b, "k"), b.input("p", group.size)
+        r, k, p = group.point.output(b), self.context.scalar(b, "k"), group.point.input(b, "p")
         chosen, scalar = b.argument("side", secret=False), self._own(b, k, p)
         for side, condition in enumerate((chosen.equals(0), chosen)):
             with b.when(condition):
                 self._side(b, r, [scalar], side)
 
-    def _own(self, b: Builder, k: Ref, p: Ref) -> Scalar:
-        size = 2 * self.count * self.group.size_in(self.entry)
-        entries = b.local("entries", size * len(self.centres))
+    def _own(self, b: Builder, k: Ref, p: Point) -> Scalar:
+        size = 2 * self.count
+        entries = self.group.points(self.entry).array(b, "entries", size * len(self.centres))
         self.tables(entries, p)
-        tables = [entries + j * size for j in range(len(self.centres))]
+        tables = [entries.item(j * size) for j in range(len(self.centres))]
         return Scalar(*self._digits(b, k, self.width), self.entry, tables)
 
     def _generator(self, b: Builder, k: Ref) -> Scalar:
@@ -124,7 +128,8 @@ class Naf(Routines):
                 self.group.field.in_lanes([base.hold(system, p)]) for p in points
             )
             doc = f"alpha_u tau^{power} G in {system} coordinates, by residue."
-            tables.append(table(f"generator_{system}_w{width}_{power}", tuple(words), doc))
+            entries = table(f"generator_{system}_w{width}_{power}", tuple(words), doc)
+            tables.append(self.group.points(system).at(entries))
         return Scalar(*self._digits(b, k, width), system, tables)
 
     def _digits(self, b: Builder, k: Ref, width: int) -> tuple[Ref, int]:
@@ -136,36 +141,32 @@ class Naf(Routines):
     @routine
     def tables(self, b: Builder) -> None:
         """For each centre, alpha_u p in the order of the residues u."""
-        group, field, count = self.group, self.group.field, self.count
-        entries, size = b.output("entries"), group.size_in(self.entry)
-        points = group.new(b, "points", count) if self.system.normalise else entries
-        group.copy(points, b.input("p", group.size))
+        group, count = self.group, self.count
+        entries = group.points(self.entry).output(b, "entries", 0)
+        points = group.point.array(b, "points", count) if self.system.normalise else entries
+        points[0] = group.point.input(b, "p")
         if count > 1:
             self.multiples.multiples(self.width)(points)
         if self.system.normalise:
-            inverses = field.new(b, "inverses", count)
-            divisor = formula(self.system.normalise).divisor * field.size
+            inverses = group.field.element.array(b, "inverses", count)
             with b.loop(count) as i:
-                field.copy(inverses + i * field.size, points + i * group.size + divisor)
+                inverses[i] = points[i][formula(self.system.normalise).divisor]
             self.batches.inv(inverses, inverses, count)
             with b.loop(count) as i:
-                normalise = group.law(self.system.normalise)
-                normalise(entries + i * size, points + i * group.size, inverses + i * field.size)
+                entries[i] = group.law(self.system.normalise)(points[i], inverses[i])
         for j in range(len(self.centres)):
-            first = entries + 2 * j * count * size
+            own = entries.item(2 * j * count)
             if j:
                 jump = group.jump(self.entry, self.centres.step, "vartime")
-                jump(first, entries + 2 * (j - 1) * count * size, count)
+                jump(own, entries.item(2 * (j - 1) * count), count)
             with b.loop(count) as i:
-                negate = group.law(f"{self.entry}_negate")
-                negate(first + (2 * count - 1 - i) * size, first + i * size)
+                own[2 * count - 1 - i] = group.negate(own[i])
 
-    def _has_identity(self, b: Builder, entries: Ref) -> Value:
+    def _has_identity(self, b: Builder, entries: Place) -> Value:
         """Normalising the identity gives x = 0, which no other entry has."""
         found = b.variable("found", b.const(0))
         with b.loop(self.count) as i:
-            x = entries + i * self.group.size_in(self.entry)
-            found.set(found.get() | self.group.field.is_zero(b, x))
+            found.set(found.get() | entries[i][0].vanishes())
         return found.get()
 
     def _rows(self, centre: int, side: int, length: int) -> list[tuple[int, range]]:
@@ -183,7 +184,7 @@ class Naf(Routines):
         below = (origin - 1) // span * span + reach
         return [(origin, range(max(1, origin - length + 1), origin - below + 1))]
 
-    def _side(self, b: Builder, r: Ref, scalars: list[Scalar], side: int) -> Variable:
+    def _side(self, b: Builder, r: Place, scalars: list[Scalar], side: int) -> Variable:
         """Returns whether an incomplete addition met an exception."""
         group, name = self.group, self.system.total
         streams = [
@@ -194,7 +195,10 @@ class Naf(Routines):
             if rows
         ]
         top = max((rows.stop for *_, rows in streams), default=0)
-        run, total = group.run("sqrt" if side else "sqr", name), group.new(b, "total", 1, name)
+        run, total = (
+            group.run("sqrt" if side else "sqr", name),
+            group.points(name).array(b, "total"),
+        )
         owed, begun = (b.variable(v, b.const(0)) for v in ("owed", "begun"))
         with b.loop(top) as i:
             row = top - 1 - i
@@ -202,22 +206,22 @@ class Naf(Routines):
             for scalar, entries, origin, rows in streams:
                 with b.when((row - rows.start).below(len(rows))):
                     digit = b.load(scalar.digits + (origin - row if side else row + origin))
-                    entry = entries + (digit >> 1) * group.size_in(scalar.system)
                     with b.when(digit & 1):
+                        entry = entries[digit >> 1]
                         with b.when(begun.get()):
                             run(total, owed.get())
-                            self._add(scalar.system)(total, total, entry)
+                            total.update(self._add(scalar.system)(total.value, entry))
                         with b.when(begun.get() ^ 1):
                             lift = scalar.system != COMPLETE
-                            (group.law(f"{name}_lift") if lift else group.copy)(total, entry)
+                            total.value = group.law(f"{name}_lift")(entry) if lift else entry
                         owed.set(b.const(0))
                         begun.set(b.const(1))
-        group.identity(r)
+        r.value = group.identity(b)
         failed = b.variable("failed", b.const(0))
         with b.when(begun.get()):
-            failed.set(group.field.is_zero(b, group.parts(total, name)[2]))
+            failed.set(total.value[2].vanishes())
             run(total, owed.get())
-            (group.copy if self.exact else group.law(f"{name}_to_complete"))(r, total)
+            r.value = total.value if self.exact else group.law(f"{name}_to_complete")(total.value)
         return failed
 
     def _add(self, system: str) -> Function:

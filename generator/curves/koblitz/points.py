@@ -6,7 +6,7 @@ from ...algebra import tau
 from ...algebra.digits import Expansion
 from ...ir.builder import Builder
 from ...ir.nodes import Function, table
-from ...ir.routine import routine
+from ...passes.routine import routine
 from ..binary_encoding import BinaryEncoding
 from ..points import Points
 from .frobenius import INTERLEAVE, FrobeniusGroup
@@ -55,25 +55,20 @@ class Koblitz(Points[FrobeniusGroup]):
     def in_subgroup(self, b: Builder) -> None:
         """Returns a mask: whether delta p is the identity, which is so in the subgroup alone."""
         group, mu = self.narrow, tau.trace_of(self.narrow.a)
-        p, signed, total = (
-            b.input("p", group.size),
-            group.new(b, "both_signs", 2),
-            group.new(b, "total"),
-        )
+        p, total = group.point.input(b, "p"), group.point.array(b, "total")
+        signed = group.point.array(b, "both_signs", 2)
         delta = tau.annihilator(mu, self.context.degree, self.context.curve.order)
         residues = list(Expansion(mu, 2, regular=False).residues(delta))
         digits = table("delta", tuple(reversed(residues)), "The NAF of delta, modulo 4.", 8)
-        group.copy(signed, p)
-        group.law("complete_negate")(signed + group.size, p)
-        group.identity(total)
+        signed[0], signed[1], total.value = p, group.negate(p), group.identity(b)
         with b.loop(len(residues)) as i:
-            group.tau(total, total)
+            total.value = group.tau(total.value)
             digit = b.load(digits + i)
             with b.when(digit & 1):
-                group.add(total, total, signed + (digit >> 1) * group.size)
+                total.value = group.add(total.value, signed[digit >> 1])
         b.step("Outside the subgroup an addition can fail; S is then 0 from there on.")
-        x, s, *_ = group.parts(total)
-        b.returns(group.field.is_zero(b, x) & (group.field.is_zero(b, s) ^ -1))
+        x, s, *_ = total.value
+        b.returns(x.vanishes() & (s.vanishes() ^ -1))
 
     def _loop(self, loop: str) -> Regular | Naf:
         return (

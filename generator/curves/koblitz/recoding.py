@@ -7,7 +7,7 @@ from ...algebra.digits import Expansion
 from ...algebra.tau import Tau
 from ...ir.builder import Builder
 from ...ir.nodes import WORD, Function, Ref, Value, table
-from ...ir.routine import Routines, family
+from ...passes.routine import Routines, family
 from ...spec.model import Curve
 from ..integers import Integer, combine
 
@@ -21,7 +21,8 @@ class Recoder(Routines):
     def __init__(
         self, curve: Curve, degree: int, width: int, regular: bool, limb_bits: int
     ) -> None:
-        super().__init__(f"{{}}_w{width}{'' if regular else '_vartime'}")
+        super().__init__(f"{{}}_w{width}")
+        self.vartime = not regular
         mu = tau.trace_of(curve.a)
         self.curve, self.width = curve, width
         self.expansion = expansion = Expansion(mu, width, regular)

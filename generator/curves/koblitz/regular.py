@@ -3,8 +3,9 @@
 from itertools import chain, pairwise
 
 from ...ir.builder import Builder
+from ...ir.elements import Place
 from ...ir.nodes import Ref, table
-from ...ir.routine import Routines, family, routine
+from ...passes.routine import Routines, family, routine
 from ..context import Context
 from ..fold import Fold
 from ..group import COMPLETE, TABULATED
@@ -27,33 +28,33 @@ class Regular(Routines):
     @family
     def mul(self, b: Builder, with_generator: str) -> None:
         """r = kP, or with an l, kG + lP. Each lane takes a segment of {self.steps} digits."""
-        wide, r = self.wide, b.output("r", self.wide.words)
+        wide, point = self.wide, self.context.narrow.point
+        r = point.output(b)
         scalars = [self.context.scalar(b, name) for name in ("kl" if with_generator else "k")]
         digits = [self.horner.digits(b, k, self.steps, self.lanes) for k in scalars[::-1]]
-        entries = wide.new(b, "entries", self.registers * len(self.starts))
-        total = wide.new(b, "total")
-        self.tables(entries, b.input("p", wide.words))
-        self.segments(with_generator)(total, entries, *digits)
-        self.fold(r, total)
+        entries = wide.point.array(b, "entries", self.registers * len(self.starts))
+        total = wide.point.array(b, "total")
+        self.tables(entries, point.input(b, "p"))
+        total.value = self.segments(with_generator)(entries, *digits)
+        r.value = self.fold(total)
 
     @routine
     def tables(self, b: Builder) -> None:
         """The multiples of p that `segments` takes."""
-        wide = self.wide
-        entries = b.output("entries", wide.size * self.registers * len(self.starts))
-        p = b.input("p", wide.words)
+        entries = self.wide.point.output(b, "entries", self.registers * len(self.starts))
+        p = self.context.narrow.point.input(b, "p")
         if self.lanes > 1:
             self.multiples.multiples_across(self.width)(entries, p)
         else:
-            wide.copy(entries, p)
+            entries[0] = p
             self.multiples.multiples(self.width)(entries)
         self._jump(entries, self.starts, self.registers)
 
     @family
     def segments(self, b: Builder, with_generator: str) -> None:
         """r = the sum that each lane's digits stand for."""
-        r, count = b.output("r", self.wide.size), self.steps * self.lanes
-        entries = b.input("entries", self.wide.size * self.registers * len(self.starts))
+        r, count = self.wide.point.output(b), self.steps * self.lanes
+        entries = self.wide.point.inputs(b, "entries", self.registers * len(self.starts))
         own = self._tables(entries, self.starts, self.registers)
         streams = self._streams(COMPLETE, own, b.input("digits", count), self.starts, self.spacing)
         if with_generator:
@@ -66,17 +67,20 @@ class Regular(Routines):
     def mul_lanes(self, b: Builder) -> None:
         """r[i] = k[i] P[i] for i < {self.lanes}, with a scalar in each lane."""
         wide, lanes, recoder = self.wide, self.lanes, self.horner.recoder
-        r, ks, ps = b.output("r", wide.size), b.input("ks", 0, 8), b.input("ps", wide.size)
+        r, ks, p = wide.public_operands(b)
         count, size = recoder.length, 1 << self.width - 2
         starts = self._interleave("batches", count, size)
+        entries, total = (
+            wide.point.array(b, "entries", size * len(starts)),
+            wide.point.array(b, "total"),
+        )
+        entries[0] = p
         digits = self.horner.own_digits(b, ks)
-        entries, total = wide.new(b, "entries", size * len(starts)), wide.new(b, "total")
-        wide.layout.gather(wide.words)(entries, ps)
         self.multiples.multiples(self.width)(entries)
         self._jump(entries, starts, size)
         tables = self._tables(entries, starts, size)
         self.horner.sum(b, total, self._streams(COMPLETE, tables, digits, starts, lanes))
-        wide.layout.scatter(wide.words)(r, total)
+        wide.give(r, total.value)
 
     def _interleave(self, use: str, digits: int, entries: int) -> range:
         """The first digit that each table serves (Aranha and others, 2012)."""
@@ -88,10 +92,10 @@ class Regular(Routines):
         ways = int(self.context.decisions.cheapest(INTERLEAVE, use, cost))
         return range(0, digits, -(-digits // ways))
 
-    def _tables(self, entries: Ref, starts: range, size: int) -> list[Ref]:
-        return [entries + j * size * self.wide.size for j in range(len(starts))]
+    def _tables(self, entries: Place, starts: range, size: int) -> list[Ref]:
+        return [entries.item(j * size) for j in range(len(starts))]
 
-    def _jump(self, entries: Ref, starts: range, size: int) -> None:
+    def _jump(self, entries: Place, starts: range, size: int) -> None:
         for before, after in pairwise(self._tables(entries, starts, size)):
             self.wide.jump(COMPLETE, (self.width - 1) * starts.step, "")(after, before, size)
 

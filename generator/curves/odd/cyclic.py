@@ -13,16 +13,18 @@ from ...algebra import cyclic, phi
 from ...fields.extension.field import ExtensionField
 from ...ir.builder import Builder
 from ...ir.nodes import Ref, table
-from ...ir.routine import Routines, routine
+from ...passes.routine import Routines, routine
 from ..context import Context
 from .recoding import phi_digits
 
 
 class Cyclic(Routines):
+    vartime = True
+
     def __init__(
         self, context: Context, field: ExtensionField, lattice: phi.Lattice, plain: bool
     ) -> None:
-        super().__init__("ec_{}_vartime")
+        super().__init__("ec_{}")
         self.context, self.group, self.field, self.lattice = context, context.narrow, field, lattice
         self.m, self.offset = lattice.degree, lattice.bound(odd=False)
         self.bits, self.radix = (2 * self.offset).bit_length(), field.layout.target.limb_bits
@@ -35,15 +37,15 @@ class Cyclic(Routines):
     def mul(self, b: Builder) -> None:
         """r = kP, by Kobayashi, Hoshino and Aoki's cyclic window, on patterns {self.patterns}."""
         group, m = self.group, self.m
-        r, k, p = b.output("r", group.size), self.context.scalar(b, "k"), b.input("p", group.size)
-        digits, term = b.local("digits", m * self.limbs), group.new(b, "term")
-        entries = group.new(b, "entries", len(self.patterns))
+        r, k, p = group.point.output(b), self.context.scalar(b, "k"), group.point.input(b, "p")
+        digits, term = b.local("digits", m * self.limbs), group.point.array(b, "term")
+        entries = group.point.array(b, "entries", len(self.patterns))
         listed = cyclic.trials(m, len(self.patterns))
         doc = "Each rotated pattern, its number and its rotation."
         trials = table(f"trials_{len(self.patterns)}", tuple(chain(*listed)), doc)
         self.recode(digits, k)
         self.tables(entries, p)
-        group.identity(r)
+        r.value = group.identity(b)
         begun = b.variable("begun", b.const(0))
         with b.loop(self.bits) as i:
             with b.when(begun.get()):
@@ -58,11 +60,11 @@ class Cyclic(Routines):
                 mask = b.load(trials + at)
                 with b.when((mask ^ mask & rest.get()).below(1)):
                     rest.set(rest.get() ^ mask)
-                    entry = entries + b.load(trials + at + 1) * group.size
-                    self.rotate(term, entry, b.load(trials + at + 2))
+                    entry = entries[b.load(trials + at + 1)]
+                    term.value = self.rotate(entry, b.load(trials + at + 2))
                     with b.when(heavy):
-                        group.law("complete_negate")(term, term)
-                    group.add(r, r, term)
+                        term.value = group.negate(term.value)
+                    r.value = group.add(r.value, term.value)
                     begun.set(b.const(1))
 
     @routine
@@ -78,28 +80,25 @@ class Cyclic(Routines):
     @routine
     def tables(self, b: Builder) -> None:
         """Each pattern's point is a rotation of an earlier one, plus a conjugate of p."""
-        group, size = self.group, self.group.size
-        entries, p = b.output("entries", size * len(self.patterns)), b.input("p", size)
-        conjugate = group.new(b, "conjugate")
-        group.copy(entries, p)
+        group, entries = self.group, self.group.point.output(b, "entries", len(self.patterns))
+        entries[0] = group.point.input(b, "p")
         for number, pattern in enumerate(self.patterns[1:], 1):
-            top, entry = pattern.bit_length() - 1, entries + number * size
+            top = pattern.bit_length() - 1
             earlier, turn = next(
                 (i, j)
                 for i, j in product(range(number), range(self.m))
                 if cyclic.rotate(self.patterns[i], j, self.m) == pattern ^ 1 << top
             )
-            self.rotate(entry, entries + earlier * size, turn)
-            self.rotate(conjugate, p, top)
-            group.add(entry, entry, conjugate)
+            entries[number] = group.add(
+                self.rotate(entries[earlier], turn), self.rotate(entries[0], top)
+            )
 
     @routine
     def rotate(self, b: Builder) -> None:
         """r = phi^n(p). In a prime degree, that only scales each coefficient."""
-        r, p = b.output("r", self.group.size), b.input("p", self.group.size)
+        r, p = self.group.point.output(b), self.group.point.input(b, "p")
         factors = self._factors + b.argument("n", secret=False) * self.field.size
-        for to, origin in zip(self.group.parts(r), self.group.parts(p), strict=True):
-            self.field.times_each(to, origin, factors)
+        r.value = r.type.pack(*(self.field.times_each(part, factors) for part in p))
 
     @property
     def _factors(self) -> Ref:

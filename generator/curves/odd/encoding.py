@@ -1,45 +1,35 @@
 """What SEC 1 leaves to the field, in odd characteristic: the sign of y stands for y."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ...fields.extension.elements import ExtensionElements
-from ...ir.builder import Builder
-from ...ir.nodes import Ref, Value
+from ...ir.elements import Element, Point, choose
+from ...ir.nodes import Value
 from ..encoding import Encoding
 
 
 class OddEncoding(Encoding[ExtensionElements]):
     affine_values = "X3_Y3"
 
-    def tag_bit(self, values: list[Ref]) -> Value:
+    def tag_bit(self, values: Sequence[Element]) -> Value:
         sign: Value = self.elements.sign(values[1])
         return sign
 
-    def given_bit(self, x: Ref, y: Ref, spare: Ref) -> Value:
+    def given_bit(self, x: Element, y: Element) -> Value:
         return self.tag_bit([x, y])
 
-    def decompress(self, b: Builder, x: Ref, y: Ref, spare: Ref, bit: Value) -> Value:
-        field = self.elements.field
-        self._cubic(spare, x)
-        exists: Value = self.elements.sqrt(y, spare)
-        field.neg(spare, y)
-        field.select(b, y, field.layout.splat(bit.equals(1)), spare, y)
-        return exists
+    def decompress(self, x: Element, bit: Value) -> tuple[Element, Value]:
+        root = x.type.array(x.builder, "root")
+        exists = self.elements.sqrt(root, self._cubic(x))
+        return choose(bit.equals(1), -root.value, root.value), exists
 
-    def is_on_curve(self, b: Builder, affine: Ref, spare: Ref) -> Value:
-        (x, y), field = self.group.parts(affine, "affine"), self.elements.field
-        square = field.new(b, "square")
-        self._cubic(spare, x)
-        field.sqr(square, y)
-        field.sub(spare, spare, square)
-        return field.is_zero(b, spare)
+    def is_on_curve(self, affine: Point) -> Value:
+        x, y = affine
+        return (self._cubic(x) - y**2).vanishes()
 
-    def has_prime_order(self, b: Builder, affine: Ref, point: Ref, spare: Ref) -> Value:
-        test: Callable[[Ref], Value] = self.in_subgroup()
-        return test(point) if self.context.curve.cofactor > 1 else b.const(1)
+    def has_prime_order(self, affine: Point, point: Point) -> Value:
+        test: Callable[[Point], Value] = self.in_subgroup()
+        return test(point) if self.context.curve.cofactor > 1 else point.builder.const(1)
 
-    def _cubic(self, r: Ref, x: Ref) -> None:
-        field, curve = self.field, self.context.curve
-        field.sqr(r, x)
-        field.add(r, r, field.fixed(curve.a))
-        field.mul_add(r, r, x, field.fixed(curve.b))
+    def _cubic(self, x: Element) -> Element:
+        return (x**2 + self.context.curve.a) * x + self.context.curve.b

@@ -1,7 +1,7 @@
 """Projective coordinates, under the names that the shared loops ask for."""
 
 from ...ir.builder import Builder
-from ...ir.routine import routine
+from ...passes.routine import routine
 from ..group import COMPLETE, TABULATED, Group
 
 

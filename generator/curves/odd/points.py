@@ -5,14 +5,14 @@ from functools import cached_property
 from ...algebra.phi import Lattice
 from ...choices import Choice, Site, on_curves
 from ...fields.extension.field import ExtensionField
+from ...fields.field import LAZY
 from ...ir.builder import Builder
 from ...ir.nodes import Function
-from ...ir.routine import routine
+from ...passes.routine import routine
 from ...spec.model import OddCurve, Spec
 from ..context import order_table
 from ..doubling import Doubling
 from ..fixed_base import BASE_TABLE
-from ..group import LAZY
 from ..horner import WINDOW, Horner
 from ..window import Window
 from .cyclic import Cyclic
@@ -76,18 +76,17 @@ class Odd(Doubling[ProjectiveGroup]):
     def in_subgroup(self, b: Builder) -> None:
         """Returns a mask: whether what sends the subgroup alone to the identity sends p there."""
         group, lattice, order = self.narrow, self._lattice, self.context.curve.order
-        p, total = b.input("p", group.size), group.new(b, "total")
+        p, total = group.point.input(b, "p"), group.point.array(b, "total")
         if lattice and _is_cyclic(self.decisions.site) and lattice.norm == order:
             b.step("That is the sum of the conjugates.")
-            group.copy(total, p)
+            total.value = p
             with b.loop(lattice.rank):
-                group.phi(total, total)
-                group.add(total, total, p)
+                total.value = group.add(group.phi(total.value), p)
         else:
-            self.once(self._window, group, "window").window(total, order_table(order), p)
+            total.value = self.once(self._window, group, "window").window(order_table(order), p)
         b.step("Outside the subgroup an addition can fail; Y is then 0 from there on.")
-        _, y, z = group.parts(total)
-        b.returns(group.field.is_zero(b, z) & (group.field.is_zero(b, y) ^ -1))
+        _, y, z = total.value
+        b.returns(z.vanishes() & (y.vanishes() ^ -1))
 
     def _window(self, group: ProjectiveGroup, method: str) -> Window:
         if method == "window":

@@ -3,7 +3,7 @@
 from ...algebra.phi import GUARD_BITS, Lattice
 from ...ir.builder import Builder
 from ...ir.nodes import Function, Ref
-from ...ir.routine import Routines, routine
+from ...passes.routine import Routines, routine
 from ...spec.model import Curve
 from ..integers import Integer, combine
 from ..window import store_odd_digits

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ...ir.nodes import Value
-from ...ir.semantics import from_bytes
+from ...ir.words import from_bytes
 from .poly import ones
 
 ByteMap = Callable[[int], int]  # linear over GF(2)

@@ -5,7 +5,7 @@ from functools import cached_property
 from ...algebra import gf2
 from ...ir.builder import Builder
 from ...ir.nodes import WORD, Function
-from ...ir.routine import routine
+from ...passes.routine import routine
 from .field import BinaryField
 from .multiply import multiply_words
 from .poly import Poly, Word, parity
@@ -22,7 +22,7 @@ class CompactField(BinaryField):
     @routine
     def sqrt(self, b: Builder) -> None:
         """r = the square root of a."""
-        self.sqr_times(*self.operands(b, "a"), self.degree - 1)
+        self.sqr_times(*self.claiming(b, "sqrt", "a"), self.degree - 1)
 
     def scale(self, factor: int) -> None:
         return None
@@ -36,19 +36,14 @@ class CompactField(BinaryField):
     @routine
     def solve_by_loop(self, b: Builder) -> None:
         """r^2 + r = a, and r's encoding ends in 0, provided that a has trace 0 (IEEE 1363)."""
-        (r, a), (root, w, term) = self.operands(b, "a"), (self.new(b, name) for name in "zwx")
+        (r, a), (root, w) = self.operands(b, "a"), (self.element.array(b, name) for name in "zw")
         of_trace_one = 1 << gf2.exponents(self.trace_mask)[-1]
-        self.constant(0)(root)
-        self.copy(w, a)
+        root.value, w.value = self.element.constant(b, 0), a.value
         with b.loop(self.degree - 1):
-            self.sqr(root, root)
-            self.sqr(w, w)
-            if of_trace_one > 1:
-                self.mul(term, w, self.fixed(of_trace_one))
-            self.add(root, root, term if of_trace_one > 1 else w)
-            self.add(w, w, a)
+            root.value = root.value**2 + (w_squared := w.value**2) * of_trace_one
+            w.value = w_squared + a.value
         b.store(root, b.load(root) ^ parity(b, root, self.basis.constant_term))
-        self.copy(r, root)
+        r.value = root.value
 
 
 class CompactWordField(CompactField):
@@ -57,7 +52,7 @@ class CompactWordField(CompactField):
     @routine
     def mul(self, b: Builder) -> None:
         """r = a*b."""
-        (r, x, y), product = self.operands(b, "ab"), self.new(b, "product", 2)
+        (r, x, y), product = self.claiming(b, "mul", "ab"), b.local("product", 2 * self.size)
         with b.loop(2 * self.words) as i:
             b.store(product + i, b.const(0))
         with b.loop(self.words) as i, b.loop(self.words) as j:
@@ -69,7 +64,7 @@ class CompactWordField(CompactField):
     @routine
     def sqr(self, b: Builder) -> None:
         """r = a^2."""
-        (r, a), product = self.operands(b, "a"), self.new(b, "product", 2)
+        (r, a), product = self.claiming(b, "sqr", "a"), b.local("product", 2 * self.size)
         with b.loop(self.words) as i:
             word = Poly(b, self.layout).with_limbs(WORD.ones, [b.load(a + i)])
             square(word, "masks").store(product + i * 2, 2)
@@ -79,13 +74,13 @@ class CompactWordField(CompactField):
     def sqr_times(self, b: Builder) -> None:
         """r = a^(2^n)."""
         (r, a), n = self.operands(b, "a"), b.argument("n", secret=False)
-        self.copy(r, a)
+        r.value = a.value
         with b.loop(n):
-            self.sqr(r, r)
+            r.value **= 2
 
     @routine
     def reduce(self, b: Builder) -> None:
         """r = a product modulo the field's polynomial."""
-        r, product = b.output("r", self.size), b.input("product", 2 * self.size)
+        [r], product = self.claiming(b, "reduce", ""), b.input("product", 2 * self.size)
         whole = Poly.load(b, self.layout, product, 2 * self.degree - 1)
         self._reduced(whole, self.product_reducer).store(r, self.words)

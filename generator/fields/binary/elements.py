@@ -2,8 +2,9 @@
 
 from ...ir.builder import Builder
 from ...ir.bytes import read_big_endian, write_big_endian
+from ...ir.elements import choose
 from ...ir.nodes import Function, Ref
-from ...ir.routine import routine
+from ...passes.routine import routine
 from ..field import Elements
 from .field import BinaryField
 from .poly import ones, parity
@@ -61,16 +62,15 @@ class BinaryElements(Elements):
         field = self.field
         r, a = field.operands(b, "a")
         solvable = self.trace(a).equals(0)
-        field.solve(r, a)
-        field.write(b, r, [limb & field.layout.splat(solvable) for limb in field.read(b, r)])
+        r.value = choose(solvable, field.solve(a.value), field.element.constant(b, 0))
         b.returns(solvable & 1)
 
     def _parity(self, b: Builder, mask: int) -> None:
-        b.returns(parity(b, b.input("a", self.field.size), mask))
+        b.returns(parity(b, self.field.element.inputs(b, "a", 1), mask))
 
     def _read(self, b: Builder, change: str) -> None:
         """`change` names a matrix of the basis, if one is needed."""
-        r, data = b.output("r", self.field.size), b.input("in", self.byte_length, 8)
+        r, data = self.field.element.output(b), b.input("in", self.byte_length, 8)
         words = read_big_endian(b, data, self.byte_length)
         valid = (words[-1] & ~ones((self.field.degree - 1) % 64 + 1)).equals(0)
         for i, word in enumerate(words):
@@ -80,9 +80,9 @@ class BinaryElements(Elements):
         b.returns(valid & 1)
 
     def _write(self, b: Builder, change: str) -> None:
-        out, a = b.output("out", self.byte_length, 8), b.input("a", self.field.size)
+        out, a = b.output("out", self.byte_length, 8), self.field.element.inputs(b, "a", 1)
         if change:
-            a, held = self.field.new(b, "converted"), a
+            a, held = self.field.element.array(b, "converted"), a
             self._convert(a, held, change)
         write_big_endian(b, out, self.byte_length, [b.load(a + i) for i in range(self.field.size)])
 

@@ -11,7 +11,8 @@ from ...algebra.chains import Chain, shortest_chains
 from ...choices import AUTO, Choice, Decisions, always
 from ...ir.builder import Builder
 from ...ir.nodes import Function, Ref, Value
-from ...ir.routine import family, routine
+from ...passes import finish
+from ...passes.routine import family, routine
 from ..field import Field
 from ..layout import Layout
 from .basis import Basis
@@ -35,11 +36,10 @@ SPARSE_TERMS = 8  # terms of a constant up to which shifts beat a product
 
 class BinaryField(Field):
     def __init__(self, decisions: Decisions, layout: Layout, wide: Layout) -> None:
-        self.decisions = decisions
         self.basis = Basis(decisions.site.spec.binary, decisions.site.spec.working_modulus)
         self.residues = gf2.Residues(decisions.site.spec.working_modulus)
         self.degree = self.residues.degree
-        super().__init__(layout, (self.degree + 63) // 64)
+        super().__init__(decisions, layout, (self.degree + 63) // 64)
         self.matrices = Matrices(self, self.degree, wide)
         self.converter = self  # the field whose layout applies a matrix best
 
@@ -80,7 +80,7 @@ class BinaryField(Field):
             r, x, y = self.operands(b, "ab")
             result = kernel(self.load(b, x), self.load(b, y), option)
             result.store(r, result.degree // 64 + 1)
-            return self.cycles(b.finish())
+            return self.cycles(finish(b))
 
         return self.decisions.cheapest(choice, f"{use}{self.layout.tag.replace('_', ' ')}", cost)
 
@@ -92,31 +92,31 @@ class BinaryField(Field):
     @routine
     def add(self, b: Builder) -> None:
         """r = a + b."""
-        r, x, y = self.operands(b, "ab")
+        r, x, y = self.claiming(b, "add", "ab")
         (self.load(b, x) ^ self.load(b, y)).store(r, self.words)
 
     @routine
     def mul(self, b: Builder) -> None:
         """r = a*b."""
-        r, *factors = self.operands(b, "ab")
+        r, *factors = self.claiming(b, "mul", "ab")
         self._dot([self.load(b, factor) for factor in factors]).store(r, self.words)
 
     @routine
     def mul2(self, b: Builder) -> None:
         """r = a*b + c*d, with one reduction."""
-        r, *factors = self.operands(b, "abcd")
+        r, *factors = self.claiming(b, "mul2", "abcd")
         self._dot([self.load(b, factor) for factor in factors]).store(r, self.words)
 
     @routine
     def sqr(self, b: Builder) -> None:
         """r = a^2."""
-        r, a = self.operands(b, "a")
+        r, a = self.claiming(b, "sqr", "a")
         self._square(self.load(b, a)).store(r, self.words)
 
     @routine
     def sqr_times(self, b: Builder) -> None:
         """r = a^(2^n)."""
-        (r, a), n = self.operands(b, "a"), b.argument("n", secret=False)
+        (r, a), n = self.claiming(b, "squarings", "a"), b.argument("n", secret=False)
         limbs = [b.variable("limb", limb) for limb in self.read(b, a)]
         with b.loop(n):
             current = [variable.get() for variable in limbs]
@@ -127,7 +127,7 @@ class BinaryField(Field):
     @routine
     def sqrt(self, b: Builder) -> None:
         """r = the square root of a."""
-        r, a = self.operands(b, "a")
+        r, a = self.claiming(b, "sqrt", "a")
         x = self.load(b, a)
         b.step("a = even^2 + z odd^2.", "half")
         even, odd = split_by_parity(x)
@@ -142,7 +142,7 @@ class BinaryField(Field):
     @family
     def times(self, b: Builder, factor: int) -> None:
         """r = {0:#x} a."""
-        r, a = self.operands(b, "a")
+        r, a = self.claiming(b, "scale", "a", factor)
         self._reduced(_times(self.load(b, a), factor), self.product_reducer).store(r, self.words)
 
     def combine(self, operator: str, x: int, y: int) -> int:
@@ -183,31 +183,33 @@ class BinaryField(Field):
     @family
     def squares(self, b: Builder, power: int) -> None:
         """r = a^(2^{0})."""
-        self.sqr_times(*self.operands(b, "a"), power)
+        self.sqr_times(*self.claiming(b, "frobenius", "a", power), power)
 
     @family
     def frobenius_matrix(self, b: Builder, power: int) -> None:
         """r = a^(2^{0})."""
         matrix = self.matrices.encode(*self._frobenius_matrix(power))
-        self.matrices.constant_time(*self.operands(b, "a"), matrix)
+        self.matrices.constant_time(*self.claiming(b, "frobenius", "a", power), matrix)
 
     @family
     def frobenius_vartime(self, b: Builder, power: int) -> None:
         """r = a^(2^{0}), by tables as Bos, Kleinjung, Niederhagen and Schwabe do (2010)."""
         entries = self.matrices.encode_windows(*self._frobenius_matrix(power))
-        self.matrices.map_windows_vartime(*self.operands(b, "a"), entries)
+        b.variable_time()
+        self.matrices.map_windows_vartime(*self.claiming(b, "frobenius", "a", power), entries)
 
     @routine
     def solve(self, b: Builder) -> None:
         """r^2 + r = a, and r's encoding ends in 0, provided that a has trace 0."""
         matrix = self.matrices.encode(*self._solver)
-        self.matrices.constant_time(*self.operands(b, "a"), matrix)
+        self.matrices.constant_time(*self.claiming(b, "solve", "a"), matrix)
 
     @routine
     def solve_vartime(self, b: Builder) -> None:
         """r^2 + r = a, provided that a has trace 0."""
         entries = self.matrices.encode_windows(*self._solver)
-        self.matrices.map_windows_vartime(*self.operands(b, "a"), entries)
+        b.variable_time()
+        self.matrices.map_windows_vartime(*self.claiming(b, "solve", "a"), entries)
 
     @property
     def _solver(self) -> tuple[str, linear.Matrix, str]:
@@ -220,9 +222,11 @@ class BinaryField(Field):
     @family
     def inv(self, b: Builder, timing: str) -> None:
         """r = 1/a, or 0 for 0, by Itoh and Tsujii's method over the chain {self.chain}."""
+        if timing:
+            b.variable_time()
         r, a = self.operands(b, "a")
         b.step("power_e = a^(2^e - 1).")
-        self.sqr(r, self.chain_power(b, a, self.chain, bool(timing)))
+        r.value = self.chain_power(a.value, self.chain, bool(timing)) ** 2
 
     @cached_property
     def chain(self) -> Chain:

@@ -7,8 +7,8 @@ from itertools import chain
 from ...algebra.linear import Matrix, apply
 from ...ir.builder import Builder
 from ...ir.nodes import BLOCK, Function, Ref, Value, Variable, table, xor_into
-from ...ir.routine import Routines, routine
-from ...ir.semantics import from_bytes
+from ...ir.words import from_bytes
+from ...passes.routine import Routines, routine
 from ..field import Field
 from ..layout import Layout
 from .bytewise import bit_block
@@ -50,7 +50,7 @@ class Matrices(Routines):
     @routine
     def map_rows(self, b: Builder) -> None:
         """r = the sum of the rows that the coefficients of a select."""
-        (r, a), rows = self.field.operands(b, "a"), b.input("rows")
+        (r, a), rows = self._operands(b), b.input("rows")
         totals = self._totals(b)
 
         def scan(word: Value, count: int) -> None:
@@ -74,7 +74,8 @@ class Matrices(Routines):
     @routine
     def map_windows_vartime(self, b: Builder) -> None:
         """r = the sum of a table entry for each window of a."""
-        (r, a), entries = self.field.operands(b, "a"), b.input("entries")
+        b.variable_time()
+        (r, a), entries = self._operands(b), b.input("entries")
         totals = self._totals(b)
         stride = self.words << WINDOW
 
@@ -90,13 +91,13 @@ class Matrices(Routines):
     @routine
     def map_blocks(self, b: Builder) -> None:
         """r = a matrix times a, in every lane."""
-        (r, a), blocks = self.field.operands(b, "a"), b.input("blocks")
+        (r, a), blocks = self._operands(b), b.input("blocks")
         self.field.write(b, r, self._by_blocks(b, self.field.read(b, a), blocks))
 
     @routine
     def map_blocks_alone(self, b: Builder) -> None:
         """r = a matrix times a."""
-        (r, a), blocks = self.field.operands(b, "a"), b.input("blocks")
+        (r, a), blocks = self._operands(b), b.input("blocks")
         lanes = b.local("lanes", self.words * self.wide.lanes)
         image = self._by_blocks(b, self.wide.load_shared(b, a, self.words), blocks)
         self.wide.store(b, lanes, self.words, image)
@@ -125,6 +126,10 @@ class Matrices(Routines):
             wide.pick(x, (0, 2, 4, 6)) ^ wide.pick(x, (1, 3, 5, 7)) for x in sums[whole:]
         ]
         return [x.apply("permute_bytes", across) for x in sums]
+
+    def _operands(self, b: Builder) -> tuple[Ref, Ref]:
+        """They have no type, as a matrix may change the basis."""
+        return b.output("r", self.field.size), b.input("a", self.field.size)
 
     def _totals(self, b: Builder) -> list[Variable]:
         return [b.variable("total", zero) for zero in self.layout.constant(b, 0, self.words)]

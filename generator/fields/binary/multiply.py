@@ -12,6 +12,7 @@ from ...choices import AUTO, Choice, always
 from ...formulas import Formula, evaluate, formula
 from ...ir.builder import Builder
 from ...ir.nodes import DOUBLE, WORD, Function, Value
+from ...passes import finish
 from ..layout import Layout
 from .poly import Pair, Poly, Word, ones
 
@@ -79,7 +80,7 @@ def half_clmul() -> Function:
     xs, ys = ([word & (comb & ones(32)) for comb in combs] for word in (x, y))
     columns = (_sum(xs[i].apply("mul32", ys[(k - i) % 4]) for i in range(4)) for k in range(4))
     b.returns(_sum(column & comb for column, comb in zip(columns, combs, strict=True)))
-    return b.finish("The carry-less product of the low halves of two words.")
+    return finish(b, "The carry-less product of the low halves of two words.")
 
 
 @cache
@@ -96,7 +97,7 @@ def integer_clmul() -> Function:
         total ^= columns & (comb << 64 | comb)
     b.step("The top four bits of a, whose multiples of a comb do not overlap.", "top")
     b.returns(total ^ _sum(b.op("mul_wide", DOUBLE, x & 15 << 60, comb) for comb in ys))
-    return b.finish("The carry-less product of two words, from integer products.")
+    return finish(b, "The carry-less product of two words, from integer products.")
 
 
 def formulas_of(method: str) -> list[Formula]:

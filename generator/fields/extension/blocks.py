@@ -10,8 +10,8 @@ from ...algebra.extension import Extension
 from ...choices import Choice, Decisions, Site, always
 from ...ir.builder import Builder
 from ...ir.nodes import Function, Value
-from ...ir.routine import family
-from ...ir.semantics import from_bytes
+from ...ir.words import from_bytes
+from ...passes.routine import family
 from ..layout import Layout
 from .field import ExtensionField
 
@@ -51,7 +51,7 @@ class BlockField(ExtensionField):
     def conjugate(self, b: Builder, power: int) -> None:
         """r = a^(p^{0})."""
         factors = self.ring.element(factor for _, factor in self.ring.conjugation(power))
-        self.times_each(*self.operands(b, "a"), self.fixed(factors))
+        self.times_each(*self.claiming(b, "frobenius", "a", power), self.fixed(factors))
 
     def dot(self, terms: Sequence[tuple[list[Value], list[Value]]], method: str) -> list[Value]:
         b, m, zero = terms[0][0][0].builder, self.degree, self.prime.zero(terms[0][0][0].builder)

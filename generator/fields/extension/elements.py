@@ -2,8 +2,9 @@
 
 from ...ir.builder import Builder
 from ...ir.bytes import read_big_endian, write_big_endian
+from ...ir.elements import choose
 from ...ir.nodes import Function, Ref, Value
-from ...ir.routine import routine
+from ...passes.routine import routine
 from ..field import Elements
 from .field import ExtensionField
 
@@ -25,7 +26,7 @@ class ExtensionElements(Elements):
     @routine
     def from_bytes(self, b: Builder) -> None:
         """Reads r and returns 1, or makes it 0 and returns 0 if a coefficient is p or more."""
-        r, data = b.output("r", self.field.size), b.input("in", self.byte_length, 8)
+        r, data = self.field.element.output(b), b.input("in", self.byte_length, 8)
         prime, excess, numbers = self.prime, b.const(0), []
         for at in reversed(range(0, self.byte_length, self.width)):
             [word] = read_big_endian(b, data + at, self.width)
@@ -39,7 +40,7 @@ class ExtensionElements(Elements):
     @routine
     def to_bytes(self, b: Builder) -> None:
         """Writes a, the highest coefficient first."""
-        out, a = b.output("out", self.byte_length, 8), b.input("a", self.field.size)
+        out, a = b.output("out", self.byte_length, 8), self.field.element.inputs(b, "a", 1)
         for i, coefficient in enumerate(reversed(self._plain(b, a))):
             write_big_endian(b, out + i * self.width, self.width, [coefficient])
 
@@ -47,41 +48,33 @@ class ExtensionElements(Elements):
     def sign(self, b: Builder) -> None:
         """Returns the parity of a's lowest coefficient that is not 0."""
         found = b.const(0)
-        for coefficient in reversed(self._plain(b, b.input("a", self.field.size))):
+        for coefficient in reversed(self._plain(b, self.field.element.inputs(b, "a", 1))):
             found = coefficient | found & coefficient.equals(0)
         b.returns(found & 1)
 
     @routine
     def sqrt(self, b: Builder) -> None:
         """Returns 1 with the root of sign 0, or 0 with r = 0 (Tonelli and Shanks)."""
-        field, ring, splat = self.field, self.field.ring, self.field.layout.splat
-        r, a = field.operands(b, "a")
-        root, error, unit, t = (field.new(b, name) for name in ("root", "error", "unit", "spare"))
-        field.power(ring.size >> ring.two_adicity + 1)(t, a)
-        field.mul(root, t, a)
-        field.mul(error, t, root)
-        field.constant(ring.root_of_unity)(unit)
+        field, ring = self.field, self.field.ring
+        r, a = field.element.output(b), field.element.input(b, "a")
+        root, error, unit, t = (field.element.array(b, n) for n in ("root", "error", "unit", "t"))
+        start = field.power(ring.size >> ring.two_adicity + 1)(a)
+        root.value = start * a
+        error.value = start * root.value
+        unit.value = field.element.constant(b, ring.root_of_unity)
         b.step("root^2 = a error, and each pass halves the bound on the order of the error.")
         with b.loop(ring.two_adicity - 1) as i:
-            field.copy(t, error)
+            t.value = error.value
             with b.loop(ring.two_adicity - 2 - i):
-                field.sqr(t, t)
-            settled = splat(self._equal(b, t, field.fixed(1), t))
-            field.mul(t, root, unit)
-            field.select(b, root, settled, root, t)
-            field.sqr(unit, unit)
-            field.mul(t, error, unit)
-            field.select(b, error, settled, error, t)
-        field.sqr(t, root)
-        exists = self._equal(b, t, a, t)
-        field.neg(t, root)
-        field.select(b, root, splat(self.sign(root).equals(1)), t, root)
-        field.write(b, r, [word & splat(exists) for word in field.read(b, root)])
+                t.value **= 2
+            settled = (t.value - 1).vanishes()
+            root.value = choose(settled, root.value, root.value * unit.value)
+            unit.value **= 2
+            error.value = choose(settled, error.value, error.value * unit.value)
+        found = root.value
+        exists, is_odd = (found**2 - a).vanishes(), self.sign(found).equals(1)
+        r.value = choose(exists, choose(is_odd, -found, found), field.element.constant(b, 0))
         b.returns(exists & 1)
-
-    def _equal(self, b: Builder, x: Ref, y: Ref, spare: Ref) -> Value:
-        self.field.sub(spare, x, y)
-        return self.field.is_zero(b, spare)
 
     def _plain(self, b: Builder, a: Ref) -> list[Value]:
         return [

@@ -10,7 +10,8 @@ from ...algebra.extension import Extension, signed
 from ...choices import AUTO, Choice, Decisions, always
 from ...ir.builder import Builder
 from ...ir.nodes import Function, Ref, Value, table
-from ...ir.routine import family, routine, short_name
+from ...passes import finish
+from ...passes.routine import family, routine, short_name
 from ..field import Field
 from ..layout import Layout
 from .numbers import Number
@@ -40,9 +41,9 @@ class ExtensionField(Field):
     fuses_batches = True
 
     def __init__(self, decisions: Decisions, layout: Layout, ring: Extension, reducer: str) -> None:
-        self.decisions, self.ring, self.degree, self.form = decisions, ring, ring.degree, reducer
+        self.ring, self.degree, self.form = ring, ring.degree, reducer
         self.prime = Prime(ring.p, layout, reducer == "montgomery")
-        super().__init__(layout, -(-self.degree // self.prime.per_word))
+        super().__init__(decisions, layout, -(-self.degree // self.prime.per_word))
         self.numbers = self.degree  # that an element unpacks into
         self.scalar = self  # the same field, a word at a time
 
@@ -61,7 +62,7 @@ class ExtensionField(Field):
     @routine
     def add(self, b: Builder) -> None:
         """r = a + b."""
-        r, x, y = self.operands(b, "ab")
+        r, x, y = self.claiming(b, "add", "ab")
         if self.prime.by_halves:
             return self.write(
                 b, r, list(map(self.prime.add_words, self.read(b, x), self.read(b, y)))
@@ -73,33 +74,33 @@ class ExtensionField(Field):
     @routine
     def sub(self, b: Builder) -> None:
         """r = a - b."""
-        r, x, y = self.operands(b, "ab")
+        r, x, y = self.claiming(b, "sub", "ab")
         self.write(b, r, self._difference(self.read(b, x), self.read(b, y)))
 
     @routine
     def neg(self, b: Builder) -> None:
         """r = -a."""
-        r, a = self.operands(b, "a")
+        r, a = self.claiming(b, "neg", "a")
         zero = self.layout.constant(b, 0, self.words)
         self.write(b, r, self._difference(zero, self.read(b, a)))
 
     @routine
     def mul(self, b: Builder) -> None:
         """r = a*b."""
-        r, x, y = self.operands(b, "ab")
+        r, x, y = self.claiming(b, "mul", "ab")
         self.write(b, r, self.product(self.read(b, x), self.read(b, y)))
 
     @routine
     def mul2(self, b: Builder) -> None:
         """r = a*b + c*d, with one reduction."""
-        r, *factors = self.operands(b, "abcd")
+        r, *factors = self.claiming(b, "mul2", "abcd")
         u, v, x, y = (self.read(b, factor) for factor in factors)
         self.write(b, r, self.dot([(u, v), (x, y)], self.multiplier))
 
     @routine
     def sqr(self, b: Builder) -> None:
         """r = a^2."""
-        r, a = self.operands(b, "a")
+        r, a = self.claiming(b, "sqr", "a")
         self.write(b, r, self.product(x := self.read(b, a), x))
 
     def scale(self, factor: int) -> Function | None:
@@ -108,13 +109,13 @@ class ExtensionField(Field):
     @family
     def times(self, b: Builder, factor: int) -> None:
         """r = {0} a."""
-        r, a = self.operands(b, "a")
+        r, a = self.claiming(b, "scale", "a", factor)
         self.write(b, r, self.scaled(self.read(b, a), factor))
 
     @family
     def conjugate(self, b: Builder, power: int) -> None:
         """r = a^(p^{0})."""
-        (r, a), images = self.operands(b, "a"), self.ring.conjugation(power)
+        (r, a), images = self.claiming(b, "frobenius", "a", power), self.ring.conjugation(power)
         moved = {
             i: self.prime.by_constant(x, factor)
             for (i, factor), x in zip(images, self.load(b, a), strict=True)
@@ -124,7 +125,7 @@ class ExtensionField(Field):
     @routine
     def times_each(self, b: Builder) -> None:
         """Each coefficient of r is the product of those of a and b."""
-        r, x, y = self.operands(b, "ab")
+        r, x, y = self.claiming(b, "mul each", "ab")
         products = map(Number.__mul__, self.load(b, x), self.load(b, y))
         self.write(b, r, self.prime.pack_products(list(products)))
 
@@ -156,7 +157,7 @@ class ExtensionField(Field):
         b = Builder("trial")
         r, x, y = self.operands(b, "ab")
         self.write(b, r, self.product(self.read(b, x), self.read(b, y), method))
-        return self.cycles(b.finish())
+        return self.cycles(finish(b))
 
     def dot(self, terms: Sequence[tuple[list[Value], list[Value]]], method: str) -> list[Value]:
         b, m, prime = terms[0][0][0].builder, self.degree, self.prime
@@ -194,32 +195,32 @@ class ExtensionField(Field):
         """r = 1/a, or 0 for 0: a's other conjugates over its norm (Itoh and Tsujii)."""
         r, a = self.operands(b, "a")
         b.step("power_e = a^(1 + p + ... + p^(e - 1)).")
-        others, norm = self.new(b, "others"), self.new(b, "norm")
-        self.frobenius(1)(others, self.chain_power(b, a, shortest_chains(self.degree - 1)[0]))
-        self.mul(norm, a, others)
+        others = self.frobenius(1)(self.chain_power(a.value, shortest_chains(self.degree - 1)[0]))
+        norm = self.element.array(b, "norm")
+        norm.value = a.value * others.named("others")
         b.step("The norm lies in GF(p), so its first word is all of it.")
-        self._prime_field.inverse()(norm, norm)
-        self.mul(r, others, norm)
+        self._prime_field.inverse()(*[self._prime_field.element.at(norm)] * 2)
+        r.value = others * norm.value
 
     @family
     def power(self, b: Builder, exponent: int) -> None:
         """r = a^{0:#x}."""
-        (r, a), size = self.operands(b, "a"), self.size
+        r, a = self.operands(b, "a")
         starts = range(0, max(1, exponent.bit_length()), POWER_WINDOW)
         digits = [exponent >> at & (1 << POWER_WINDOW) - 1 for at in reversed(starts)]
         doc = f"An exponent in base {1 << POWER_WINDOW}, highest digit first."
         listed = table(f"exponent_{short_name(exponent)}", tuple(digits), doc, 8)
         highest = max(1, *digits)
-        powers = self.new(b, "powers", highest + 1)
-        self.constant(1)(powers)
-        with b.loop(highest * size, step=size) as at:
-            self.mul(powers + at + size, powers + at, a)
-        self.copy(r, powers + digits[0] * size)
+        powers = self.element.array(b, "powers", highest + 1)
+        powers[0] = self.element.constant(b, 1)
+        with b.loop(highest) as i:
+            powers[i + 1] = powers[i] * a.value
+        r.value = powers[digits[0]]
         with b.loop(len(digits), 1) as i:
             with b.loop(POWER_WINDOW):
-                self.sqr(r, r)
+                r.value **= 2
             with b.when(digit := b.load(listed + i)):
-                self.mul(r, r, powers + digit * size)
+                r.value *= powers[digit]
 
     @cached_property
     def _prime_field(self) -> ExtensionField:

@@ -6,7 +6,7 @@ from operator import xor
 
 from ...ir.builder import Builder
 from ...ir.nodes import BLOCK, WORD, Ref, Value, table
-from ...ir.semantics import from_bytes
+from ...ir.words import from_bytes
 from ..binary.bytewise import map_bytes, runs, shuffle
 from ..binary.poly import Poly, ones
 from ..layout import Layout

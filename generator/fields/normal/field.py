@@ -9,7 +9,7 @@ from ...algebra import linear, normal
 from ...choices import AUTO, Choice, Condition, Decisions, Site, always
 from ...ir.builder import Builder
 from ...ir.nodes import Function, Ref
-from ...ir.routine import family, routine
+from ...passes.routine import family, routine
 from ..binary.basis import Basis
 from ..binary.field import BinaryField
 from ..binary.poly import ones, parity
@@ -51,6 +51,8 @@ MULTIPLY = Choice(
 
 
 class NormalField(BinaryField):
+    basis_kind = "normal"
+
     def __init__(
         self, decisions: Decisions, layout: Layout, narrow: BinaryField, wide: BinaryField
     ) -> None:
@@ -85,19 +87,19 @@ class NormalField(BinaryField):
     sqrt = cached_property(lambda self: self.frobenius(-1))
     solve_vartime = cached_property(lambda self: self.solve)
     mul = cached_property(lambda self: self._product)
-    mul2 = cached_property(lambda self: self.sum_of_products)
+    is_lazy = False  # there is no reduction to share
 
     @family
     def rotate(self, b: Builder, power: int) -> None:
         """r = a^(2^{0}), which is a rotation."""
-        r, a = self.operands(b, "a")
+        r, a = self.claiming(b, "frobenius", "a", power)
         x = self.load(b, a)
         (x >> power ^ x.low(power) << self.degree - power).store(r, self.words)
 
     @routine
     def solve(self, b: Builder) -> None:
         """r^2 + r = a, and r's encoding ends in 0, provided that a has trace 0."""
-        r, a = self.operands(b, "a")
+        r, a = self.claiming(b, "solve", "a")
         b.step("Each coefficient of one root is a running sum of those of a.")
         root = self.load(b, a).low(self.degree - 1)
         for i in range((self.degree - 1).bit_length()):
@@ -116,14 +118,7 @@ class NormalField(BinaryField):
     @routine
     def direct(self, b: Builder) -> None:
         """r = a*b, by {self.multiplier}."""
-        self._method(self.multiplier)(*self.operands(b, "ab"))
-
-    @routine
-    def sum_of_products(self, b: Builder) -> None:
-        """r = a*b + c*d."""
-        (r, *factors), product = self.operands(b, "abcd"), self.new(b, "product")
-        self.mul(product, *factors[:2])
-        self.mul_add(r, *factors[2:], product)
+        self._method(self.multiplier)(*self.claiming(b, "mul", "ab"))
 
     @cached_property
     def multiplier(self) -> str:
@@ -141,12 +136,14 @@ class NormalField(BinaryField):
     @routine
     def by_conversion(self, b: Builder) -> None:
         """r = a*b, through the polynomial basis."""
-        (r, x, y), field, wide = self.operands(b, "ab"), self.converter, self.converters
-        u, v = field.new(b, "a_converted"), field.new(b, "b_converted")
+        # Its product in the polynomial basis has a claim of its own, which a basis can check.
+        r, x, y = self.claiming(b, "converted mul", "ab")
+        field, wide = self.converter, self.converters
+        u, v = (field.element.array(b, f"{name}_converted") for name in "ab")
         if field is not wide and wide.matrices.by_blocks:
             b.step("The matrix serves every lane at once, so both factors share one pass.")
             both, shared = (
-                wide.new(b, "both"),
+                wide.element.array(b, "both"),
                 (wide.layout.load_shared(b, f, self.words) for f in (x, y)),
             )
             wide.write(b, both, [i.apply("unpack_low", j) for i, j in zip(*shared, strict=True)])

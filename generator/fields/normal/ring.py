@@ -4,7 +4,7 @@ and others, 2006)."""
 from ...algebra.normal import Periods
 from ...ir.builder import Builder
 from ...ir.nodes import BLOCK, Ref
-from ...ir.routine import Routines, family, routine
+from ...passes.routine import Routines, family, routine
 from ..binary.multiply import multiply
 from ..binary.poly import Poly, ones, parity
 from ..layout import Layout

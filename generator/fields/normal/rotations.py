@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ...algebra.normal import Periods
 from ...ir.builder import Builder
 from ...ir.nodes import WORD, Ref, Shape, Value, Variable, table, xor_into
-from ...ir.routine import Routines, family, routine
+from ...passes.routine import Routines, family, routine
 from ..binary.poly import Poly, ones, parity
 from ..layout import Layout
 

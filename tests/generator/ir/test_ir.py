@@ -6,7 +6,7 @@ from fieldsmith.generator.ir import linearity
 from fieldsmith.generator.ir.builder import Builder, Leak
 from fieldsmith.generator.ir.interpret import Interpreter
 from fieldsmith.generator.ir.nodes import BLOCK, DOUBLE, WORD, table
-from fieldsmith.generator.ir.semantics import evaluate
+from fieldsmith.generator.ir.operations import evaluate
 
 OPERATIONS = [
     *[(op, 2, None) for op in ("xor", "and", "or", "sub", "unpack_low", "unpack_high")],
@@ -43,7 +43,9 @@ def loop(b, secret):
 
 
 def call_vartime(b, secret):
-    b.call(Builder("f_vartime").finish())
+    callee = Builder("innocent")
+    callee.variable_time()
+    b.call(callee.finish())
 
 
 def pass_as_public(b, secret):

@@ -10,14 +10,20 @@ from hashlib import sha256
 from inspect import cleandoc
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from .builder import Builder
-from .nodes import Function
+from ..ir.builder import Builder
+from ..ir.nodes import Function
+from . import finish
 
 
 class Routines:
+    vartime = False  # whether all of them are
+
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern  # keeps the names of two owners apart, as in "gf_{}_x8"
         self.built: dict[tuple[Any, ...], Function] = {}
+
+    def check(self, function: Function) -> None:
+        """An owner may ask more of its routines."""
 
 
 Owner = TypeVar("Owner", bound=Routines)
@@ -35,10 +41,13 @@ def family(
             builder = Builder(
                 self.pattern.format("_".join(short_name(k) for k in identity if k != ""))
             )
+            if self.vartime:
+                builder.variable_time()
             record: Callable[..., None] = method
             record(self, builder, *keys)
             doc = cleandoc(method.__doc__ or "").format(*keys, self=self)
-            self.built[identity] = builder.finish(doc)
+            self.built[identity] = finish(builder, doc)
+            self.check(self.built[identity])
         return self.built[identity]
 
     return build

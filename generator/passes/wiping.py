@@ -6,8 +6,8 @@ Both depths are upper estimates in bytes. The harness checks them against the co
 from collections.abc import Sequence
 from functools import lru_cache
 
-from .builder import Builder
-from .nodes import Buffer, Function, Node, Operand, Value, buffers, inputs, walk
+from ..ir.builder import Builder
+from ..ir.nodes import Buffer, Function, Node, Operand, Value, buffers, inputs, walk
 
 FRAME = 80  # a return address and saved registers
 ALIGNMENT = 64  # of the buffers of a vector target, and so of its frames
@@ -67,7 +67,7 @@ def then_wipe(function: Function, lanes: int) -> Function:
     b = Builder(f"{function.name}_and_wipe")
     result = _lowered(function)(*_same_parameters(b, function))
     b.call(wiper(f"wipe_after_{function.name}", [function], lanes))
-    if result:
+    if result is not None:
         b.returns(result)
     return b.finish(f"Calls {function.name}, and then clears what it left behind.")
 
@@ -77,7 +77,7 @@ def _lowered(function: Function) -> Function:
     args, gap = _same_parameters(b, function), b.local("gap", GAP // 8)
     result = function(*args)
     b.effect("keep", gap)
-    if result:
+    if result is not None:
         b.returns(result)
     return b.finish(
         f"Calls {function.name} further down the stack, where a wipe clears every byte."

@@ -1,0 +1,30 @@
+"""Drops what no effect needs, and the comments that then describe nothing."""
+
+from ..ir.nodes import Function, Node, Ref, Value, Variable, inputs, trip_count, walk
+
+
+def drop_dead_code(function: Function) -> Function:
+    read: set[Value | Variable] | None = None
+    # Dropping the last reader of a variable frees what was stored in it.
+    while read != (read := {node.attr for node in walk(function.body) if node.op == "get"}):
+        function.body = _prune(function.body, set(read))
+    return function
+
+
+def _prune(body: list[Node], live: set[Value | Variable]) -> list[Node]:
+    kept: list[Node] = []
+    for node in reversed(body):
+        if isinstance(node, Value):
+            may_write = node.op == "call" and any(isinstance(arg, Ref) for arg in node.args)
+            needed = node in live or may_write
+        elif node.op in ("loop", "when"):
+            node.body = _prune(node.body, live)
+            needed = bool(node.body) and trip_count(node) != 0
+        elif node.op == "comment":
+            needed = bool(kept) and kept[-1].op != "comment"
+        else:
+            needed = node.op != "set" or node.attr in live
+        if needed:
+            live.update(inputs(node))
+            kept.append(node)
+    return kept[::-1]

@@ -1,0 +1,189 @@
+"""Deals the independent products of a program to the lanes of a few registers.
+
+Every place that the program writes stays in registers throughout. Sums are free: they are made
+while lanes are routed.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from itertools import product
+from operator import xor
+from typing import Any
+
+from ..ir.elements import Element, Place
+from ..ir.nodes import Effect, Function, Node, Value, walk
+from ..ir.operations import OPERATIONS
+
+Limbs = list[Value]  # with an element in each lane
+Term = Any  # an element, a constant's value, or the slot of a place
+SQUARE_COST = 0.5  # of a product
+
+
+def deal_to_lanes(function: Function) -> Function:
+    if function.side_by_side:
+        function.body = _Dealer(function).run(function.body)
+    return function
+
+
+class _Dealer:
+    def __init__(self, function: Function) -> None:
+        self.b, self.field = function.builder, function.side_by_side
+        self.layout, self.words, lanes = self.field.layout, self.field.words, self.field.lanes
+        changed = (n.args for n in walk(function.body) if n.op in ("write", "swap"))
+        parts = (p for args in changed for a in args if isinstance(a, Place) for p in a.parts)
+        by_slot = {_slot(part): part for part in parts}
+        self.places = dict(sorted(by_slot.items()))
+        slots = list(self.places)
+        self.cuts = [slots[i : i + lanes] for i in range(0, len(slots), lanes)]
+        self.homes: dict[Term, tuple[Limbs, int]] = {}
+        self.same: dict[Any, Any] = {}  # the terms that a read or a coordinate stands for
+        self.products: dict[Term, tuple[Term, Term]] = {}
+        self.written: dict[Term, Term] = {}
+        self.held: dict[Term, Term] = {}
+
+    def run(self, body: list[Node]) -> list[Node]:
+        b = self.b
+        with b.recording() as nodes:
+            for slot, place in self.places.items():
+                self.homes[slot] = self.layout.load_shared(b, place, self.words), 0
+            self.registers = [[b.variable("state", x) for x in self._route(c)] for c in self.cuts]
+            nodes += self._block(body)
+            held = self.field.element.array(b, "held")
+            for cut, variables in zip(self.cuts, self.registers, strict=True):
+                self.field.write(b, held, [variable.get() for variable in variables])
+                for (lane, slot), word in product(enumerate(cut), range(self.words)):
+                    b.store(
+                        self.places[slot] + word, b.load(held + self.layout.position(lane, word))
+                    )
+        return nodes
+
+    def _block(self, body: list[Any]) -> list[Node]:
+        with self.b.recording() as nodes:
+            for node in body:
+                if isinstance(node, Effect) and node.body:
+                    self._flush()
+                    node.body = self._block(node.body)
+                if OPERATIONS[node.op].span == "elements":
+                    self._note(node)
+                else:
+                    nodes.append(node)
+            self._flush()
+        return nodes
+
+    def _note(self, node: Any) -> None:
+        args = [self.same.get(arg, arg) for arg in node.args]
+        if node.op == "read":
+            terms = [self._read(part) for part in args[0].parts]
+            self.same[node] = terms if node.type.names else terms[0]
+        elif node.op == "part":
+            self.same[node] = args[0][node.attr]
+        elif node.op == "constant":
+            self.same[node] = self._constant(node.attr)
+        elif node.op == "plus":
+            node.args = tuple(args)
+        elif node.op in ("times", "square", "scaled"):
+            self.products[node] = args[0], self._constant(node.attr) if node.attr else args[-1]
+        elif node.op == "write":
+            terms = args[1] if args[0].type.names else args[1:]
+            self.written |= zip(map(_slot, args[0].parts), terms, strict=True)
+        else:
+            assert node.op == "swap", f"{node.op} cannot be dealt to lanes"
+            self._swap(*args)
+
+    def _constant(self, value: int) -> int:
+        self.homes[value] = self.layout.constant(self.b, self.field.held(value), self.words), 0
+        return value
+
+    def _read(self, place: Place) -> Term:
+        if (slot := _slot(place)) in self.written:
+            return self.written[slot]
+        if slot not in self.places:
+            self.homes[place] = self.layout.load_shared(self.b, place, self.words), 0
+            return place
+        return self._current()[slot]
+
+    def _current(self) -> dict[Term, Term]:
+        """A term for what the registers hold now, by slot."""
+        if not self.held:
+            for cut, variables in zip(self.cuts, self.registers, strict=True):
+                limbs = [variable.get() for variable in variables]
+                for lane, slot in enumerate(cut):
+                    self.held[slot] = term = object()
+                    self.homes[term] = limbs, lane
+        return self.held
+
+    def _swap(self, first: Place, second: Place, mask: Value) -> None:
+        self._flush()
+        pairs = [*zip(map(_slot, first.parts), map(_slot, second.parts), strict=True)]
+        other, now = dict(pairs) | {y: x for x, y in pairs}, self._current()
+        swapped = (self._route([now[other.get(slot, slot)] for slot in cut]) for cut in self.cuts)
+        kept = (self._route([now[slot] for slot in cut]) for cut in self.cuts)
+        both = zip(swapped, kept, strict=True)
+        self._set([[mask.choose(*pair) for pair in zip(x, y, strict=True)] for x, y in both])
+
+    def _flush(self) -> None:
+        """Makes the products so far, and brings the registers up to date."""
+        for batch in _cheapest_rounds(self.products, set(self.homes), self.field.lanes):
+            left, right = ([self.products[term][side] for term in batch] for side in (0, 1))
+            x = self._route(left)
+            limbs = self.field.product(x, x if left == right else self._route(right))
+            self.homes |= {term: (limbs, lane) for lane, term in enumerate(batch)}
+        if self.written:
+            terms = self._current() | self.written
+            self._set([self._route([terms[slot] for slot in cut]) for cut in self.cuts])
+        self.products, self.written, self.held = {}, {}, {}
+
+    def _set(self, values: list[Limbs]) -> None:
+        for variables, limbs in zip(self.registers, values, strict=True):
+            for variable, limb in zip(variables, limbs, strict=True):
+                variable.set(limb)
+        self.held = {}
+
+    def _route(self, terms: Sequence[Term]) -> Limbs:
+        """One term in each lane."""
+        picks: list[tuple[Limbs, list[int | None]]] = []
+        for lane, term in enumerate(terms):
+            for limbs, source in (self.homes[addend] for addend in _addends(term)):
+                free = (lanes for own, lanes in picks if own is limbs and lanes[lane] is None)
+                if (lanes := next(free, None)) is None:
+                    lanes = [None for _ in terms]
+                    picks.append((limbs, lanes))
+                lanes[lane] = source
+        moved = ([self.layout.pick(limb, lanes) for limb in limbs] for limbs, lanes in picks)
+        return [reduce(xor, column) for column in zip(*moved, strict=True)]
+
+
+def _slot(place: Place) -> tuple[str, int]:
+    assert place.index is None, "lanes cannot be indexed"
+    return place.buffer.name, place.offset
+
+
+def _addends(term: Term) -> list[Term]:
+    if isinstance(term, Element) and term.op == "plus":
+        return [addend for operand in term.args for addend in _addends(operand)]
+    return [term]
+
+
+def _cheapest_rounds(
+    products: Mapping[Term, tuple[Term, Term]], inputs: set[Term], lanes: int
+) -> list[list[Term]]:
+    """Tries each order of rounds of squares and rounds of any products, for the first rounds."""
+
+    def rounds(squares_only: Sequence[bool]) -> list[list[Term]]:
+        done, batches = set(inputs), []
+        for only in (*squares_only, *[False] * len(products)):
+            ready = [
+                term
+                for term, (x, y) in products.items()
+                if term not in done
+                and {*_addends(x), *_addends(y)} <= done
+                and (x is y or not only)
+            ]
+            batches.append(sorted(ready, key=lambda term: term.op == "square")[:lanes])
+            done.update(batches[-1])
+        return [batch for batch in batches if batch]
+
+    def cost(batches: list[list[Term]]) -> float:
+        return sum(SQUARE_COST if all(t.op == "square" for t in batch) else 1 for batch in batches)
+
+    return min(map(rounds, product((True, False), repeat=min(len(products), 8))), key=cost)

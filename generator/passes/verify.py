@@ -1,0 +1,60 @@
+"""Checks a finished function against the table of operations and the target."""
+
+from ..ir.builder import Leak
+from ..ir.nodes import Effect, Function, Node, Ref, Value
+from ..ir.operations import OPERATIONS
+from ..targets.target import Target
+
+
+class Malformed(Exception):
+    """A pass or an algorithm made something that is no valid program."""
+
+
+def verify(function: Function, target: Target) -> Function:
+    def block(body: list[Node], known: set[Value]) -> None:
+        for node in body:
+            if fault := _fault(node, known, target):
+                raise Malformed(f"{function.name}: `{node.op}` {fault}")
+            if not function.vartime and _leaks(node):
+                raise Leak(f"{function.name}: `{node.op}` gives a secret away")
+            if isinstance(node, Value):
+                known.add(node)
+            elif node.body:
+                block(node.body, known | {node.attr[0]} if node.op == "loop" else set(known))
+
+    block(function.body, {param for param in function.params if isinstance(param, Value)})
+    return function
+
+
+def _fault(node: Node, known: set[Value], target: Target) -> str:
+    operation = OPERATIONS.get(node.op)
+    if operation is None or operation.span == "elements":
+        return "is no operation on words"
+    if operation.arity not in (None, len(node.args)):
+        return f"takes {operation.arity} operands"
+    if not isinstance(node.attr, operation.attr or type(None)):
+        return "has the wrong kind of attribute"
+    for arg in node.args:
+        value = arg.index if isinstance(arg, Ref) else arg
+        if value is not None and value not in known:
+            return "uses a value that is not there yet"
+    if operation.meaning and isinstance(node, Value):
+        shapes = {arg.shape for arg in node.args if isinstance(arg, Value)}
+        if len(shapes) > 1 or not (operation.converts or node.shape in shapes):
+            return "has operands of the wrong shape"
+        if not target.has(node.op, max(node.shape, *shapes)):
+            return f"is not spelled for {target.name}"
+    return ""
+
+
+def _leaks(node: Node) -> bool:
+    operation = OPERATIONS[node.op]
+    secret = [isinstance(arg, Value) and arg.secret for arg in node.args]
+    indexes = (arg.index for arg in node.args if isinstance(arg, Ref))
+    if any(secret[i] for i in operation.public) or any(i is not None and i.secret for i in indexes):
+        return True
+    if node.op == "call":
+        return bool(node.attr.vartime)
+    if isinstance(node, Effect) or not operation.meaning or node.op == "reveal":
+        return False
+    return any(secret) and not node.secret
