@@ -31,14 +31,10 @@ sweep: .venv/.dev $(COMPILER)
 degrees: .venv/.dev $(COMPILER)
 	$(BIN)/pytest -n 2 --dist worksteal -m degrees -k $(EXECUTION)
 
-# mypy cannot follow the package-dir table of pyproject.toml, so it reads a tree of links.
 lint: .venv/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	@rm -rf build/mypy && mkdir -p build/mypy/fieldsmith
-	@ln -s $(addprefix ../../../,$(wildcard fieldsmith/*.py) generator harness params) build/mypy/fieldsmith
-	cd build/mypy && MYPYPATH=../../scripts ../../$(BIN)/mypy --config-file ../../pyproject.toml \
-		-p fieldsmith $(patsubst scripts/%.py,-m %,$(wildcard scripts/*.py))
+	MYPYPATH=scripts $(BIN)/mypy -p fieldsmith $(patsubst scripts/%.py,-m %,$(wildcard scripts/*.py))
 
 # The generated code that git keeps for reading; a test holds it fresh.
 sample: .venv/.installed

@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING
 from .generator.errors import InputError
 
 if TYPE_CHECKING:
-    from .generator.variant import Variant
+    from .generator.library.variant import Variant
     from .harness.load import Loaded
 
 __all__ = ["InputError", "generate", "load"]
@@ -40,7 +40,7 @@ def generate(
     `spec` is a name, a polynomial, a field or a file, and `profile` a file that `tune` wrote.
     Bad input raises `InputError`.
     """
-    from .generator.library import Library
+    from .generator.library.files import Library
 
     return dict(Library(_variant(spec, targets, choices, prefix, profile)).files)
 

@@ -32,7 +32,7 @@ from ._options import (
 from .generator.errors import HIDDEN, InputError, may_be_key
 from .generator.exports import KINDS, kind_named
 from .generator.version import VERSION
-from .harness.host import collect_seldom
+from .harness.system.host import collect_seldom
 
 app = typer.Typer(
     add_completion=False,
@@ -74,8 +74,8 @@ def _build(
 ) -> None:
     """Generate, compile and validate."""
     from .harness.build import build
-    from .harness.output import place
-    from .harness.report import evidence_table, failure_text
+    from .harness.output.folders import place
+    from .harness.output.report import evidence_table, failure_text
 
     variants = variants_of(specs, targets, settings, prefix, profiles)
     with display.progress_bar() as progress:
@@ -133,7 +133,7 @@ def _export(
 ) -> None:
     """Validate, and write a drop-in for another library."""
     from .harness.export import export, libraries_of
-    from .harness.report import evidence_table, failure_text
+    from .harness.output.report import evidence_table, failure_text
 
     kind = kind_named(name)
     variants = variants_of(specs, targets or list(kind.targets), settings, prefix, profiles)
@@ -162,8 +162,8 @@ def _bench(
     as_json: Json = False,
 ) -> None:
     """Time each operation, beside OpenSSL or NTL if installed."""
-    from .harness.bench import bench
-    from .harness.report import bench_table
+    from .harness.output.report import bench_table
+    from .harness.timing.bench import bench
 
     timings = []
     for variant in variants_of(specs, targets, settings, prefix, profiles):
@@ -191,7 +191,7 @@ def _tune(
     as_json: Json = False,
 ) -> None:
     """Save this CPU's fastest valid choices as a profile."""
-    from .harness.report import failure_text, tuning_table
+    from .harness.output.report import failure_text, tuning_table
     from .harness.tune.session import destinations, tune
 
     variants, results = variants_of(specs, targets, settings, prefix), []
@@ -223,7 +223,7 @@ def _show(
     as_json: Json = False,
 ) -> None:
     """Print a spec as understood, with its choices and their options."""
-    from .generator.summary import summarise
+    from .generator.library.summary import summarise
 
     summary = summarise(*variants_of([spec], targets, settings, prefix, profiles))
     if as_json:
@@ -252,7 +252,7 @@ def run(arguments: Sequence[str]) -> int:
     except InputError as error:
         status, message = BAD_INPUT, str(error)
     except BrokenExecutor as error:
-        from .harness.processes import Crash
+        from .harness.system.processes import Crash
 
         killed = "a worker process was killed, perhaps for want of memory"
         status, message = FAILED, str(error) if isinstance(error, Crash) else killed

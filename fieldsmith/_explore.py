@@ -63,7 +63,7 @@ def explore(
     from .harness.explore import page, tables
     from .harness.explore.odd import read_wish
     from .harness.explore.questions import read_questions
-    from .harness.files import check_reports
+    from .harness.system.files import check_reports
 
     reports = [(path, form) for path, form in ((csv, tables.as_csv), (html, page.page)) if path]
     check_reports([(path, "") for path, _ in reports])
@@ -110,8 +110,8 @@ def _binary(
 
 def _deliver(answers: Answers, reports: Reports, table: str | None) -> None:
     """Without a table, it prints JSON."""
-    from .harness.files import check_reports, replace_files
-    from .harness.report import failure_text
+    from .harness.output.report import failure_text
+    from .harness.system.files import check_reports, replace_files
 
     texts = [(path, form(answers)) for path, form in reports]
     check_reports(texts)

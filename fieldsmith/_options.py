@@ -10,7 +10,7 @@ from . import _display as display
 from .generator.targets import TARGETS
 
 if TYPE_CHECKING:
-    from .generator.variant import Variant
+    from .generator.library.variant import Variant
 
 FAILED, BAD_INPUT = 1, 2
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from .generator.errors import InputError, quoted
-from .generator.profile import Profile, read_profile
+from .generator.library.profile import Profile, read_profile
+from .generator.library.variant import Variant
 from .generator.spec import read_spec
 from .generator.spec.model import Spec
-from .generator.variant import Variant
-from .harness.host import cpu_name
+from .harness.system.host import cpu_name
 
 
 def read_variants(

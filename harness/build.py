@@ -5,19 +5,19 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from fieldsmith.generator.variant import Variant
-from fieldsmith.generator.variant import all_variants as variants_of
-from fieldsmith.harness import output
-from fieldsmith.harness.checks import Check, Progress
-from fieldsmith.harness.manifest import Manifest, describe, evidence
-from fieldsmith.harness.output import Folder
-from fieldsmith.harness.processes import PythonWorkers, side_by_side
-from fieldsmith.harness.sources import Sources, generate
-from fieldsmith.harness.suites import suites_for
-from fieldsmith.harness.toolchain import Toolchain, find_toolchain
-from fieldsmith.harness.validate import Verdict, validate_to_ship
-from fieldsmith.harness.vector_cases import check_used, without_keys
-from fieldsmith.harness.vector_file import VectorFile, read_vectors
+from fieldsmith.generator.library.variant import Variant
+from fieldsmith.generator.library.variant import all_variants as variants_of
+from fieldsmith.harness.cases.suites import suites_for
+from fieldsmith.harness.cases.vector_file import VectorFile, read_vectors
+from fieldsmith.harness.cases.vectors import check_used, without_keys
+from fieldsmith.harness.evidence.checks import Check, Progress
+from fieldsmith.harness.evidence.manifest import Manifest, describe, evidence
+from fieldsmith.harness.evidence.validate import Verdict, validate_to_ship
+from fieldsmith.harness.output import folders
+from fieldsmith.harness.output.folders import Folder
+from fieldsmith.harness.system.processes import PythonWorkers, side_by_side
+from fieldsmith.harness.toolchain.compiler import Toolchain, find_toolchain
+from fieldsmith.harness.toolchain.sources import Sources, generate
 
 
 def write_sources(variants: Sequence[Variant], out: Path) -> list[Manifest]:
@@ -36,7 +36,7 @@ def build(
 ) -> list[Manifest]:
     """A folder gets libraries only if no check failed, for its variant or any of the others."""
     for variant in variants:
-        output.check_writable(out / variant.prefix, {})  # before the long work
+        folders.check_writable(out / variant.prefix, {})  # before the long work
     vector_files = [read_vectors(Path(path)) for path in vectors]
     check_used(vector_files, [variant.spec for variant in variants])
     toolchain = find_toolchain()
@@ -66,7 +66,7 @@ def examine(
     def judge(variant: Variant) -> Verdict:
         sources = workers.submit(generate, variant).result()
         if (shipped := variant in variants) and out:
-            output.check_writable(out / variant.prefix, _encoded(sources))
+            folders.check_writable(out / variant.prefix, _encoded(sources))
         report(f"validating {variant.label}")
         verdict = validate_to_ship(sources, suites[variant.prefix].result(), toolchain)
         report(f"validated {variant.label}")
@@ -99,6 +99,6 @@ def _encoded(sources: Sources) -> dict[str, bytes]:
     return {name: text.encode() for name, text in sources.files.items()}
 
 
-def _write(out: Path, folders: Sequence[Folder]) -> list[Manifest]:
-    output.write(out, folders)
-    return [manifest for _, manifest in folders]
+def _write(out: Path, outputs: Sequence[Folder]) -> list[Manifest]:
+    folders.write(out, outputs)
+    return [manifest for _, manifest in outputs]

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from fieldsmith.generator.exports.project import Kind
-from fieldsmith.generator.variant import Variant
+from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.version import VERSION
-from fieldsmith.harness import output
 from fieldsmith.harness.build import examine
-from fieldsmith.harness.checks import Progress
-from fieldsmith.harness.manifest import FORMAT, Manifest, describe, digest, evidence
-from fieldsmith.harness.provider import ProviderBuilder
-from fieldsmith.harness.toolchain import find_toolchain
+from fieldsmith.harness.evidence.checks import Progress
+from fieldsmith.harness.evidence.manifest import FORMAT, Manifest, describe, digest, evidence
+from fieldsmith.harness.output import folders
+from fieldsmith.harness.output.provider import ProviderBuilder
+from fieldsmith.harness.toolchain.compiler import find_toolchain
 
 
 def export(
@@ -20,7 +20,7 @@ def export(
     """Writes nothing if a check failed."""
     folder = out / kind.name
     kind.check(variants)
-    output.check_writable(folder, {}, kind.name)
+    folders.check_writable(folder, {}, kind.name)
     toolchain = find_toolchain()
     builder = ProviderBuilder(toolchain) if kind.name == "openssl" else None
     if builder:
@@ -43,7 +43,7 @@ def export(
         **checked,
     }
     if manifest["passed"]:
-        output.write(out, [(files, manifest)])
+        folders.write(out, [(files, manifest)])
     return manifest
 
 

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from fieldsmith.generator.errors import InputError
-from fieldsmith.generator.variant import Variant
-from fieldsmith.harness.compiled import Compiled
-from fieldsmith.harness.sources import Sources, generate
-from fieldsmith.harness.toolchain import native_toolchain
+from fieldsmith.generator.library.variant import Variant
+from fieldsmith.harness.toolchain.compiled import Compiled
+from fieldsmith.harness.toolchain.compiler import native_toolchain
+from fieldsmith.harness.toolchain.sources import Sources, generate
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from pages import DOCS, fill, micro, table
 from rich.console import Console
 
+from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.generator.variant import Variant
-from fieldsmith.harness.bench import bench
-from fieldsmith.harness.report import failure_text, figure
+from fieldsmith.harness.output.report import failure_text, figure
+from fieldsmith.harness.timing.bench import bench
 
 Results = dict[str, dict[str, Any]]  # what `bench` gave, by curve
 

@@ -5,16 +5,16 @@ from functools import cache
 
 from pages import DOCS, fill, micro, table
 
+from fieldsmith.generator.library.variant import Variant, options_for
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.generator.variant import Variant, options_for
-from fieldsmith.harness.compiled import Compiled
-from fieldsmith.harness.host import cpu_name
 from fieldsmith.harness.load import load
-from fieldsmith.harness.processes import side_by_side
-from fieldsmith.harness.report import figure
-from fieldsmith.harness.sources import generate
-from fieldsmith.harness.timer import Timer, race
-from fieldsmith.harness.toolchain import native_toolchain
+from fieldsmith.harness.output.report import figure
+from fieldsmith.harness.system.host import cpu_name
+from fieldsmith.harness.system.processes import side_by_side
+from fieldsmith.harness.timing.timer import Timer, race
+from fieldsmith.harness.toolchain.compiled import Compiled
+from fieldsmith.harness.toolchain.compiler import native_toolchain
+from fieldsmith.harness.toolchain.sources import generate
 
 Entry = tuple[str, str, str]  # a spec, its settings, and a row of `bench`
 

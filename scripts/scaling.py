@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from pages import DOCS, fill, table
 
-from fieldsmith.harness.host import cpu_name
+from fieldsmith.harness.system.host import cpu_name
 
 FIELDS = "163,7,6,3", "571,10,5,2", "1223,255", "2048,19,14,13"
 # The polynomial, a and the cofactor of Koblitz curves whose order is otherwise prime.

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from fieldsmith.harness.host import collect_seldom
+from fieldsmith.harness.system.host import collect_seldom
 
 
 def pytest_configure(config):

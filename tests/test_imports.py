@@ -18,24 +18,17 @@ ROOMS = {
     "ir": "algebra",
     "targets": "ir",
     "spec": "algebra errors",
-    "answers": "algebra protocols spec",
-    "rendering": "targets",
     "choices": "ir spec targets",
-    "fields": "passes algebra choices formulas ir spec targets",
-    "curves": "passes algebra choices fields formulas ir spec",
-    "protocols": "passes choices curves ir targets",
-    "assembly": "errors fields ir rendering targets",
-    "claims": "fields ir",
     "passes": "ir targets",
+    "fields": "algebra choices formulas ir passes spec targets",
+    "curves": "algebra choices fields formulas ir passes spec",
+    "protocols": "choices curves ir passes targets",
     "families": "choices curves errors fields formulas spec targets",
-    "backend": "passes assembly choices claims families formulas ir protocols targets",
-    "profile": "choices errors families spec targets",
-    "variant": "algebra choices errors families profile spec targets",
-    "summary": "algebra spec variant",
-    "library": "passes algebra answers backend choices curves ir rendering targets variant version",
-    "explore": "passes algebra choices families fields ir spec targets",
-    "exports": "algebra answers assembly choices errors fields ir rendering spec targets variant "
-    "version",
+    "printers": "errors fields ir targets",
+    "library": "algebra choices curves errors families fields formulas ir passes printers "
+    "protocols spec targets version",
+    "explore": "algebra choices families fields ir passes spec targets",
+    "exports": "algebra choices errors fields ir library printers spec targets version",
 }
 # The oracle takes a spec's numbers from the generator, and none of its arithmetic.
 ORACLE_MAY_IMPORT = {"fieldsmith.generator.errors", "fieldsmith.generator.spec.model"}

@@ -18,13 +18,13 @@ import fieldsmith
 from fieldsmith import _commands, _display, cli
 from fieldsmith.generator.exports import KINDS, kind_named
 from fieldsmith.generator.families import every_option
-from fieldsmith.generator.library import Library
-from fieldsmith.generator.profile import Profile, identity, read_profile
+from fieldsmith.generator.library.files import Library
+from fieldsmith.generator.library.profile import Profile, identity, read_profile
+from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.targets import TARGETS
-from fieldsmith.generator.variant import Variant
-from fieldsmith.harness.toolchain import find_toolchain
-from fieldsmith.harness.vector_file import read_vectors
+from fieldsmith.harness.cases.vector_file import read_vectors
+from fieldsmith.harness.toolchain.compiler import find_toolchain
 
 ROOT = Path(__file__).parents[1]
 PAGES = {

@@ -12,7 +12,7 @@ def test_the_wheel_holds_every_source_file(tmp_path):
     source = tmp_path / "source"
     for package in PACKAGES:
         shutil.copytree(
-            ROOT / package, source / package, ignore=shutil.ignore_patterns("__pycache__")
+            ROOT / package, source / package, True, shutil.ignore_patterns("__pycache__")
         )
     expected = {
         "fieldsmith/" + path.relative_to(source).as_posix().removeprefix("fieldsmith/")

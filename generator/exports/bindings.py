@@ -6,7 +6,7 @@ from dataclasses import replace
 from hashlib import sha256
 from typing import NamedTuple
 
-from ..variant import Variant
+from ..library.variant import Variant
 from .project import Files, Kind, Values
 
 MAX_NAME_LENGTH = 64  # that of a crate

@@ -1,7 +1,7 @@
 """A subclass of Crypto++'s binary fields, and curves over it."""
 
 from ..algebra import gf2
-from ..variant import Variant
+from ..library.variant import Variant
 from .project import Kind, Values, polynomial_field
 
 # By the number of terms. Only these two classes can write their polynomial in DER.

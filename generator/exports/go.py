@@ -3,15 +3,16 @@
 import re
 
 from ..algebra import gf2
-from ..answers import known_answers
-from ..assembly.kernel import lower
 from ..choices import OPTIMISE, Decisions, Site
 from ..errors import InputError
 from ..fields.binary.field import MULTISQUARE, BinaryField
 from ..fields.layout import Layout
 from ..ir.nodes import Function, reachable
-from ..targets import TARGETS, emit_go
-from ..variant import Variant
+from ..library.answers import known_answers
+from ..library.variant import Variant
+from ..printers import go
+from ..printers.assembly.kernel import lower
+from ..targets import TARGETS
 from .bindings import project_name
 from .project import Kind, Values, polynomial_field
 
@@ -77,7 +78,7 @@ KIND = Kind(
     targets=(ASSEMBLY, FALLBACK),
     values=lambda variants: {
         "module": project_name(variants),
-        "go": emit_go,
+        "go": go,
         "registers": REGISTERS,
     },
     spec_values=_spec_values,

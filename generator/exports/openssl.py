@@ -1,10 +1,10 @@
-"""An OpenSSL 3 provider. `harness/provider.py` also builds it."""
+"""An OpenSSL 3 provider. `harness/output/provider.py` also builds it."""
 
 from collections.abc import Sequence
 
 from ..errors import InputError
+from ..library.variant import Variant
 from ..spec.model import BinaryField
-from ..variant import Variant
 from .project import Kind, Values
 
 _MAX_DEGREE = 661  # OPENSSL_ECC_MAX_FIELD_BITS

@@ -8,9 +8,9 @@ from itertools import combinations
 from typing import Any
 
 from ..errors import InputError
-from ..rendering import TEMPLATES, render
+from ..library.variant import Variant
+from ..printers.rendering import TEMPLATES, render
 from ..spec.model import BinaryField, Spec
-from ..variant import Variant
 from ..version import VERSION
 
 Values = dict[str, Any]

@@ -6,9 +6,9 @@ from asn1crypto.core import Integer, Null, ObjectIdentifier, OctetString
 from asn1crypto.parser import emit
 
 from ..algebra import gf2
+from ..library.variant import Variant
 from ..spec.model import BinaryField, ExtensionField, Spec
 from ..spec.normal import x962_basis
-from ..variant import Variant
 from .bindings import Binding, project_name
 from .project import Values
 

@@ -2,7 +2,7 @@
 
 from ..algebra import gf2
 from ..errors import InputError
-from ..variant import Variant
+from ..library.variant import Variant
 from .project import Kind, Values, polynomial_field
 
 _DIGIT_BITS = 64

@@ -1,7 +1,7 @@
 """A crate with the C vendored and a module for each spec."""
 
 from ..errors import InputError
-from ..variant import Variant
+from ..library.variant import Variant
 from .bindings import Binding, project_name
 from .project import Values
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ..errors import InputError
+from ..library.variant import Variant
 from ..spec import read_spec
 from ..spec.model import BinaryField, Spec
-from ..variant import Variant
 from .project import Kind, Values, polynomial_field
 
 _WORD_BITS = 32

@@ -3,7 +3,7 @@
 
 enum { ENTRIES = 1 << 15 };
 
-/* As harness/leaks/emulator.py declares it. */
+/* As harness/evidence/leaks/emulator.py declares it. */
 struct record {
     void (*stop)(void *cpu);
     uint8_t *memory;

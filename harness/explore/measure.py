@@ -7,17 +7,17 @@ from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.explore.search import Each
 from fieldsmith.generator.explore.software import KERNELS, MIXES, WHOLE
 from fieldsmith.generator.explore.survey import Question, Row
+from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.generator.variant import Variant
-from fieldsmith.harness.checks import Progress
+from fieldsmith.harness.cases.suites import suites_for
+from fieldsmith.harness.evidence.checks import Progress
+from fieldsmith.harness.evidence.manifest import evidence
+from fieldsmith.harness.evidence.validate import Verdict, validate
 from fieldsmith.harness.explore.questions import is_native
-from fieldsmith.harness.manifest import evidence
-from fieldsmith.harness.sources import generate
-from fieldsmith.harness.suites import suites_for
-from fieldsmith.harness.timer import Timer, race
-from fieldsmith.harness.toolchain import find_toolchain, native_toolchain
+from fieldsmith.harness.timing.timer import Timer, race
+from fieldsmith.harness.toolchain.compiler import find_toolchain, native_toolchain
+from fieldsmith.harness.toolchain.sources import generate
 from fieldsmith.harness.tune.objective import noise
-from fieldsmith.harness.validate import Verdict, validate
 
 LAPS, LAP_SECONDS = 25, 0.02
 TIMED_AS = {"mul": "fe_mul", "sqr": "fe_sqr", "sqrt": "fe_sqrt", "solve": "fe_solve_quadratic"}

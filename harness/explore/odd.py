@@ -22,10 +22,10 @@ from fieldsmith.generator.spec.prefix import default_prefix
 from fieldsmith.generator.spec.primes import is_prime
 from fieldsmith.generator.spec.text import plain, quoted
 from fieldsmith.generator.targets import TARGETS
-from fieldsmith.harness.checks import Progress
+from fieldsmith.harness.evidence.checks import Progress
 from fieldsmith.harness.explore.questions import check_top, ranked_targets
 from fieldsmith.harness.explore.tables import WIDTH, aligned
-from fieldsmith.harness.files import check_destinations
+from fieldsmith.harness.system.files import check_destinations
 
 Answer = dict[str, Any]
 MAX_BITS = MAX_PRIME_BITS * MAX_DEGREE

@@ -13,7 +13,7 @@ from fieldsmith.generator.spec.modulus import check_degree
 from fieldsmith.generator.spec.notation import split_basis
 from fieldsmith.generator.spec.text import plain, quoted
 from fieldsmith.generator.targets import DEFAULT_TARGETS, TARGETS
-from fieldsmith.harness.host import cpu_flags, machine
+from fieldsmith.harness.system.host import cpu_flags, machine
 
 SWEEP_TOP = 3
 MOST_TOP = 1000

@@ -13,12 +13,12 @@ from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.explore.ranking import answer
 from fieldsmith.generator.explore.search import Each, T, in_turn
 from fieldsmith.generator.explore.survey import Question, survey
-from fieldsmith.harness.cache import cached
-from fieldsmith.harness.checks import Progress
-from fieldsmith.harness.files import replace_file
-from fieldsmith.harness.host import cpu_name
-from fieldsmith.harness.manifest import digest
-from fieldsmith.harness.processes import PythonWorkers
+from fieldsmith.harness.evidence.checks import Progress
+from fieldsmith.harness.evidence.manifest import digest
+from fieldsmith.harness.system.cache import cached
+from fieldsmith.harness.system.files import replace_file
+from fieldsmith.harness.system.host import cpu_name
+from fieldsmith.harness.system.processes import PythonWorkers
 
 Answer = dict[str, Any]
 CONNECT_SECONDS = 10

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 
-from fieldsmith.generator.variant import Variant
-from fieldsmith.harness.calls import Suite
-from fieldsmith.harness.compiled import Compiled
-from fieldsmith.harness.manifest import digest, evidence
-from fieldsmith.harness.processes import PythonWorkers, side_by_side
-from fieldsmith.harness.sources import Sources, generate
-from fieldsmith.harness.timer import Timer, race
-from fieldsmith.harness.toolchain import Toolchain
+from fieldsmith.generator.library.variant import Variant
+from fieldsmith.harness.cases.calls import Suite
+from fieldsmith.harness.evidence.manifest import digest, evidence
+from fieldsmith.harness.evidence.validate import validate
+from fieldsmith.harness.system.processes import PythonWorkers, side_by_side
+from fieldsmith.harness.timing.timer import Timer, race
+from fieldsmith.harness.toolchain.compiled import Compiled
+from fieldsmith.harness.toolchain.compiler import Toolchain
+from fieldsmith.harness.toolchain.sources import Sources, generate
 from fieldsmith.harness.tune.objective import Runs, weights_for
 from fieldsmith.harness.tune.search import Code, Failure, Settings
-from fieldsmith.harness.validate import validate
 
 RUN_SECONDS = 0.04
 _COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)

@@ -12,20 +12,20 @@ from typing import Any
 
 from fieldsmith.generator.choices import Site
 from fieldsmith.generator.errors import InputError
-from fieldsmith.generator.profile import Profile, identity, read_profile
+from fieldsmith.generator.library.profile import Profile, identity, read_profile
+from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.targets import TARGETS
-from fieldsmith.generator.variant import Variant
 from fieldsmith.generator.version import VERSION
-from fieldsmith.harness.cache import cached
-from fieldsmith.harness.checks import Progress
-from fieldsmith.harness.compiled import Compiled
-from fieldsmith.harness.files import replace_file
-from fieldsmith.harness.host import cores, cpu_name
-from fieldsmith.harness.processes import PythonWorkers
-from fieldsmith.harness.sources import generate
-from fieldsmith.harness.suites import suites_for
-from fieldsmith.harness.toolchain import Toolchain, native_toolchain
+from fieldsmith.harness.cases.suites import suites_for
+from fieldsmith.harness.evidence.checks import Progress
+from fieldsmith.harness.system.cache import cached
+from fieldsmith.harness.system.files import replace_file
+from fieldsmith.harness.system.host import cores, cpu_name
+from fieldsmith.harness.system.processes import PythonWorkers
+from fieldsmith.harness.toolchain.compiled import Compiled
+from fieldsmith.harness.toolchain.compiler import Toolchain, native_toolchain
+from fieldsmith.harness.toolchain.sources import generate
 from fieldsmith.harness.tune.lab import NativeLab
 from fieldsmith.harness.tune.search import InvalidDefaults, Search, State
 

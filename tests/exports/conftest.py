@@ -1,9 +1,9 @@
 import pytest
 
 from fieldsmith.generator.exports import kind_named
-from fieldsmith.generator.library import Library
+from fieldsmith.generator.library.files import Library
+from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.generator.variant import Variant
 
 
 @pytest.fixture(scope="session")

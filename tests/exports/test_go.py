@@ -7,11 +7,11 @@ from random import Random
 import pytest
 
 from fieldsmith.generator.algebra.gf2 import Residues
-from fieldsmith.generator.assembly.encoding import peachpy
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.exports import kind_named
+from fieldsmith.generator.library.variant import Variant
+from fieldsmith.generator.printers.assembly.encoding import peachpy
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.generator.variant import Variant
 
 BOTH = ("peachpy", "portable")
 # It imports little: compiling `testing` or `fmt` with a cold cache takes many seconds.

@@ -7,9 +7,9 @@ import pytest
 
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.exports import KINDS, kind_named
-from fieldsmith.generator.library import Library
+from fieldsmith.generator.library.files import Library
+from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.generator.variant import Variant
 
 CURVE = '[field]\npolynomial = "z^7 + z + 1"\n[curve]\na = 1\nb = 1\n'
 HOSTILE = '*/ EVIL """ \'$(EVIL)`EVIL` ${EVIL} <EVIL> {{EVIL}} ??/\n#EVIL\r\\'

@@ -4,8 +4,8 @@ import pytest
 
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.exports import kind_named
+from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.generator.variant import Variant
 
 
 @pytest.mark.parametrize("kind", ["openssl", "go", "relic", "cryptopp", "tiny-ecdh"])

@@ -13,12 +13,12 @@ from asn1crypto.algos import DSASignature
 
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.exports import kind_named
-from fieldsmith.generator.library import Library
+from fieldsmith.generator.library.files import Library
+from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.generator.variant import Variant
 from fieldsmith.harness import export as exporting
-from fieldsmith.harness.provider import ProviderBuilder
-from fieldsmith.harness.toolchain import find_toolchain
+from fieldsmith.harness.output.provider import ProviderBuilder
+from fieldsmith.harness.toolchain.compiler import find_toolchain
 
 KIND = kind_named("openssl")
 ODD_NAME = "a \"b\" 'c' $d #e \\f é"

@@ -16,8 +16,8 @@ import pytest
 from asn1crypto.parser import emit
 
 from fieldsmith.generator.exports.bindings import project_name
+from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.generator.variant import Variant
 
 pytest.importorskip("cffi")
 

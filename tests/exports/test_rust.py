@@ -10,8 +10,8 @@ from asn1crypto.keys import PrivateKeyInfo
 
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.exports import kind_named
+from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.generator.variant import Variant
 
 CALLER = Path(__file__).with_name("rust_caller.rs")
 KNOWN_ANSWER = """

@@ -8,8 +8,8 @@ import pytest
 
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.exports import kind_named
+from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.generator.variant import Variant
 from fieldsmith.harness.oracle import field_of, group_of
 
 CALLER = Path(__file__).with_name("tiny_ecdh_caller.c")

@@ -3,12 +3,12 @@ from functools import cache
 
 import pytest
 
+from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.generator.variant import Variant
-from fieldsmith.harness.sources import generate
-from fieldsmith.harness.suites import suites_for
-from fieldsmith.harness.toolchain import find_toolchain
-from fieldsmith.harness.validate import validate
+from fieldsmith.harness.cases.suites import suites_for
+from fieldsmith.harness.evidence.validate import validate
+from fieldsmith.harness.toolchain.compiler import find_toolchain
+from fieldsmith.harness.toolchain.sources import generate
 
 
 @pytest.fixture(scope="session")

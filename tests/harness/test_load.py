@@ -3,8 +3,8 @@ from array import array
 import pytest
 
 from fieldsmith.generator.errors import InputError
+from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.generator.variant import Variant
 from fieldsmith.harness.load import load
 from fieldsmith.harness.oracle import group_of
 

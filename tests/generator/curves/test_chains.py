@@ -10,9 +10,9 @@ from fieldsmith.generator.algebra import multibase
 from fieldsmith.generator.algebra.multibase import Link
 from fieldsmith.generator.curves.general.chains import Chains
 from fieldsmith.generator.ir.nodes import Ref, reachable, walk
+from fieldsmith.generator.printers.c import Emitter, initializer
 from fieldsmith.generator.targets import TARGETS
-from fieldsmith.generator.targets.emit import Emitter, initializer
-from fieldsmith.harness.toolchain import find_toolchain
+from fieldsmith.harness.toolchain.compiler import find_toolchain
 
 BITS = 283
 PRELUDE = """

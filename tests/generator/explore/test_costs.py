@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from fieldsmith.generator.algebra import gf2, linear
-from fieldsmith.generator.backend import Backend
 from fieldsmith.generator.choices import Site
 from fieldsmith.generator.explore import circuits
 from fieldsmith.generator.explore.ranking import answer, spearman
 from fieldsmith.generator.explore.software import Kernels
 from fieldsmith.generator.explore.survey import Question, survey
+from fieldsmith.generator.library.backend import Backend
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.targets import TARGETS
 from fieldsmith.generator.targets.target import count_operations

@@ -8,10 +8,10 @@ from asn1crypto.parser import emit
 
 from fieldsmith import InputError
 from fieldsmith.generator.algebra import gf2
+from fieldsmith.generator.library.summary import summarise
+from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.spec.representation import represented
-from fieldsmith.generator.summary import summarise
-from fieldsmith.generator.variant import Variant
 
 FIELD = '[field]\nbasis = "normal"\ndegree = 11\n'
 

@@ -1,0 +1,94 @@
+"""Everything that one target contributes: the public operations, and the claims to check."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..choices import Decisions, Site
+from ..families import choices_of, family_of
+from ..formulas import Formula
+from ..ir.nodes import Buffer, Function, reachable
+from ..passes import fit
+from ..printers.assembly.inline import AssemblyEmitter
+from ..printers.c import Emitter
+from ..protocols.keys import Keys
+from .claims import Claim, claims_of
+
+
+@dataclass(frozen=True)
+class Part:
+    """A constant-time piece to time on its own. It takes buffers alone, of these sizes in bytes."""
+
+    name: str
+    symbol: str
+    buffers: tuple[int, ...]
+    clmuls: int  # instructions, where it is straight-line code
+
+
+class Backend:
+    def __init__(self, site: Site, choices: Mapping[str, str], prefix: str) -> None:
+        self.target, self.emitter = site.target, Emitter(site.target, prefix)
+        self._decisions = Decisions(site, choices)
+        self._kernels = kernels = family_of(site.spec).assemble(self._decisions)
+        elements, batches, self._points = kernels.elements, kernels.batches, kernels.points
+        narrow, wide, self._fields = batches.narrow, batches.wide, kernels.linear
+        self.lanes, self.words = wide.lanes, narrow.words
+        self.point_words = self._points.narrow.words if self._points else 0
+        self.entries = {
+            "fe_from_bytes": elements.from_bytes,
+            "fe_to_bytes": elements.to_bytes,
+            "fe_add": narrow.add,
+            "fe_mul": narrow.mul,
+            "fe_mul_add": narrow.mul_add,
+            "fe_sqr": narrow.sqr,
+            "fe_inv": narrow.inverse(),
+            "fe_inv_vartime": narrow.inverse(public=True),
+            **elements.entries(),
+            "fe_mul_batch": batches.mul,
+            "fe_inv_batch": batches.inv,
+        }
+        self._parts = {"product": narrow.mul, "inversion": narrow.inverse()}
+        if wide is not narrow:
+            self._parts[f"product of {wide.lanes}"] = wide.mul
+        if self._points:
+            self.entries |= self._points.entries()
+            x_of = self._points.encoding.x_to_bytes
+            self.entries |= Keys(self._points.context, dict(self.entries), x_of).entries()
+            self._parts |= self._points.parts()
+        self.functions = [fit(f, site.target) for f in reachable(list(self.entries.values()))]
+        if site.target.assembly:
+            self.emitter = AssemblyEmitter(site.target, prefix, self._fields)
+
+    @property
+    def decisions(self) -> dict[str, str]:
+        """Shared code also asks about choices that this family does not offer."""
+        offered, made = choices_of(self._decisions.site.spec), sorted(self._decisions.made.items())
+        return {use: option for use, option in made if use.split()[0] in offered}
+
+    @property
+    def formulas(self) -> list[Formula]:
+        groups = (self._points.narrow, self._points.wide) if self._points else ()
+        laws = (law for group in groups for law in group.formulas)
+        return list(dict.fromkeys([*self._kernels.formulas(), *laws]))
+
+    @cached_property
+    def exported(self) -> list[Function]:
+        """What the dispatcher or the harness calls; the rest is static."""
+        claimed = (claim.function for claim in self.claims)
+        return list(dict.fromkeys([*self.entries.values(), *self._parts.values(), *claimed]))
+
+    @property
+    def parts(self) -> list[Part]:
+        return [
+            Part(
+                name,
+                self.emitter.symbol(function),
+                tuple(p.byte_length for p in function.params if isinstance(p, Buffer)),
+                sum(node.op == "clmul" for node in function.body),
+            )
+            for name, function in self._parts.items()
+        ]
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        return list(claims_of(self._fields, self.functions, self.emitter.symbol))

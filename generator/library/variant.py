@@ -1,0 +1,142 @@
+"""A spec with its targets, choices and prefix: all that decides the output."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from ..algebra import gf2
+from ..choices import OPTIMISE, Site
+from ..errors import InputError, unknown
+from ..families import choices_of, every_option
+from ..families.binary import SMALL_CHOICES
+from ..spec import check_prefix
+from ..spec.model import Spec
+from ..spec.representation import REPRESENTATION, represented
+from ..targets import DEFAULT_TARGETS, TARGETS
+from ..targets.target import Target
+from .profile import Profile
+
+
+class ChoiceInfo(NamedTuple):
+    options: list[str]
+    summary: str
+
+
+@dataclass(frozen=True)
+class Variant:
+    spec: Spec
+    target_names: tuple[str, ...]
+    choices: dict[str, str]
+    prefix: str
+    profile: Profile | None = None
+    targets_named: bool = field(default=True, compare=False)  # or else they are the default ones
+
+    @staticmethod
+    def of(
+        spec: Spec,
+        targets: Iterable[str] = (),
+        choices: Mapping[str, str] | None = None,
+        prefix: str | None = None,
+        profile: Profile | None = None,
+    ) -> Variant:
+        names = _target_names(named := list(targets))
+        requested = {
+            name.lower(): str(option).lower()
+            for name, option in (*spec.choices.items(), *(choices or {}).items())
+        }
+        if REPRESENTATION in requested:
+            spec = represented(spec, requested.pop(REPRESENTATION))
+        offered, known = options_for(spec, names), every_option()
+        for name, option in requested.items():
+            if name not in known:
+                raise unknown("choice", name, [*known, REPRESENTATION])
+            if option not in known[name]:
+                raise unknown(f"option of {name}", option, known[name])
+            usable = offered[name].options if name in offered else []
+            if option not in usable:
+                hint = f"these do: {', '.join(usable)}" if usable else "no option of it does"
+                where = f"{spec.name} on {', '.join(names)}"
+                raise InputError(f"{name}={option} does not apply to {where}; {hint}")
+        if idle := _idle(requested):
+            raise InputError(f"{idle[0]} does not apply with optimise=size, which has one method")
+        prefix = check_prefix(spec.name if prefix is None else prefix)
+        if profile:
+            profile.check(spec)
+        return Variant(spec, names, dict(sorted(requested.items())), prefix, profile, bool(named))
+
+    def on(self, target: str) -> Variant:
+        """For one target alone: the profile's choices, under those settings that apply there."""
+        site, declared = Site(self.spec, TARGETS[target]), choices_of(self.spec)
+        tuned = self.profile.choices(target) if self.profile and not _small(self.choices) else {}
+        given = {n: o for n, o in self.choices.items() if o in declared[n].options_at(site)}
+        return Variant(self.spec, (target,), dict(sorted((tuned | given).items())), self.prefix)
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        return tuple(TARGETS[name] for name in self.target_names)
+
+    @property
+    def spare_targets(self) -> dict[str, str]:
+        """Each target in plain C that is of no use where an earlier one compiles, with that one."""
+        plain = [target.name for target in self.targets if not target.machine]
+        return dict.fromkeys(plain[1:], plain[0]) if plain else {}
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """All that `--set` gave. The representation changes the spec, so it is no `Choice`."""
+        spec, basis = self.spec, ""
+        usual = None if spec.curve or spec.field.characteristic > 2 else spec.binary.normal
+        if spec.representation:
+            basis = gf2.to_text(spec.representation).replace(" ", "")
+        elif spec.normal != usual:
+            basis = f"normal-type-{spec.normal.type}" if spec.normal else "polynomial"
+        return self.choices | ({REPRESENTATION: basis} if basis else {})
+
+    @property
+    def label(self) -> str:
+        settings = (f"{name}={option}" for name, option in self.settings.items())
+        tuned = [f"with {self.profile.name}"] if self.profile else []
+        return " ".join([self.prefix, "+".join(self.target_names), *settings, *tuned])
+
+
+def options_for(spec: Spec, targets: Iterable[str] = ()) -> dict[str, ChoiceInfo]:
+    """The options that apply on at least one of the targets."""
+    sites = [Site(spec, TARGETS[name]) for name in _target_names(targets)]
+    return {
+        choice.name: ChoiceInfo(options, choice.summary)
+        for choice in choices_of(spec).values()
+        if (options := [o for o, applies in choice.options.items() if any(map(applies, sites))])
+    }
+
+
+def all_variants(variant: Variant) -> list[Variant]:
+    """For each target, the variant itself and each that differs from it in one choice."""
+    found: dict[str, Variant] = {}
+    for target in variant.targets:
+        site, alone = Site(variant.spec, target), variant.on(target.name)
+        found[alone.label] = alone
+        for name, choice in choices_of(variant.spec).items():
+            for option in choice.options_at(site):
+                if choice.needs or option != alone.choices.get(name, choice.default(site)):
+                    changed = alone.choices | dict(choice.needs) | {name: option}
+                    other = replace(alone, choices=dict(sorted(changed.items())))
+                    found[other.label] = other
+    return [other for other in found.values() if not _idle(other.choices)]
+
+
+def _small(choices: Mapping[str, str]) -> bool:
+    return choices.get(OPTIMISE.name) == "size"
+
+
+def _idle(choices: Mapping[str, str]) -> list[str]:
+    return [name for name in choices if name not in SMALL_CHOICES] if _small(choices) else []
+
+
+def _target_names(requested: Iterable[str]) -> tuple[str, ...]:
+    names = [name.lower() for name in requested]
+    for name in names:
+        if name not in TARGETS:
+            raise unknown("target", name, TARGETS)
+    return tuple(name for name in TARGETS if name in (names or DEFAULT_TARGETS))

@@ -1,0 +1,1 @@
+"""Spells finished functions in each language."""

@@ -1,0 +1,1 @@
+"""Calls to the public functions, with their right answers."""

@@ -1,0 +1,185 @@
+"""Calls to the public C functions with their right answers, in the form that the driver reads."""
+
+import re
+import struct
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import cycle
+from pathlib import Path
+from typing import NamedTuple
+
+from fieldsmith.generator.spec.model import Spec
+from fieldsmith.harness.evidence.checks import SHORTENED, Check, Status
+from fieldsmith.harness.system.processes import complaint, run
+
+
+@dataclass(frozen=True)
+class Signature:
+    """Kinds are f (field elements), p (points), b (bytes), s (bytes, then their length) and o
+    (bytes, or a null pointer in place of none)."""
+
+    output: str
+    inputs: str
+    takes_number: bool = False
+    returns: bool = False
+
+
+SIGNATURES = {
+    "selftest": Signature("", "", returns=True),
+    "fe_from_bytes": Signature("f", "b", returns=True),
+    "fe_to_bytes": Signature("b", "f"),
+    "fe_add": Signature("f", "ff"),
+    "fe_sub": Signature("f", "ff"),
+    "fe_neg": Signature("f", "f"),
+    "fe_frobenius": Signature("f", "f"),
+    "fe_mul": Signature("f", "ff"),
+    "fe_mul_add": Signature("f", "fff"),
+    "fe_sqr": Signature("f", "f"),
+    "fe_sqrt": Signature("f", "f"),
+    "fe_inv": Signature("f", "f"),
+    "fe_inv_vartime": Signature("f", "f"),
+    "fe_trace": Signature("", "f", returns=True),
+    "fe_solve_quadratic": Signature("f", "f", returns=True),
+    "fe_mul_batch": Signature("f", "ff", takes_number=True),
+    "fe_inv_batch": Signature("f", "f", takes_number=True),
+    "point_from_bytes": Signature("p", "b", takes_number=True, returns=True),
+    "point_from_bytes_cleared": Signature("p", "b", takes_number=True, returns=True),
+    "point_to_bytes": Signature("b", "p", takes_number=True, returns=True),
+    "point_to_bytes_batch": Signature("b", "p", takes_number=True),
+    "point_add": Signature("p", "pp"),
+    "point_mul": Signature("p", "bp"),
+    "point_mul_vartime": Signature("p", "bp"),
+    "point_mul_base": Signature("p", "b"),
+    "point_mul_add_vartime": Signature("p", "bbp"),
+    "point_mul_batch": Signature("p", "bp", takes_number=True),
+    "public_key": Signature("b", "b", takes_number=True, returns=True),
+    "ecdh": Signature("b", "bs", returns=True),
+    "ecdh_cofactor": Signature("b", "bs", returns=True),
+    "ecdsa_sign": Signature("b", "bos", returns=True),
+    "ecdsa_sign_with_nonce": Signature("b", "bbs", returns=True),
+    "ecdsa_verify_vartime": Signature("", "bss", returns=True),
+    "fe_from_polynomial_bytes": Signature("f", "b", returns=True),
+    "fe_to_polynomial_bytes": Signature("b", "f"),
+}
+_NUMBERS = {name: number for number, name in enumerate(SIGNATURES)}
+_MULTIPLIES = re.compile("point_mul|public_key|ecdh|ecdsa")
+_HEADER = struct.Struct("<BBBBII")  # struct header in the driver
+_WORD = struct.Struct("<I")
+
+
+def signatures_of(spec: Spec) -> dict[str, Signature]:
+    """In odd characteristic, not every element has a square root."""
+    return SIGNATURES | {"fe_sqrt": Signature("f", "f", returns=spec.field.characteristic > 2)}
+
+
+class Call(NamedTuple):
+    """One entry of a suite; `Suite.expect` says what the fields mean."""
+
+    function: str
+    inputs: list[bytes]
+    gives: bytes
+    returns: int
+    n: int
+    alias: int
+    projective: bool
+    request: slice  # where it lies in the suite
+    answer: slice
+
+    def __str__(self) -> str:
+        lines = [self.function]
+        for i, data in enumerate(self.inputs):
+            shared = " (also the output)" * (self.alias >> i & 1)
+            lines.append(f"input {i + 1}{shared}: {data.hex()}")
+        lines += [f"last argument: {self.n}"] * SIGNATURES[self.function].takes_number
+        lines += ["each point P was passed as (P + G) - G"] * self.projective
+        return "\n".join(lines)
+
+    def difference(self, returned: int, got: bytes) -> str:
+        """Empty if the answer is right."""
+        if returned != self.returns:
+            return f"expected to return {self.returns}, but returned {returned}"
+        return "" if got == self.gives else f"expected: {self.gives.hex()}\ngot: {got.hex()}"
+
+
+@dataclass
+class Suite:
+    """Worked out once for a spec, and run on every variant and target."""
+
+    evidence: str
+    name: str
+    note: str = ""  # of a suite with no calls, why it has none
+    count: int = 0
+    requests: bytearray = field(default_factory=bytearray)
+    answers: bytearray = field(default_factory=bytearray)
+
+    def expect(
+        self,
+        function: str,
+        *inputs: bytes,
+        gives: bytes = b"",
+        returns: int = 0,
+        n: int = 0,
+        alias: int = 0,
+        projective: bool = False,
+    ) -> None:
+        """Adds a call. Elements and points go in and out encoded.
+
+        `n` is the function's last argument, if that is a number. Bit i of `alias` puts input i in
+        the output's buffer. With `projective`, input points come out of an addition.
+        """
+        skew = self.count.bit_count() & 1  # follows no period of the caller's loops
+        self.requests += _HEADER.pack(_NUMBERS[function], alias, skew, projective, n, len(gives))
+        for data in inputs:
+            self.requests += _WORD.pack(len(data)) + data
+        self.answers += _WORD.pack(returns) + gives
+        self.count += 1
+
+    def run(self, driver: Path) -> Check:
+        if not self.count:
+            return self._check("skipped", self.note)
+        outcome = run([driver], bytes(self.requests))
+        if outcome.returncode == 0 and outcome.stdout == self.answers:
+            return self._check("passed", f"{self.count} calls{self.note and '; '}{self.note}")
+        for call in self.calls():
+            got = outcome.stdout[call.answer]
+            if len(outcome.stdout) < call.answer.stop:
+                return self._check("failed", f"{call}\n{complaint(outcome)}")
+            if fault := call.difference(_WORD.unpack_from(got)[0], got[_WORD.size :]):
+                return self._check("failed", f"{call}\n{fault}")
+        return self._check("failed", complaint(outcome))
+
+    def borrow(self, function: str, other: "Suite") -> None:
+        """Adds another suite's calls to one function."""
+        self._take(other, lambda name: name == function)
+
+    def thinned(self, step: int) -> "Suite":
+        """With one call in `step` to each function that multiplies a point, and all the others."""
+        turns = {name: cycle(range(step)) for name in SIGNATURES if _MULTIPLIES.match(name)}
+        thin = Suite(self.evidence, self.name, f"{SHORTENED} one scalar multiplication in {step}")
+        thin._take(self, lambda name: name not in turns or not next(turns[name]))
+        return thin if thin.count < self.count else self
+
+    def _take(self, other: "Suite", wanted: Callable[[str], bool]) -> None:
+        for call in other.calls():
+            if wanted(call.function):
+                self.requests += other.requests[call.request]
+                self.answers += other.answers[call.answer]
+                self.count += 1
+
+    def _check(self, status: Status, detail: str) -> Check:
+        return Check(self.evidence, self.name, status, detail)
+
+    def calls(self) -> Iterator[Call]:
+        names, at, answer = list(SIGNATURES), 0, slice(0, 0)
+        while at < len(self.requests):
+            number, alias, _, projective, n, size = _HEADER.unpack_from(self.requests, at)
+            first, inputs = at, []
+            at += _HEADER.size
+            for _ in SIGNATURES[names[number]].inputs:
+                start = at + _WORD.size
+                at = start + _WORD.unpack_from(self.requests, at)[0]
+                inputs.append(bytes(self.requests[start:at]))
+            answer = slice(answer.stop, answer.stop + _WORD.size + size)
+            [returns] = _WORD.unpack_from(self.answers, answer.start)
+            gives, request = bytes(self.answers[answer][_WORD.size :]), slice(first, at)
+            yield Call(names[number], inputs, gives, returns, n, alias, projective, request, answer)

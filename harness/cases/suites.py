@@ -1,0 +1,26 @@
+"""Every list of calls that a spec's variants must answer."""
+
+from collections.abc import Sequence
+
+from fieldsmith.generator.spec.model import Spec
+from fieldsmith.harness.cases.calls import Suite
+from fieldsmith.harness.cases.curves import curve_suites
+from fieldsmith.harness.cases.fields import field_suites
+from fieldsmith.harness.cases.keys import key_suites
+from fieldsmith.harness.cases.openssl import openssl_suites
+from fieldsmith.harness.cases.vector_file import VectorFile
+from fieldsmith.harness.cases.vectors import vector_suite
+from fieldsmith.harness.oracle import group_of, model_of
+
+
+def suites_for(spec: Spec, vectors: Sequence[VectorFile] = ()) -> list[Suite]:
+    group = spec.curve and group_of(spec)
+    selftest = Suite("build", "self-test")
+    selftest.expect("selftest", returns=1)
+    return [
+        *field_suites(model_of(spec)),
+        *([*curve_suites(group), *key_suites(group)] if group else []),
+        *openssl_suites(spec),
+        *(vector_suite(file, spec) for file in vectors),
+        selftest,
+    ]

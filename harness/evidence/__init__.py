@@ -1,0 +1,1 @@
+"""The checks that `build` makes, and their record."""

@@ -1,0 +1,120 @@
+"""Runs a compiled kernel on a basis: with the proof that it is linear, that covers every input."""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache, reduce
+from operator import xor
+from pathlib import Path
+from random import Random
+
+from fieldsmith.generator.spec.model import NormalBasis, Spec
+from fieldsmith.harness.evidence.checks import SHORTENED, Check
+from fieldsmith.harness.oracle import BinaryField, field_of
+from fieldsmith.harness.oracle.normal import normal_field_of
+from fieldsmith.harness.system.processes import complaint, run
+
+NAME = "kernels on a basis"
+# Two bilinear maps that differ do so on at least a quarter of all inputs: (3/4)^512 < 2^-212.
+SAMPLES = 512
+TABLES_KEPT = 128
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """What a generator's claim says of a C function."""
+
+    symbol: str
+    meaning: str
+    power: int
+    lanes: int
+    words: int
+    window: int
+    normal: bool = False
+
+    @property
+    def operands(self) -> int:
+        return {"mul": 2, "mul2": 4}.get(self.meaning, 1)
+
+
+def check_basis(
+    program: Path, kernels: tuple[Kernel, ...], spec: Spec, brief: bool = False
+) -> Check:
+    """With `brief`, a product runs on random operands in place of all m^2 pairs."""
+    data = bytearray()
+    for kernel in kernels:
+        basis = (
+            (spec.binary.modulus, spec.normal) if kernel.normal else (spec.working_modulus, None)
+        )
+        if kernel.operands == 1:
+            table = _linear_table(*basis, kernel.meaning, kernel.power, kernel.window or 1)
+        else:
+            table = _samples(*basis, kernel.operands) if brief else _product_table(*basis)
+        listed = brief or kernel.operands == 1
+        data += struct.pack("<i", len(table) // (kernel.operands + 1) if listed else -1)
+        data += b"".join(a.to_bytes(8 * kernel.words, "little") for a in table)
+    if (outcome := run([program], bytes(data))).returncode:
+        return Check("proof", NAME, "failed", complaint(outcome))
+    sampled = f"; {SHORTENED} {SAMPLES} random operands for each product" * brief
+    return Check("proof", NAME, "passed", f"{len(kernels)} kernels, every lane{sampled}")
+
+
+def _field(modulus: int, normal: NormalBasis | None) -> BinaryField:
+    return normal_field_of(modulus, normal, None) if normal else field_of(modulus)
+
+
+@lru_cache(TABLES_KEPT)
+def _product_table(modulus: int, normal: NormalBasis | None) -> list[int]:
+    f = _field(modulus, normal)
+    if normal:  # the other products are rotations of these
+        return [f.written(f.mul(f.read(1), f.read(1 << i))) for i in range(f.m)]
+    return f.powers
+
+
+@lru_cache(TABLES_KEPT)
+def _samples(modulus: int, normal: NormalBasis | None, operands: int) -> list[int]:
+    """Rows of operands, each followed by the sum of their products in pairs."""
+    f, random, table = _field(modulus, normal), Random(modulus), list[int]()
+    for _ in range(SAMPLES):
+        row = [f.random(random) for _ in range(operands)]
+        table += map(f.written, [*row, reduce(xor, map(f.mul, row[::2], row[1::2]))])
+    return table
+
+
+@lru_cache(TABLES_KEPT)
+def _linear_table(
+    modulus: int, normal: NormalBasis | None, meaning: str, power: int, window: int
+) -> list[int]:
+    return [a for row in _linear_rows(_field(modulus, normal), meaning, power, window) for a in row]
+
+
+def _images(f: BinaryField, meaning: str, power: int) -> list[int]:
+    """Of each bit."""
+    times = {"sqr": 1, "sqrt": -1, "frobenius": power, "scale": 0}[meaning]
+    factor = power if meaning == "scale" else 1
+    if f.normal_bytes:
+        return [f.written(f.mul(factor, f.read(1 << (i - times) % f.m))) for i in range(f.m)]
+    z, images = f.frobenius(2, times), [factor]
+    while len(images) < f.m:
+        images.append(f.mul(images[-1], z))
+    return images
+
+
+def _linear_rows(
+    f: BinaryField, meaning: str, power: int, window: int
+) -> Iterator[tuple[int, int]]:
+    """Every value of every window of bits, with its image."""
+    inputs = [(v << at, at) for at in range(0, f.m, window) for v in range(1, 1 << window)]
+    inputs = [(a, at) for a, at in inputs if a >> f.m == 0]
+    if meaning == "solve":
+        odd = [i for i in range(f.m) if f.trace(f.read(1 << i))]
+        for a, at in inputs:
+            # Only trace 0 has roots, so a bit from another window makes up for trace 1.
+            other = next((1 << i for i in odd if not at <= i < at + window), 0)
+            for c in (a, a ^ other):
+                if (root := f.solve(f.read(c))) is not None:
+                    yield c, f.written(root)
+        return
+    images = _images(f, meaning, power)
+    for a, at in inputs:
+        yield a, reduce(xor, (images[i] for i in range(at, at + window) if a >> i & 1))

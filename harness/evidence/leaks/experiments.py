@@ -1,0 +1,182 @@
+"""The calls that a differential trace compares. It finds only what their secrets vary."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, cycle
+from random import Random
+from typing import NamedTuple
+
+from fieldsmith.harness.cases.calls import SIGNATURES
+from fieldsmith.harness.oracle import Point, group_of, model_of
+from fieldsmith.harness.oracle.rfc6979 import leading_bits, nonces
+from fieldsmith.harness.toolchain.sources import Sources
+
+NO_SECRETS = ("_vartime", "_backend", "_selftest", "_wipe_stack")
+LONG_BATCH = 300  # more than shares one inversion
+RANDOM_RUNS = 4
+MOST_DIGESTS = 100  # on a toy curve, a key may have none that suits
+NULL = 0
+
+
+class Decoded(NamedTuple):
+    """An array of elements or points, which only the library can make.
+
+    Each is added to itself by `doubler`, if there is one, so that a point's Z varies too.
+    """
+
+    decoder: str
+    doubler: str
+    size: int  # of each
+    encodings: tuple[bytes, ...]
+
+
+Argument = int | bytes | Decoded  # all but a number are passed by address
+Column = Sequence[Argument]  # the values that one argument takes
+
+
+class Experiment(NamedTuple):
+    """Runs of a function that differ only in secrets, the most telling first."""
+
+    function: str
+    runs: list[tuple[Argument, ...]]
+
+
+PLANTED = [Experiment(f"planted_{kind}", [(b"\2",), (b"\5",)]) for kind in ("branch", "index")]
+
+
+def experiments_for(sources: Sources, target: str) -> Iterator[Experiment]:
+    """For every function in the header that takes a secret."""
+    inputs = _Inputs(sources, sources.lanes[target])
+    for name in sources.functions:
+        if not f"_{name}".endswith(NO_SECRETS):
+            output = (b"",) * len(SIGNATURES[name].output)
+            for runs in inputs.of(name):
+                whole = [(*output, *run) for run in dict.fromkeys(runs)]
+                yield Experiment(f"{sources.variant.prefix}_{name}", whole)
+
+
+def _runs(*columns: Column) -> list[tuple[Argument, ...]]:
+    """Like with like, as zero with zero or P with P, and then each with its neighbour."""
+    rows = range(max(map(len, columns)))
+    return [
+        tuple(column[(row + stagger * i) % len(column)] for i, column in enumerate(columns))
+        for stagger in (0, 1)
+        for row in rows
+    ]
+
+
+class _Inputs:
+    """Each column starts with a random value, zero and the largest value."""
+
+    def __init__(self, sources: Sources, lanes: int) -> None:
+        self.prefix, self.lanes, spec = sources.variant.prefix, lanes, sources.variant.spec
+        self.field, self.random = model_of(spec), Random(0)
+        types = re.findall(r"w\[(\d+)\];\n} \w+_(fe|point);", sources.files[f"{self.prefix}.h"])
+        self.sizes = {kind: 8 * int(words) for words, kind in types}
+        if spec.curve:
+            self.group, self.order = group_of(spec), spec.curve.order
+            self.length, g = spec.curve.scalar_bytes, self.group.generator
+            factors = (self.random.randrange(1, min(self.order, 256)) for _ in range(RANDOM_RUNS))
+            first, *rest = (self.group.mul(k, g) for k in factors)
+            self.multiples: list[Point] = [first, g, self.group.neg(g), *rest]
+
+    def of(self, name: str) -> list[list[tuple[Argument, ...]]]:
+        """A list of runs for each choice of the public inputs."""
+        kinds, lanes = SIGNATURES[name].inputs, self.lanes
+        counts = sorted({max(1, lanes - 1), 2 * lanes + 1, LONG_BATCH})
+        match name:
+            case "fe_from_bytes" | "fe_from_polynomial_bytes":
+                return [_runs(self.element_bytes() + self.unreduced())]
+            case "fe_mul_batch" | "fe_inv_batch":
+                return [_runs(*(self.elements(n) for _ in kinds), [n]) for n in counts]
+            case "point_from_bytes" | "point_from_bytes_cleared":
+                return [_runs(*self.encodings(form)) for form in (2, 4, 6)]
+            case "point_to_bytes":  # whether a point is the identity is public
+                return [_runs(self.points(identity=False), [form]) for form in (0, 1)]
+            case "point_to_bytes_batch":
+                return [_runs(self.points(n), [n]) for n in counts]
+            case "point_mul_batch":
+                scalars = [b"".join(ks) for ks in _windows(self.scalars(), lanes + 1)]
+                return [_runs(scalars, self.points(lanes + 1), [lanes + 1])]
+            case "public_key":  # a key out of range gives the identity
+                return [_runs(self.keys(True), [1]), _runs(self.keys(False), [0])]
+            # Their parts are run above on every form, so one form is enough for the whole.
+            case "ecdh" | "ecdh_cofactor":
+                return [_runs(self.scalars(), *self.encodings(4 if name == "ecdh" else 2))]
+            case "ecdsa_sign_with_nonce":
+                size = self.length + 1
+                return [_runs(self.scalars(), self.scalars(), self.octets(size), [size])]
+            case "ecdsa_sign":  # with a short digest and extra entropy, and a long one and none
+                return [
+                    list(self.signings(max(1, self.length - 1), self.octets(self.length))),
+                    list(self.signings(self.length + 1, [b""])),
+                ]
+        makers: dict[str, Callable[[], Column]]
+        makers = {"f": self.elements, "p": self.points, "b": self.scalars}
+        return [_runs(*(makers[kind]() for kind in kinds))]
+
+    def octets(self, size: int) -> list[bytes]:
+        return [self.random.randbytes(size), bytes(size), b"\xff" * size]
+
+    def element_bytes(self) -> list[bytes]:
+        f = self.field
+        first, *rest = (f.random(self.random) for _ in range(RANDOM_RUNS))
+        return [f.encode(a) for a in (first, 0, f.numbered(f.count - 1), *rest, *f.edge_values())]
+
+    def unreduced(self) -> list[bytes]:
+        size = self.field.size
+        return [b"\xff" * size, *(a.to_bytes(size) for a in self.field.unreduced(0))]
+
+    def elements(self, count: int = 1) -> Column:
+        return self._arrays("fe", self.element_bytes(), count)
+
+    def points(self, count: int = 1, identity: bool = True) -> Column:
+        first, *rest = self.multiples
+        points = [first, None, *rest] if identity else self.multiples
+        return self._arrays("point", [self.group.encode(p) for p in points], count)
+
+    def scalars(self) -> list[bytes]:
+        order, top = self.order, 256**self.length
+        first, *rest = (self.random.randrange(1, order) for _ in range(RANDOM_RUNS))
+        short = self.random.getrandbits(order.bit_length() // 2) | 1
+        edges = [1, order - 1, order, short, order + 1, 2, 1 << order.bit_length() - 1]
+        return [self.group.scalars(k % top) for k in (first, 0, top - 1, *edges, *rest)]
+
+    def keys(self, valid: bool) -> list[bytes]:
+        return [d for d in self.scalars() if (0 < int.from_bytes(d) < self.order) == valid]
+
+    def encodings(self, form: int) -> tuple[Column, Column]:
+        """Valid and not, and their length. A prefix's low bit is secret, and the rest public."""
+        g, f = self.group, self.field
+        first, *rest = (g.encode(p, form) for p in self.multiples)
+        noise, zeros, ones = (bytes([form]) + body for body in self.octets(len(first) - 1))
+        xs = [0, *(f.random(self.random) for _ in range(RANDOM_RUNS))]
+        anywhere = [g.encode(p, form) for p in map(g.lift, xs) if p]  # mostly outside the subgroup
+        flipped = bytes([first[0] ^ 1]) + first[1:]
+        return [first, zeros, ones, flipped, *anywhere, noise, *rest], [len(first)]
+
+    def signings(self, size: int, extras: list[bytes]) -> Iterator[tuple[Argument, ...]]:
+        """Of valid keys, with digests for which the first nonce serves: retries are public."""
+        for d, edge, extra in zip(self.keys(True), cycle(self.octets(size)), cycle(extras)):
+            digests = chain([edge], (self.random.randbytes(size) for _ in range(MOST_DIGESTS)))
+            if digest := next((h for h in digests if self._signs_at_once(d, h, extra)), None):
+                yield d, extra or NULL, digest, size
+
+    def _signs_at_once(self, key: bytes, digest: bytes, extra: bytes) -> bool:
+        order, d = self.order, int.from_bytes(key)
+        if not 0 < (k := next(nonces(order, d, digest, extra))) < order:
+            return False
+        if order >> 64:  # then r and s are never 0 by chance, and the model is slow
+            return True
+        r = self.group.x_number(self.group.mul_base(k)) % order
+        return bool(r and (leading_bits(order, digest) + r * d) % order)
+
+    def _arrays(self, kind: str, encodings: list[bytes], count: int) -> Column:
+        doubler = f"{self.prefix}_point_add" if kind == "point" else ""
+        how = f"{self.prefix}_{kind}_from_bytes", doubler, self.sizes[kind]
+        return [Decoded(*how, some) for some in _windows(encodings, count)]
+
+
+def _windows(items: list[bytes], count: int) -> list[tuple[bytes, ...]]:
+    """So many items in a row from each start, going round."""
+    return [tuple(items[(at + i) % len(items)] for i in range(count)) for at in range(len(items))]

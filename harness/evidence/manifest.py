@@ -1,0 +1,57 @@
+"""The record of what was generated, and of the evidence for it."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from fieldsmith.generator.version import VERSION
+from fieldsmith.harness.evidence.validate import Verdict
+from fieldsmith.harness.system.host import cpu_name
+from fieldsmith.harness.toolchain.compiler import Toolchain
+from fieldsmith.harness.toolchain.sources import Sources
+
+FORMAT = 1
+Manifest = dict[str, Any]
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def describe(sources: Sources, files: Mapping[str, bytes]) -> Manifest:
+    """The same on every machine."""
+    variant, spec = sources.variant, sources.variant.spec
+    return {
+        "format": FORMAT,
+        "fieldsmith": VERSION,
+        "prefix": variant.prefix,
+        "variant": variant.label,
+        "spec": {
+            "name": spec.name,
+            "field": {"degree": spec.field.degree, **spec.field.identity},
+            "curve": spec.curve and spec.curve.identity,
+        },
+        "targets": [target.name for target in variant.targets],
+        "choices": variant.settings,
+        "decisions": sources.decisions,
+        "files": {name: digest(data) for name, data in sorted(files.items())},
+        "checks": [],
+    }
+
+
+def evidence(verdicts: Sequence[Verdict], toolchain: Toolchain) -> Manifest:
+    return {
+        "compiler": {
+            "version": toolchain.version,
+            "flags": list(toolchain.flags),
+            "command": list(toolchain.command_line),
+        },
+        "cpu": cpu_name(),
+        "passed": all(verdict.passed for verdict in verdicts),
+        "checks": [
+            {"variant": verdict.sources.variant.label, **asdict(check)}
+            for verdict in verdicts
+            for check in verdict.checks
+        ],
+    }

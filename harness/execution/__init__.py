@@ -1,0 +1,1 @@
+"""The ways to run code that this CPU cannot."""

@@ -1,0 +1,1 @@
+"""Processes, files and the cache: what any job needs of this machine."""

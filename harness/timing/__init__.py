@@ -1,0 +1,1 @@
+"""Times and sizes, beside the peers'."""
