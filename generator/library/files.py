@@ -1,7 +1,6 @@
 """The files of one variant."""
 
 import shlex
-import tomllib
 from functools import cached_property
 from typing import Any
 
@@ -11,12 +10,13 @@ from ..curves.points import THREADS
 from ..ir.nodes import Buffer, buffers
 from ..passes.wiping import SIGNAL_FRAME
 from ..printers.c import comment
-from ..printers.rendering import render, template_text
+from ..printers.rendering import render
 from ..targets import DEFAULT_TARGETS
 from ..targets.registers import clearings
 from ..version import VERSION
 from .answers import known_answers
 from .backend import Backend
+from .interface import entries
 from .variant import Variant
 
 
@@ -46,7 +46,7 @@ class Library:
             "backends": list(self.backends.values()),
             "conditions": self._conditions(),
             "spare": self.variant.spare_targets,
-            "entries": self._entries(),
+            "entries": entries(self.variant, next(iter(self.backends.values())).entries),
             "tables": self.tables,
             "answers": known_answers(spec.field, spec.curve),
         }
@@ -90,15 +90,6 @@ class Library:
         for name, better in self.variant.spare_targets.items():
             conditions[name] = f"!HAS_{better.upper()} || defined(FIELDSMITH_BACKEND_{name})"
         return conditions
-
-    def _entries(self) -> list[dict[str, Any]]:
-        p, offered = self.variant.prefix, next(iter(self.backends.values())).entries
-        declared = tomllib.loads(template_text("interface.toml").format(p=p, P=p.upper()))
-        if self.variant.spec.field.characteristic > 2:
-            declared |= declared["odd"]
-        if (curve := self.variant.spec.curve) and curve.cofactor == 1:
-            declared["ecdh_cofactor"]["doc"] = f"The same as {p}_ecdh, because the cofactor is 1."
-        return [{"name": name, "returns": "void"} | declared[name] for name in offered]
 
     def _banner(self) -> str:
         variant, spec = self.variant, self.variant.spec

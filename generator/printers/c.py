@@ -89,15 +89,6 @@ class Emitter:
         )
         return f"{result} {self.symbol(function)}({', '.join(params) or 'void'})"
 
-    def forward(self, function: Function, declared: list[str]) -> str:
-        """A call that passes on a public function's parameters, given as C declares them."""
-        args = []
-        for param, declaration in zip(function.params, declared, strict=True):
-            words = isinstance(param, Buffer) and param.bits == 64
-            cast = f"({'const ' * declaration.startswith('const')}uint64_t *)" * words
-            args.append(cast + declaration.split()[-1].lstrip("*"))
-        return f"{self.symbol(function)}({', '.join(args)})"
-
     def definition(self, function: Function, exported: bool) -> str:
         nodes = walk(function.body)
         notes = ["Variable time." if function.vartime else "Constant time."]
