@@ -128,8 +128,7 @@ class Builder:
         """1, or 0 if the caller passed a null pointer."""
         return self.define("given", WORD, (pointer,), None, False)
 
-    # Memory. `op` names a variant: "load_word" and "store_word" move a vector's first word alone;
-    # "load_blocks" and "store_blocks" move its blocks `stride` words apart, and "_pair" only two.
+    # Memory. `op` names a variant from the table of operations.
 
     def load(self, ref: Ref, shape: Shape = WORD, op: str = "load", stride: int = 0) -> Value:
         self._address(ref)
@@ -138,7 +137,8 @@ class Builder:
     def store(self, ref: Ref, value: Value, op: str = "store", stride: int = 0) -> None:
         self._address(ref)
         assert ref.buffer.role not in ("input", "table"), f"{ref.buffer.name} is read-only"
-        self.effect(f"{op}_byte" if ref.buffer.bits == 8 else op, ref, value, attr=stride)
+        is_byte = op == "store" and ref.buffer.bits == 8
+        self.effect("store_byte" if is_byte else op, ref, value, attr=stride)
 
     # Control
 

@@ -1,7 +1,6 @@
 """Big-endian byte strings as words, on a machine of either byte order."""
 
 from functools import reduce
-from itertools import islice
 from operator import or_
 
 from .builder import Builder
@@ -10,10 +9,14 @@ from .nodes import Ref, Value
 
 def read_big_endian(b: Builder, data: Ref, length: int) -> list[Value]:
     """Low word first."""
-    octets = (b.load(data + (length - 1 - i)) << 8 * (i % 8) for i in range(length))
-    return [reduce(or_, islice(octets, 8)) for _ in range(0, length, 8)]
+    words = [b.load(data + at, op="load_big") for at in range(length - 8, -1, -8)]
+    if left := length % 8:
+        words.append(reduce(or_, (b.load(data + (left - 1 - i)) << 8 * i for i in range(left))))
+    return words
 
 
 def write_big_endian(b: Builder, out: Ref, length: int, words: list[Value]) -> None:
-    for i in range(length):
-        b.store(out + (length - 1 - i), words[i // 8] >> 8 * (i % 8))
+    for at, word in zip(range(length - 8, -1, -8), words, strict=False):
+        b.store(out + at, word, "store_big")
+    for i in range(left := length % 8):
+        b.store(out + (left - 1 - i), words[length // 8] >> 8 * i)

@@ -44,6 +44,8 @@ class Interpreter:
             elif node.op.startswith("load"):
                 words = [args[0][0][i] for i in _places(node, node.shape, args[0])]
                 assert None not in words, "read of unwritten memory"
+                if node.op == "load_big":
+                    words = [int.from_bytes(bytes(words), "big")]
                 frame[node] = (*words, *[0] * (node.shape.words - len(words)))
             else:
                 frame[node] = self.compute(node, args)
@@ -51,6 +53,8 @@ class Interpreter:
     def _effect(self, node: Effect, args: list[Any], frame: Frame) -> None:
         if node.op.startswith("store"):
             pointer, words = args
+            if node.op == "store_big":
+                words = words[0].to_bytes(8, "big")
             for i, word in zip(_places(node, Shape(len(words)), pointer), words, strict=False):
                 pointer[0][i] = word & 255 if node.op == "store_byte" else word
         elif node.op in ("set", "return"):
@@ -79,5 +83,5 @@ def _allocate(buffer: Buffer) -> Any:
 
 
 def _places(node: Node, shape: Shape, pointer: Pointer) -> list[int]:
-    count = {"word": 1, "pair": 4}.get(node.op.partition("_")[2], shape.words)
+    count = {"word": 1, "pair": 4, "big": 8}.get(node.op.partition("_")[2], shape.words)
     return [pointer[1] + i // 2 * (node.attr or 2) + i % 2 for i in range(count)]

@@ -5,7 +5,7 @@ sums of, and by which of its bits an integer carry may have spoilt.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from typing import Any, NamedTuple
 
 from ..algebra import gf2
@@ -79,6 +79,10 @@ class _Symbolic(Interpreter):
         if all(known) or op in ("splat", "splat_block", "unpack_low", "unpack_high"):
             return evaluate(op, value.attr, shape, args)
         forms = [tuple(map(_form, arg)) for arg in args]
+        if op == "hide":
+            return forms[0]
+        if op == "xor3":
+            return tuple(reduce(_sum, words) for words in zip(*forms, strict=True))
         if op in ("shl_by", "shr_by") and known[1]:
             return (_mix(forms[0]),)
         if op == "nonzero_bytes":
@@ -106,7 +110,7 @@ def _by_word(value: Value, a: Form, b: Form | None = None) -> Form:
         return Form(a.monomials, *bits)
     if b is not None:
         if op == "xor":
-            return Form(a.monomials | b.monomials, a.support | b.support, a.spoilt | b.spoilt)
+            return _sum(a, b)
         if op == "and":
             support = a.support & b.support
             return Form(_products(a, b), support, (a.spoilt | b.spoilt) & support)
@@ -141,6 +145,10 @@ def _mix(forms: Iterable[Form]) -> Form:
             raise NotProved("an integer product may carry into the result")
         monomials |= form.monomials
     return Form(monomials)
+
+
+def _sum(a: Form, b: Form) -> Form:
+    return Form(a.monomials | b.monomials, a.support | b.support, a.spoilt | b.spoilt)
 
 
 def _products(a: Form, b: Form) -> frozenset[Monomial]:

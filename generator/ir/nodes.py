@@ -227,6 +227,8 @@ class Function:
     result: Shape | None = None
     vartime: bool = False
     claim: Meaning | None = None
+    out_of_line: bool = False
+    scalar: bool = False  # whether it is compiled without vector instructions
     has_elements: bool = False
     side_by_side: Any = None  # a field of several lanes, to deal its products to
     program: list[Any] = field(default_factory=list)  # its body on elements, for callers to inline
@@ -271,6 +273,10 @@ def buffers(body: list[Node]) -> list[Buffer]:
 def variables(body: list[Node]) -> list[Variable]:
     """Those that it sets, in order of first use."""
     return list(dict.fromkeys(node.attr for node in walk(body) if node.op == "set"))
+
+
+def has_vectors(function: Function) -> bool:
+    return any(isinstance(node, Value) and node.shape.words > 1 for node in walk(function.body))
 
 
 def trip_count(node: Effect) -> int | None:

@@ -45,6 +45,7 @@ _bitwise = partial(_word, 2, "logic", commutes=True)
 _shift = partial(_word, 1, "shift", attr=int, neutral=0)
 _conversion = partial(_word, 1, "", converts=True)
 _shuffle = partial(_block, 2, "shuffle")
+_MOVES = "", "_word", "_blocks", "_pair", "_big"
 _LOW_52 = (1 << 52) - 1
 
 OPERATIONS: dict[str, Operation] = {
@@ -62,6 +63,7 @@ OPERATIONS: dict[str, Operation] = {
     "min_halves": _word(2, "logic", meanings.by_halves(min)),
     # Products
     "mul": _word(2, "multiply", lambda n, bits, a, b: a * b, commutes=True, neutral=1, absorbing=0),
+    "mul_secret": _word(2, "multiply", lambda n, bits, a, b: a * b),  # in constant time on any CPU
     "mul32": _word(
         2, "multiply", lambda n, bits, a, b: a % 2**32 * (b % 2**32), rule=simplify.mul32
     ),
@@ -89,6 +91,7 @@ OPERATIONS: dict[str, Operation] = {
     "widen": _conversion(lambda n, bits, a: signed(a)),
     "extend": _conversion(lambda n, bits, a: a),
     "narrow": _conversion(lambda n, bits, a: a),
+    "hide": _word(1, "", lambda n, bits, a: a),  # from the optimiser
     "reveal": _word(1, "", lambda n, bits, a: a),
     # Shuffles
     "join_highs": _word(2, "shuffle", lambda n, bits, a, b: a >> 32 | b >> 32 << 32),
@@ -118,12 +121,9 @@ OPERATIONS: dict[str, Operation] = {
     "sha256_early": _block(2, "hash", lambda n, a, b: meanings.sha256_early(a, b)),
     "sha256_late": _block(2, "hash", lambda n, a, b: meanings.sha256_late(a, b)),
     # Memory. "_word" moves a vector's first word alone. "_blocks" moves its blocks as many words
-    # apart as the attribute says, and "_pair" only two of them.
-    **{f"load{how}": _state(1, "memory", attr=int) for how in ("", "_word", "_blocks", "_pair")},
-    **{
-        f"store{how}": _state(2, "memory", attr=int)
-        for how in ("", "_word", "_blocks", "_pair", "_byte")
-    },
+    # apart as the attribute says, and "_pair" only two of them. "_big" moves big-endian bytes.
+    **{f"load{how}": _state(1, "memory", attr=int) for how in _MOVES},
+    **{f"store{how}": _state(2, "memory", attr=int) for how in (*_MOVES, "_byte")},
     "given": _state(1),  # 1, or 0 for a null pointer
     "keep": _state(1),  # makes the compiler finish its stores to a buffer
     "clear_registers": _state(0),

@@ -48,12 +48,15 @@ class Backend:
             "fe_inv_batch": batches.inv,
         }
         self._parts = {"product": narrow.mul, "inversion": narrow.inverse()}
+        self._watched: list[Function] = []  # by the constant-time check
         if wide is not narrow:
             self._parts[f"product of {wide.lanes}"] = wide.mul
         if self._points:
             self.entries |= self._points.entries()
             x_of = self._points.encoding.x_to_bytes
-            self.entries |= Keys(self._points.context, dict(self.entries), x_of).entries()
+            keys = Keys(self._points.context, dict(self.entries), x_of)
+            self.entries |= keys.entries()
+            self._watched = [keys.disclose]
             self._parts |= self._points.parts()
         self.functions = [fit(f, site.target) for f in reachable(list(self.entries.values()))]
         if site.target.assembly:
@@ -75,7 +78,12 @@ class Backend:
     def exported(self) -> list[Function]:
         """What the dispatcher or the harness calls; the rest is static."""
         claimed = (claim.function for claim in self.claims)
-        return list(dict.fromkeys([*self.entries.values(), *self._parts.values(), *claimed]))
+        called = *self.entries.values(), *self._parts.values(), *self._watched, *claimed
+        return list(dict.fromkeys(called))
+
+    @cached_property
+    def definitions(self) -> dict[Function, str]:
+        return {f: self.emitter.definition(f, f in self.exported) for f in self.functions}
 
     @property
     def parts(self) -> list[Part]:

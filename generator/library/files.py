@@ -9,14 +9,15 @@ from ..choices import Site
 from ..curves.points import THREADS
 from ..ir.nodes import Buffer, buffers
 from ..passes.wiping import SIGNAL_FRAME
-from ..printers.c import comment
 from ..printers.rendering import render
+from ..printers.text import comment
 from ..targets import DEFAULT_TARGETS
 from ..targets.registers import clearings
 from ..version import VERSION
 from .answers import known_answers
 from .backend import Backend
 from .interface import entries
+from .sharing import share
 from .variant import Variant
 
 
@@ -33,7 +34,9 @@ class Library:
     @cached_property
     def files(self) -> dict[str, str]:
         spec, p = self.variant.spec, self.variant.prefix
-        shared = {
+        own, shared = share(list(self.backends.values()))
+        values = {
+            "shared": shared,
             "banner": comment(self._banner()),
             "p": p,
             "P": p.upper(),
@@ -51,8 +54,8 @@ class Library:
             "answers": known_answers(spec.field, spec.curve),
         }
 
-        def fill(template: str, **own: Any) -> str:
-            return render(f"{template}.j2", shared | own)
+        def fill(template: str, **more: Any) -> str:
+            return render(f"{template}.j2", values | more)
 
         texts = {
             f"{p}.h": fill("public.h"),
@@ -61,6 +64,8 @@ class Library:
             f"{p}_tables.c": fill("tables.c"),
             f"{p}_selftest.c": fill("selftest.c"),
         }
+        if shared:
+            texts[f"{p}_shared.h"] = fill("shared.h")
         if spec.curve:
             texts[f"{p}_wipe.h"] = fill("wipe.h", clearings=clearings(), signal_frame=SIGNAL_FRAME)
         if self.variant.choices.get(THREADS.name) == "on":
@@ -70,8 +75,9 @@ class Library:
                 f"{choice}={option}" for choice, option in backend.decisions.items()
             )
             summary = f"Target {name}: {backend.target.summary}.\nChoices: {choices}."
-            own = {"backend": backend, "target": backend.target, "summary": summary}
-            texts[f"{p}_{name}.c"] = fill("backend.c", **own)
+            texts[f"{p}_{name}.c"] = fill(
+                "backend.c", backend=backend, target=backend.target, summary=summary, own=own[name]
+            )
         return texts
 
     @cached_property

@@ -3,10 +3,12 @@
 from ..ir.builder import Builder
 from ..ir.nodes import Function
 from ..targets.target import Target
+from .calls import plan_calls
 from .dead_code import drop_dead_code
 from .inlining import inline_formulas, unpack_points
 from .lanes import deal_to_lanes
 from .reductions import place_reductions
+from .selection import fuse_xors, guard_secrets
 from .storage import assign_storage
 from .verify import verify
 
@@ -21,7 +23,7 @@ ON_ELEMENTS = (
     assign_storage,
 )
 # These run last, on each function that a target emits, and take that target too.
-ON_WORDS = (verify,)
+ON_WORDS = (plan_calls, fuse_xors, guard_secrets, verify)
 
 
 def finish(b: Builder, doc: str = "") -> Function:

@@ -51,7 +51,7 @@ class _Plan:
         self.writes: list[Write] = []
         self.homes: dict[Stored, Place] = {}
         self.early: dict[Node, list[Value]] = {}  # the arithmetic of an index that is needed sooner
-        self.names: dict[Stored, str] = {}
+        self.names: dict[tuple[str, Buffer, int], str] = {}
         self.hoisted: set[Node] = set()
         self.spare = Buffer(self.b.fresh("spare"), 0, "local", builder=self.b)
         self._survey(function.body, [], inf)
@@ -142,11 +142,10 @@ class _Plan:
         home = self._home(value)
         if value.op == "constant" or not (value.label or home.buffer is self.spare):
             return home
-        if value not in self.names:
-            self.names[value] = self.b.fresh(
-                value.label or ("point" if value.type.names else "term")
-            )
-        return replace(home, name=self.names[value])
+        label = value.label or ("point" if value.type.names else "term")
+        if (key := (label, home.buffer, home.offset)) not in self.names:
+            self.names[key] = self.b.fresh(label)
+        return replace(home, name=self.names[key])
 
     def _copy(self, place: Place, value: Stored) -> None:
         if value.op == "constant":

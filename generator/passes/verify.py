@@ -1,8 +1,9 @@
 """Checks a finished function against the table of operations and the target."""
 
 from ..ir.builder import Leak
-from ..ir.nodes import Effect, Function, Node, Ref, Value
+from ..ir.nodes import Effect, Function, Node, Ref, Value, inputs
 from ..ir.operations import OPERATIONS
+from ..ir.words import signed
 from ..targets.target import Target
 
 
@@ -11,7 +12,7 @@ class Malformed(Exception):
 
 
 def verify(function: Function, target: Target) -> Function:
-    def block(body: list[Node], known: set[Value]) -> None:
+    def block(body: list[Node], known: set[object]) -> None:
         for node in body:
             if fault := _fault(node, known, target):
                 raise Malformed(f"{function.name}: `{node.op}` {fault}")
@@ -19,6 +20,8 @@ def verify(function: Function, target: Target) -> Function:
                 raise Leak(f"{function.name}: `{node.op}` gives a secret away")
             if isinstance(node, Value):
                 known.add(node)
+            elif node.op == "set":
+                known.add(node.attr)
             elif node.body:
                 block(node.body, known | {node.attr[0]} if node.op == "loop" else set(known))
 
@@ -26,7 +29,7 @@ def verify(function: Function, target: Target) -> Function:
     return function
 
 
-def _fault(node: Node, known: set[Value], target: Target) -> str:
+def _fault(node: Node, known: set[object], target: Target) -> str:
     operation = OPERATIONS.get(node.op)
     if operation is None or operation.span == "elements":
         return "is no operation on words"
@@ -44,6 +47,14 @@ def _fault(node: Node, known: set[Value], target: Target) -> str:
             return "has operands of the wrong shape"
         if not target.has(node.op, max(node.shape, *shapes)):
             return f"is not spelled for {target.name}"
+    if node.op == "get" and node.attr not in known:
+        return "reads a variable that is not there yet"
+    if node.op == "mul_signed":
+        # C would cut a wide factor silently. A constant one shows that the limbs are too long.
+        limit = 1 << target.multiplier_bits - 1
+        constants = (signed(factor.attr[0]) for factor in inputs(node) if factor.op == "const")
+        if not all(-limit <= constant < limit for constant in constants):
+            return f"has a factor that is too wide for {target.name}"
     return ""
 
 

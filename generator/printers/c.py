@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from math import inf
-from textwrap import wrap
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple
 
 from ..ir.nodes import (
+    DOUBLE,
     WORD,
     Buffer,
-    Effect,
     Function,
     Node,
     Operand,
@@ -18,235 +18,230 @@ from ..ir.nodes import (
     Shape,
     Value,
     buffers,
-    inputs,
-    variables,
     walk,
 )
+from ..ir.operations import OPERATIONS
 from ..ir.words import signed
+from ..passes.nesting import nested
 from ..targets.target import Target, count_operations
+from .text import COLUMNS, INDENT, comment, literal, wrapped
 
-INDENT, COLUMNS = "    ", 100
-# Public scalar arithmetic is written where it is used, so that indexes read as indexes.
-IN_PLACE = {"add", "sub", "mul", "less"}
-DEEPEST_IN_PLACE = 3  # a deeper expression gets a name
-# Larger functions stay out of line: copies of them cost more in cache than their calls do.
-INLINE_BUDGET = 50
-
-
-def comment(text: str, indent: str = "") -> str:
-    """A C comment, which the text cannot end or continue."""
-    safe = "".join(c if " " <= c <= "~" or c == "\n" else "_" for c in text)
-    safe = safe.replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?").replace("\\", "_")
-    width = COLUMNS - len(f"{indent}/*  */")
-    lines = [
-        part
-        for line in safe.split("\n")
-        for part in wrap(line, width, break_long_words=False, break_on_hyphens=False)
-    ]
-    return f"{indent}/* " + f"\n{indent} * ".join(lines) + " */"
+LONGEST_SPELLING = 22
+_FIELD = re.compile(r"\{(\w+)[^}]*\}")
+_PARAMETERS = {"0": "a", "1": "b", "2": "c", "n": "n"}
+# The same on every target.
+_STATEMENTS = {
+    "keep": "KEEP({0})",
+    "clear_registers": "clear_registers()",
+    "clear_stack": "CLEAR_STACK({n[0]}, {n[1]})",
+    "get": "{n.name}",
+    "set": "{n.name} = {0}",
+    "when": "if ({0})",
+}
 
 
-def _wrapped(statement: str, indent: str) -> list[str]:
-    """Breaks a long line after its commas."""
-    if len(indent) + len(statement) <= COLUMNS:
-        return [indent + statement]
-    first, *rest = re.split("(?<=,) ", statement)
-    lines = [indent + first]
-    for piece in rest:
-        if len(lines[-1]) + len(piece) < COLUMNS:
-            lines[-1] += f" {piece}"
-        else:
-            lines.append(indent + INDENT + piece)
-    return lines
-
-
-def literal(word: int) -> str:
-    return str(word) if word < 1024 else f"{word:#x}u"
-
-
-def initializer(data: tuple[int, ...] | bytes, bits: int = 8) -> str:
-    columns = {8: 16, 32: 8, 64: 4}[bits]
-    items = [f"0x{item:0{bits // 4}x}," for item in data]
-    return "\n".join(
-        INDENT + " ".join(items[i : i + columns]) for i in range(0, len(items), columns)
-    )
+class Spelling(NamedTuple):
+    template: str
+    macro: str = ""  # the definition that the template needs
 
 
 class Emitter:
     def __init__(self, target: Target, prefix: str) -> None:
         self.target, self.prefix = target, prefix
+        self.macros: set[str] = set()  # that the bodies so far have used
 
     def symbol(self, function: Function) -> str:
+        """Its name outside its target's file."""
         return f"{self.prefix}_{self.target.name}_{function.name}"
 
-    def prototype(self, function: Function) -> str:
-        result = self.target.spellings(function.result)["type"] if function.result else "void"
-        params = (
-            f"{'const ' * (p.role == 'input')}uint{p.bits}_t *{p.name}"
-            if isinstance(p, Buffer)
-            else f"{self.target.spellings(p.shape)['type']} {p.attr}"
-            for p in function.params
-        )
-        return f"{result} {self.symbol(function)}({', '.join(params) or 'void'})"
+    def type(self, shape: Shape) -> str:
+        return self.target.spellings(shape)["type"]
+
+    def prototype(self, function: Function, name: str = "") -> str:
+        result = self.type(function.result) if function.result else "void"
+        params = []
+        for param in function.params:
+            if isinstance(param, Buffer):
+                params.append(f"{_pointee(param)} *{param.name}")
+            else:
+                params.append(f"{self.type(param.shape)} {param.attr}")
+        return f"{result} {name or self.symbol(function)}({', '.join(params) or 'void'})"
+
+    def head(self, function: Function, exported: bool) -> str:
+        words = ["INTERNAL" if exported else "static", "SCALAR" if function.scalar else "TARGET"]
+        if function.out_of_line:
+            words.append("NOINLINE")
+        return " ".join([*words, self.prototype(function, function.name)])
 
     def definition(self, function: Function, exported: bool) -> str:
-        nodes = walk(function.body)
-        notes = ["Variable time." if function.vartime else "Constant time."]
-        if all(node.op not in ("call", "loop", "when") for node in nodes):
+        notes = "Variable time." if function.vartime else "Constant time."
+        if all(node.op not in ("call", "loop", "when") for node in walk(function.body)):
             counts = sorted(count_operations(function.body).items())
-            notes.append(f"Cost: {', '.join(f'{n} {kind}' for kind, n in counts)}.")
-        large = _inlined_size(function) > INLINE_BUDGET
-        # Compilers slow integer code down by vectorising it, if they are offered the means.
-        integer = all(isinstance(n, Effect) or n.shape.words == 1 for n in nodes)
-        features = (
-            "SCALAR" if large and integer and all(n.op != "call" for n in nodes) else "TARGET"
-        )
-        attributes = f"{'INTERNAL' if exported else 'static'} {features}{' NOINLINE' * large}"
-        head = [comment(f"{function.doc}\n{' '.join(notes)}"), attributes, self.prototype(function)]
+            notes += f" Cost: {', '.join(f'{n} {kind}' for kind, n in counts) or 'none'}."
+        gap = " " if len(f"/* {function.doc} {notes} */") <= COLUMNS else "\n"
+        head = comment(function.doc + gap + notes), wrapped(self.head(function, exported))
         return "\n".join([*head, "{", *self.body(function), "}"])
 
     def body(self, function: Function) -> Iterable[str]:
         return _Body(self, function).lines()
 
 
-@lru_cache(1024)
-def _inlined_size(function: Function) -> float:
-    """Infinite for a function that needs a frame of its own."""
-    nodes = walk(function.body)
-    if any(node.op in ("loop", "keep", "clear_stack", "reveal") for node in nodes):
-        return inf
-    return len(nodes) + sum(_inlined_size(node.attr) for node in nodes if node.op == "call")
+@cache
+def _spelling(target: Target, op: str, shape: Shape) -> Spelling:
+    """An intrinsic, or a long spelling, gets a name that is the same on every target."""
+    text = target.spellings(shape)[op]
+    if op == "const" or (shape.words == 1 and len(text) <= LONGEST_SPELLING):
+        return Spelling(text)
+    fields = dict(sorted((field[1], field[0]) for field in _FIELD.finditer(text)))
+    width = "" if shape == WORD else "_double" if shape == DOUBLE else str(shape.words * shape.bits)
+    name = f"{op}_{width}" if op[-1].isdigit() and width.isdigit() else op + width
+    head = f"#define {name}({', '.join(map(_PARAMETERS.__getitem__, fields))})"
+    body = _FIELD.sub(lambda field: _enclosed(_PARAMETERS[field[1]], field), text)
+    gap = " " if len(f"{head} {body}") <= COLUMNS else f" \\\n{INDENT}"
+    return Spelling(f"{name}({', '.join(fields.values())})", head + gap + body)
 
 
-def _fuse_xors(function: Function, target: Target) -> dict[Value, Value]:
-    """Each XOR that can take in one of its operands, with that operand.
-
-    Left to itself, Clang reorders long sums and then spills their terms.
-    """
-    nodes = walk(function.body)
-    xors = [n for n in nodes if isinstance(n, Value) and n.op == "xor"]
-    xors = [xor for xor in xors if target.has("xor3", xor.shape)]
-    uses = Counter(value for node in nodes for value in inputs(node)) if xors else Counter()
-    fused: dict[Value, Value] = {}
-    for xor in xors:
-        free = (v for v in inputs(xor) if v.op == "xor" and uses[v] == 1 and v not in fused)
-        if (inner := next(free, None)) is not None:
-            fused[xor] = inner
-    return fused
+def _enclosed(text: str, field: re.Match[str]) -> str:
+    """In brackets, unless the field of the template is a whole argument or a whole right side."""
+    before, after = field.string[: field.start()], field.string[field.end() :]
+    is_whole = before.endswith(("(", ", ", "= ")) and after[:1] in ("", ",", ")")
+    return text if is_whole or not before + after else f"({text})"
 
 
-def _check_factors(product: Node, target: Target) -> None:
-    """C would cut a wide factor silently. A constant one shows that the limbs are too long."""
-    limit = 1 << target.multiplier_bits - 1
-    constants = (signed(factor.attr[0]) for factor in inputs(product) if factor.op == "const")
-    assert all(-limit <= c < limit for c in constants), f"a factor is too wide for {target.name}"
+def _is_simple(expression: str) -> bool:
+    """Whether it has no binary operator outside brackets."""
+    depth = 0
+    for character in expression:
+        depth += (character in "([") - (character in ")]")
+        if character == " " and depth == 0:
+            return False
+    return True
 
 
-def _is_secret_sum(operand: Operand) -> bool:
-    """A compiler can tell that the top of one is a carry, and get that by comparing instead."""
-    return isinstance(operand, Value) and operand.secret and operand.op in ("add", "sub")
+def _pointee(buffer: Buffer) -> str:
+    return f"{'const ' if buffer.role in ('input', 'table') else ''}uint{buffer.bits}_t"
 
 
 class _Body:
     def __init__(self, emitter: Emitter, function: Function) -> None:
         self.emitter, self.function = emitter, function
         self.names: dict[Value, str] = {}
-        self.depths: dict[Value, int] = {}
         self.serials: Counter[str] = Counter()
-        self.fused = _fuse_xors(function, emitter.target)
-        self.absorbed = set(self.fused.values())
+        self.first_sets = {n.attr: n for n in reversed(walk(function.body)) if n.op == "set"}
+        self.nested = nested(function, lambda node, i: self.template(node).count(f"{{{i}}}") > 1)
 
     def lines(self) -> Iterator[str]:
         used = buffers(self.function.body)
-        for buffer in used:
-            if buffer.role == "local":
-                aligned = "ALIGNED " if self.emitter.target.lanes > 1 else ""
-                yield f"{INDENT}{aligned}uint{buffer.bits}_t {buffer.name}[{buffer.size}];"
-        refs = (
-            arg for node in walk(self.function.body) for arg in node.args if isinstance(arg, Ref)
-        )
-        for name, ref in {ref.name: ref for ref in refs if ref.name and ref.index is None}.items():
-            const = "const " if ref.buffer.role in ("input", "table") else ""
-            place = self.operand(Ref(ref.buffer, ref.offset))
-            yield f"{INDENT}{const}uint64_t *const {name} = {place};"
-        for variable in variables(self.function.body):
-            yield f"{INDENT}{self.type(variable.shape)} {variable.name};"
+        declarators: dict[str, dict[str, str]] = {}  # by type, and then by name
+        for buffer in (buffer for buffer in used if buffer.role == "local"):
+            arrays = declarators.setdefault(f"LOCAL {_pointee(buffer)}", {})
+            arrays[buffer.name] = f"{buffer.name}[{buffer.size}]"
+        args = (arg for node in walk(self.function.body) for arg in node.args)
+        for ref in (arg for arg in args if isinstance(arg, Ref) and arg.name and arg.index is None):
+            pointers = declarators.setdefault(_pointee(ref.buffer), {})
+            pointers[ref.name] = f"*{ref.name} = {self.operand(Ref(ref.buffer, ref.offset))}"
+        for kind, named in declarators.items():
+            yield wrapped(f"{kind} {', '.join(named.values())};", INDENT)
         for param in self.function.params:
             if isinstance(param, Buffer) and param not in used:
                 yield f"{INDENT}(void){param.name};"
         yield from self.block(self.function.body, INDENT)
 
     def block(self, body: list[Node], indent: str) -> Iterator[str]:
-        for position, node in enumerate(body):
-            if isinstance(node, Value):
-                if not self.in_place(node) and node not in self.absorbed:
-                    text = self.expression(node)
-                    declared = f"const {self.type(node.shape)} {self.name(node)}"
-                    yield from _wrapped(f"{declared} = {text};", indent)
-            elif node.op == "comment":
-                yield from [""] * (position > 0)
-                yield comment(node.attr, indent)
-            elif node.op in ("loop", "when"):
-                yield f"{indent}{self.control(node)} {{"
-                if node.op == "loop":
-                    yield f"{indent}{INDENT}AS_WRITTEN;"
-                yield from self.block(node.body, indent + INDENT)
-                yield f"{indent}}}"
-            else:
-                yield from _wrapped(f"{self.expression(node)};", indent)
+        statements = (node for node in body if node not in self.nested)
+        for kind, nodes in groupby(statements, self.listed_type):
+            if kind:
+                listed = ", ".join(map(self.declarator, nodes))
+                yield wrapped(f"{kind} {listed};", indent)
+                continue
+            for node in nodes:
+                if node.op == "comment" and node is not body[0]:
+                    yield ""
+                yield from self.statement(node, indent)
 
-    def control(self, node: Effect) -> str:
-        args = [self.operand(arg, bare=node.op == "when") for arg in node.args]
-        if node.op == "when":
-            return f"if ({args[0]})"
-        i, step = node.attr[0].attr, node.attr[1]
-        advance = f"{i}++" if step == 1 else f"{i} += {step}"
-        return f"for (uint64_t {i} = {args[0]}; {i} < {args[1]}; {advance})"
+    def statement(self, node: Node, indent: str) -> Iterator[str]:
+        if isinstance(node, Value):
+            yield wrapped(f"const {self.emitter.type(node.shape)} {self.declarator(node)};", indent)
+        elif node.op == "comment":
+            yield comment(node.attr, indent)
+        elif node.body:
+            yield wrapped(f"{self.expression(node)} {{", indent)
+            if node.op == "loop":
+                yield f"{indent}{INDENT}AS_WRITTEN;"
+            yield from self.block(node.body, indent + INDENT)
+            yield f"{indent}}}"
+        else:
+            yield wrapped(f"{self.expression(node)};", indent)
 
-    def expression(self, node: Node) -> str:
-        if isinstance(node, Value) and (inner := self.fused.get(node)) is not None:
-            terms = [*inner.args, *(arg for arg in node.args if arg is not inner)]
-            spelling = self.emitter.target.spellings(node.shape)["xor3"]
-            return spelling.format(*map(self.operand, terms))
-        args = [self.operand(arg, bare=node.op in ("call", "set", "return")) for arg in node.args]
+    def listed_type(self, node: Node) -> str:
+        """Neighbours that only fetch a value or start a variable share one declaration."""
+        if isinstance(node, Value) and node.op.startswith(("load", "get", "const")):
+            return f"const {self.emitter.type(node.shape)}"
+        if node.op == "set" and self.first_sets[node.attr] is node:
+            return self.emitter.type(node.attr.shape)
+        return ""
+
+    def declarator(self, node: Node) -> str:
+        if not isinstance(node, Value):
+            return self.expression(node)
+        self.names[node] = self.function.builder.unused(f"{node.label}{self.serials[node.label]}")
+        self.serials[node.label] += 1
+        return f"{self.names[node]} = {self.expression(node)}"
+
+    def template(self, node: Node) -> str:
+        fields = ", ".join(f"{{{i}}}" for i in range(len(node.args)))
         match node.op:
             case "call":
-                return f"{self.emitter.symbol(node.attr)}({', '.join(args)})"
-            case "keep":
-                return f"KEEP({args[0]})"
-            case "clear_registers":
-                return "clear_registers()"
-            case "clear_stack":
-                return "CLEAR_STACK({}, {})".format(*node.attr)
-            case "get":
-                return str(node.attr.name)
-            case "set":
-                return f"{node.attr.name} = {args[0]}"
+                return f"{node.attr.name}({fields})"
             case "return":
-                return " ".join(["return", *args])
-        shapes = [v.shape for v in (node, *node.args) if isinstance(v, Value)]
-        spellings = self.emitter.target.spellings(max(shapes))
-        if node.op == "const":
-            return self.constant(node.attr, spellings)
-        if node.op == "mul_signed":
-            _check_factors(node, self.emitter.target)
-        if node.op == "mul" and isinstance(node, Value) and node.secret:
-            return spellings.get("mul_secret", spellings["mul"]).format(*args)
-        first = node.args[0]
-        if node.op in ("shr", "sar") and _is_secret_sum(first):
-            args[0] = spellings.get("hide_sum", "{0}").format(args[0])
-        place = f"{self.base(first)}[{self.position(first)}]" if isinstance(first, Ref) else ""
-        return spellings[node.op].format(*args, n=node.attr, place=place)
+                return f"return {fields}".strip()
+            case "loop":
+                i, step = node.attr[0].attr, node.attr[1]
+                advance = f"{i}++" if step == 1 else f"{i} += {step}"
+                return f"for (uint64_t {i} = {{0}}; {i} < {{1}}; {advance})"
+        if node.op in _STATEMENTS:
+            return _STATEMENTS[node.op]
+        shape = max(value.shape for value in (node, *node.args) if isinstance(value, Value))
+        return self.spelled(node.op, shape)
 
-    def constant(self, words: tuple[int, ...], spellings: dict[str, str]) -> str:
-        if len(words) > 1 and len(set(words)) == 1:
-            return spellings["splat"].format(literal(words[0]))
-        listed = ", ".join("(long long)" * (signed(w) < 0) + literal(w) for w in reversed(words))
+    def spelled(self, op: str, shape: Shape) -> str:
+        template, macro = _spelling(self.emitter.target, op, shape)
+        if macro:
+            self.emitter.macros.add(macro)
+        return template
+
+    def expression(self, node: Node) -> str:
+        if isinstance(node, Value) and node.op == "const":
+            return self.constant(node)
+        template, args = self.template(node), [self.operand(arg) for arg in node.args]
+        for field in _FIELD.finditer(template):
+            if field[1].isdigit() and self.needs_brackets(node, i := int(field[1]), args[i]):
+                args[i] = _enclosed(args[i], field)
+        place = ""
+        if node.args and isinstance(ref := node.args[0], Ref):
+            place = f"{self.base(ref)}[{self.position(ref)}]"
+            if isinstance(node, Value) and ref.buffer.bits != node.shape.bits:
+                place = f"({self.emitter.type(node.shape)}){place}"
+        return template.format(*args, n=node.attr, place=place)
+
+    def needs_brackets(self, node: Node, position: int, text: str) -> bool:
+        arg = node.args[position]
+        continues = isinstance(arg, Value) and arg.op == node.op and OPERATIONS[node.op].commutes
+        return not (_is_simple(text) or (continues and position == 0) or node.op == "return")
+
+    def constant(self, value: Value) -> str:
+        words: tuple[int, ...] = value.attr
         each = list(map(literal, words))
+        if not self.emitter.target.has("const", value.shape):
+            return each[0]
+        if len(words) > 1 and len(set(words)) == 1:
+            return self.spelled("splat", value.shape).format(each[0])
+        listed = ", ".join(map(_signed_literal, reversed(words)))
         high, low = map(literal, divmod(words[0], 1 << 64))
-        return spellings["const"].format(words=listed, each=each, high=high, low=low)
+        template = self.spelled("const", value.shape)
+        return template.format(words=listed, each=each, high=high, low=low)
 
-    def operand(self, arg: Operand, bare: bool = False) -> str:
+    def operand(self, arg: Operand) -> str:
         if isinstance(arg, Ref):
             if arg.name and arg.index is None:
                 return arg.name
@@ -254,39 +249,20 @@ class _Body:
             return self.base(arg) if position == "0" else f"&{self.base(arg)}[{position}]"
         if arg.op == "argument":
             return str(arg.attr)
-        if not self.in_place(arg):
-            return self.names[arg]
-        if arg.op == "const":
-            return literal(arg.attr[0])
-        return self.expression(arg) if bare else f"({self.expression(arg)})"
+        return self.expression(arg) if arg in self.nested else self.names[arg]
 
     def base(self, ref: Ref) -> str:
-        return f"{self.emitter.prefix}_" * (ref.buffer.role == "table") + ref.buffer.name
+        is_table = ref.buffer.role == "table"
+        return f"{self.emitter.prefix}_{ref.buffer.name}" if is_table else ref.buffer.name
 
     def position(self, ref: Ref) -> str:
         if ref.index is None:
             return str(ref.offset)
-        index = self.operand(ref.index, bare=True)
+        index = self.operand(ref.index)
         return f"{index} + {ref.offset}" if ref.offset else index
 
-    def in_place(self, value: Value) -> bool:
-        return value.shape == WORD and (value.op == "const" or self.depth(value) > 0)
 
-    def depth(self, value: Value) -> int:
-        """Of the arithmetic that is written in its place; 0 for a name or a number."""
-        if value.op not in IN_PLACE or value.secret or value.shape != WORD:
-            return 0
-        if value not in self.depths:
-            deepest = 1 + max(map(self.depth, inputs(value)))
-            self.depths[value] = deepest if deepest <= DEEPEST_IN_PLACE else 0
-        return self.depths[value]
-
-    def name(self, value: Value) -> str:
-        self.names[value] = self.function.builder.unused(
-            f"{value.label}{self.serials[value.label]}"
-        )
-        self.serials[value.label] += 1
-        return self.names[value]
-
-    def type(self, shape: Shape) -> str:
-        return self.emitter.target.spellings(shape)["type"]
+def _signed_literal(word: int) -> str:
+    if -1024 < signed(word) < 0:
+        return str(signed(word))
+    return f"(long long){literal(word)}" if signed(word) < 0 else literal(word)

@@ -7,7 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
-from .c import comment, initializer
+from .text import comment, initializer, wrapped
 
 TEMPLATES = files("fieldsmith.generator") / "templates"
 
@@ -28,5 +28,5 @@ def _environment() -> Environment:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"comment": comment, "initializer": initializer}
+    environment.filters |= {"comment": comment, "initializer": initializer, "wrapped": wrapped}
     return environment

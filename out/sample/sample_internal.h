@@ -33,6 +33,20 @@ extern void (*volatile const sample_keep)(void *);
 #define INTERNAL
 #endif
 
+/* Eight bytes, high first. Compilers know these forms, and use one swap. */
+static inline MAYBE_UNUSED uint64_t read_big(const uint8_t *p)
+{
+    return (uint64_t)p[0] << 56 | (uint64_t)p[1] << 48 | (uint64_t)p[2] << 40 | (uint64_t)p[3] << 32
+        | (uint64_t)p[4] << 24 | (uint64_t)p[5] << 16 | (uint64_t)p[6] << 8 | p[7];
+}
+
+static inline MAYBE_UNUSED void write_big(uint8_t *p, uint64_t a)
+{
+    p[0] = (uint8_t)(a >> 56), p[1] = (uint8_t)(a >> 48), p[2] = (uint8_t)(a >> 40);
+    p[3] = (uint8_t)(a >> 32), p[4] = (uint8_t)(a >> 24), p[5] = (uint8_t)(a >> 16);
+    p[6] = (uint8_t)(a >> 8), p[7] = (uint8_t)a;
+}
+
 /* The targets that this compiler and machine can use. */
 #if defined(__x86_64__) && GNU_DIALECT
 #define HAS_PCLMUL 1
@@ -53,13 +67,15 @@ INTERNAL uint64_t sample_pclmul_gf_from_bytes(uint64_t *r, const uint8_t *in);
 INTERNAL void sample_pclmul_gf_to_bytes(uint8_t *out, const uint64_t *a);
 INTERNAL void sample_pclmul_gf_add(uint64_t *r, const uint64_t *a, const uint64_t *b);
 INTERNAL void sample_pclmul_gf_mul(uint64_t *r, const uint64_t *a, const uint64_t *b);
-INTERNAL void sample_pclmul_gf_mul_add(uint64_t *r, const uint64_t *a, const uint64_t *b, const uint64_t *c);
+INTERNAL void sample_pclmul_gf_mul_add(uint64_t *r, const uint64_t *a, const uint64_t *b,
+    const uint64_t *c);
 INTERNAL void sample_pclmul_gf_sqr(uint64_t *r, const uint64_t *a);
 INTERNAL void sample_pclmul_gf_inv(uint64_t *r, const uint64_t *a);
 INTERNAL void sample_pclmul_gf_sqrt(uint64_t *r, const uint64_t *a);
 INTERNAL uint64_t sample_pclmul_gf_trace(const uint64_t *a);
 INTERNAL uint64_t sample_pclmul_gf_solve_quadratic(uint64_t *r, const uint64_t *a);
-INTERNAL void sample_pclmul_gf_mul_batch(uint64_t *r, const uint64_t *a, const uint64_t *b, uint64_t n);
+INTERNAL void sample_pclmul_gf_mul_batch(uint64_t *r, const uint64_t *a, const uint64_t *b,
+    uint64_t n);
 INTERNAL void sample_pclmul_gf_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n);
 INTERNAL void sample_pclmul_gf_mul_x2(uint64_t *r, const uint64_t *a, const uint64_t *b);
 INTERNAL void sample_pclmul_gf_squares_3(uint64_t *r, const uint64_t *a);

@@ -20,6 +20,7 @@
 #define SCALAR __attribute__((target("sse2")))
 #define VECTOR_BITS 128
 #endif
+#define LOCAL ALIGNED /* of arrays on the stack */
 /* A helper is inlined only where all of its CPU features are on. */
 #define PLAIN_HELPER static inline MAYBE_UNUSED
 #define HELPER PLAIN_HELPER TARGET
@@ -63,439 +64,295 @@ HELPER __m128i pick2(__m128i a, __m128i index)
     const __m128i low = _mm_cmpeq_epi64(index, _mm_setzero_si128());
     const __m128i high = _mm_cmpeq_epi64(index, _mm_set1_epi64x(1));
     const __m128i bytes = _mm_add_epi8(_mm_set1_epi64x((long long)0x8786858483828180),
-        _mm_or_si128(_mm_and_si128(low, _mm_set1_epi8(-128)), _mm_and_si128(high, _mm_set1_epi8(-120))));
+        _mm_or_si128(_mm_and_si128(low, _mm_set1_epi8(-128)),
+            _mm_and_si128(high, _mm_set1_epi8(-120))));
     return _mm_shuffle_epi8(a, bytes);
 }
 
+/* Short names for instructions. A number is the width in bits. */
+#define and128(a, b) _mm_and_si128(a, b)
+#define clmul128(a, b, n) _mm_clmulepi64_si128(a, b, n)
+#define equal128(a, b) opaque2(_mm_cmpeq_epi64(a, b))
+#define load128(a) _mm_loadu_si128((const __m128i *)(a))
+#define load_word128(a) _mm_loadl_epi64((const __m128i *)(a))
+#define shl128(a, n) _mm_slli_epi64(a, n)
+#define shr128(a, n) _mm_srli_epi64(a, n)
+#define shuffle_bytes128(a, b) _mm_shuffle_epi8(a, b)
+#define sign128(a) opaque2(_mm_srai_epi32(_mm_shuffle_epi32(a, 0xf5), 31))
+#define splat128(a) _mm_set1_epi64x((long long)(a))
+#define store128(a, b) _mm_storeu_si128((__m128i *)(a), b)
+#define store_word128(a, b) _mm_storel_epi64((__m128i *)(a), b)
+#define unpack_high128(a, b) _mm_unpackhi_epi64(a, b)
+#define unpack_low128(a, b) _mm_unpacklo_epi64(a, b)
+#define xor128(a, b) _mm_xor_si128(a, b)
+
+/* The functions that other files call. */
+#define gf_from_bytes sample_pclmul_gf_from_bytes
+#define gf_to_bytes sample_pclmul_gf_to_bytes
+#define gf_add sample_pclmul_gf_add
+#define gf_mul sample_pclmul_gf_mul
+#define gf_mul_add sample_pclmul_gf_mul_add
+#define gf_sqr sample_pclmul_gf_sqr
+#define gf_inv sample_pclmul_gf_inv
+#define gf_sqrt sample_pclmul_gf_sqrt
+#define gf_trace sample_pclmul_gf_trace
+#define gf_solve_quadratic sample_pclmul_gf_solve_quadratic
+#define gf_mul_batch sample_pclmul_gf_mul_batch
+#define gf_inv_batch sample_pclmul_gf_inv_batch
+#define gf_mul_x2 sample_pclmul_gf_mul_x2
+#define gf_squares_3 sample_pclmul_gf_squares_3
+#define gf_squares_6 sample_pclmul_gf_squares_6
+#define gf_frobenius_matrix_15 sample_pclmul_gf_frobenius_matrix_15
+#define gf_frobenius_matrix_30 sample_pclmul_gf_frobenius_matrix_30
+#define gf_solve sample_pclmul_gf_solve
+#define gf_sqr_x2 sample_pclmul_gf_sqr_x2
+#define gf_squares_3_x2 sample_pclmul_gf_squares_3_x2
+#define gf_squares_6_x2 sample_pclmul_gf_squares_6_x2
+#define gf_frobenius_matrix_15_x2 sample_pclmul_gf_frobenius_matrix_15_x2
+#define gf_frobenius_matrix_30_x2 sample_pclmul_gf_frobenius_matrix_30_x2
+
 /* Reads r and returns 1, or makes it 0 and returns 0 if it has too many bits.
- * Constant time. Cost: 7 logic, 9 memory, 7 shift. */
-INTERNAL TARGET
-uint64_t sample_pclmul_gf_from_bytes(uint64_t *r, const uint8_t *in)
+ * Constant time. Cost: 2 memory. */
+INTERNAL TARGET uint64_t gf_from_bytes(uint64_t *r, const uint8_t *in)
 {
-    const uint64_t t0 = in[7];
-    const uint64_t t1 = in[6];
-    const uint64_t t2 = t1 << 8;
-    const uint64_t t3 = t0 | t2;
-    const uint64_t t4 = in[5];
-    const uint64_t t5 = t4 << 16;
-    const uint64_t t6 = t3 | t5;
-    const uint64_t t7 = in[4];
-    const uint64_t t8 = t7 << 24;
-    const uint64_t t9 = t6 | t8;
-    const uint64_t t10 = in[3];
-    const uint64_t t11 = t10 << 32;
-    const uint64_t t12 = t9 | t11;
-    const uint64_t t13 = in[2];
-    const uint64_t t14 = t13 << 40;
-    const uint64_t t15 = t12 | t14;
-    const uint64_t t16 = in[1];
-    const uint64_t t17 = t16 << 48;
-    const uint64_t t18 = t15 | t17;
-    const uint64_t t19 = in[0];
-    const uint64_t t20 = t19 << 56;
-    const uint64_t t21 = t18 | t20;
-    r[0] = t21;
+    r[0] = read_big(in);
     return 1;
 }
 
-/* Writes a, big-endian.
- * Constant time. Cost: 9 memory, 7 shift. */
-INTERNAL TARGET
-void sample_pclmul_gf_to_bytes(uint8_t *out, const uint64_t *a)
+/* Writes a, big-endian. Constant time. Cost: 2 memory. */
+INTERNAL TARGET void gf_to_bytes(uint8_t *out, const uint64_t *a)
 {
-    const uint64_t t0 = a[0];
-    out[7] = (uint8_t)t0;
-    const uint64_t t1 = t0 >> 8;
-    out[6] = (uint8_t)t1;
-    const uint64_t t2 = t0 >> 16;
-    out[5] = (uint8_t)t2;
-    const uint64_t t3 = t0 >> 24;
-    out[4] = (uint8_t)t3;
-    const uint64_t t4 = t0 >> 32;
-    out[3] = (uint8_t)t4;
-    const uint64_t t5 = t0 >> 40;
-    out[2] = (uint8_t)t5;
-    const uint64_t t6 = t0 >> 48;
-    out[1] = (uint8_t)t6;
-    const uint64_t t7 = t0 >> 56;
-    out[0] = (uint8_t)t7;
+    write_big(out, a[0]);
 }
 
-/* r = a + b.
- * Constant time. Cost: 1 logic, 3 memory. */
-INTERNAL TARGET
-void sample_pclmul_gf_add(uint64_t *r, const uint64_t *a, const uint64_t *b)
+/* r = a + b. Constant time. Cost: 1 logic, 3 memory. */
+INTERNAL TARGET void gf_add(uint64_t *r, const uint64_t *a, const uint64_t *b)
 {
-    const __m128i t0 = _mm_loadl_epi64((const __m128i *)a);
-    const __m128i t1 = _mm_loadl_epi64((const __m128i *)b);
-    const __m128i t2 = _mm_xor_si128(t0, t1);
-    _mm_storel_epi64((__m128i *)r, t2);
+    store_word128(r, xor128(load_word128(a), load_word128(b)));
 }
 
-/* r = a*b.
- * Constant time. Cost: 3 clmul, 4 logic, 3 memory. */
-INTERNAL TARGET
-void sample_pclmul_gf_mul(uint64_t *r, const uint64_t *a, const uint64_t *b)
+/* r = a*b. Constant time. Cost: 3 clmul, 4 logic, 3 memory. */
+INTERNAL TARGET void gf_mul(uint64_t *r, const uint64_t *a, const uint64_t *b)
 {
-    const __m128i t0 = _mm_loadl_epi64((const __m128i *)a);
-    const __m128i t1 = _mm_loadl_epi64((const __m128i *)b);
+    const __m128i t0 = load_word128(a), t1 = load_word128(b);
 
     /* Product, by schoolbook. */
-    const __m128i prod0 = _mm_clmulepi64_si128(t0, t1, 0x00);
+    const __m128i prod0 = clmul128(t0, t1, 0x00);
 
     /* Reduce from degree 126, by clmul. */
-    const __m128i fold0 = _mm_set_epi64x(0, (long long)0xffffffffffffffffu);
-    const __m128i fold1 = _mm_and_si128(prod0, fold0);
-    const __m128i fold2 = _mm_set_epi64x(0, 27);
-    const __m128i fold3 = _mm_clmulepi64_si128(prod0, fold2, 0x01);
-    const __m128i fold4 = _mm_xor_si128(fold1, fold3);
-    const __m128i fold5 = _mm_and_si128(fold4, fold0);
-    const __m128i fold6 = _mm_clmulepi64_si128(fold4, fold2, 0x01);
-    const __m128i fold7 = _mm_xor_si128(fold5, fold6);
-    _mm_storel_epi64((__m128i *)r, fold7);
+    const __m128i fold0 = _mm_set_epi64x(0, -1), fold1 = _mm_set_epi64x(0, 27);
+    const __m128i fold2 = xor128(and128(prod0, fold0), clmul128(prod0, fold1, 0x01));
+    store_word128(r, xor128(and128(fold2, fold0), clmul128(fold2, fold1, 0x01)));
 }
 
-/* r = a*b + c.
- * Constant time. */
-INTERNAL TARGET
-void sample_pclmul_gf_mul_add(uint64_t *r, const uint64_t *a, const uint64_t *b, const uint64_t *c)
+/* r = a*b + c. Constant time. */
+INTERNAL TARGET void gf_mul_add(uint64_t *r, const uint64_t *a, const uint64_t *b,
+    const uint64_t *c)
 {
-    ALIGNED uint64_t spare[1];
-    uint64_t *const term = spare;
-    sample_pclmul_gf_mul(term, a, b);
-    sample_pclmul_gf_add(r, term, c);
+    LOCAL uint64_t spare[1];
+    uint64_t *term = spare;
+    gf_mul(term, a, b);
+    gf_add(r, term, c);
 }
 
-/* r = a^2.
- * Constant time. Cost: 3 clmul, 4 logic, 2 memory. */
-INTERNAL TARGET
-void sample_pclmul_gf_sqr(uint64_t *r, const uint64_t *a)
+/* r = a^2. Constant time. Cost: 3 clmul, 4 logic, 2 memory. */
+INTERNAL TARGET void gf_sqr(uint64_t *r, const uint64_t *a)
 {
-    const __m128i t0 = _mm_loadl_epi64((const __m128i *)a);
+    const __m128i t0 = load_word128(a);
 
     /* Spread the coefficients, by clmul. */
-    const __m128i wide0 = _mm_clmulepi64_si128(t0, t0, 0x00);
+    const __m128i wide0 = clmul128(t0, t0, 0x00);
 
     /* Reduce from degree 126, by clmul. */
-    const __m128i fold0 = _mm_set_epi64x(0, (long long)0xffffffffffffffffu);
-    const __m128i fold1 = _mm_and_si128(wide0, fold0);
-    const __m128i fold2 = _mm_set_epi64x(0, 27);
-    const __m128i fold3 = _mm_clmulepi64_si128(wide0, fold2, 0x01);
-    const __m128i fold4 = _mm_xor_si128(fold1, fold3);
-    const __m128i fold5 = _mm_and_si128(fold4, fold0);
-    const __m128i fold6 = _mm_clmulepi64_si128(fold4, fold2, 0x01);
-    const __m128i fold7 = _mm_xor_si128(fold5, fold6);
-    _mm_storel_epi64((__m128i *)r, fold7);
+    const __m128i fold0 = _mm_set_epi64x(0, -1), fold1 = _mm_set_epi64x(0, 27);
+    const __m128i fold2 = xor128(and128(wide0, fold0), clmul128(wide0, fold1, 0x01));
+    store_word128(r, xor128(and128(fold2, fold0), clmul128(fold2, fold1, 0x01)));
 }
 
-/* r = a^(2^n).
- * Constant time. */
-static TARGET NOINLINE
-void sample_pclmul_gf_sqr_times(uint64_t *r, const uint64_t *a, uint64_t n)
+/* r = a^(2^n). Constant time. */
+static TARGET NOINLINE void gf_sqr_times(uint64_t *r, const uint64_t *a, uint64_t n)
 {
-    __m128i limb;
-    const __m128i t0 = _mm_loadl_epi64((const __m128i *)a);
-    limb = t0;
+    __m128i limb = load_word128(a);
     for (uint64_t i = 0; i < n; i++) {
         AS_WRITTEN;
-        const __m128i t1 = limb;
+        const __m128i t0 = limb;
 
         /* Spread the coefficients, by clmul. */
-        const __m128i wide0 = _mm_clmulepi64_si128(t1, t1, 0x00);
+        const __m128i wide0 = clmul128(t0, t0, 0x00);
 
         /* Reduce from degree 126, by clmul. */
-        const __m128i fold0 = _mm_set_epi64x(0, (long long)0xffffffffffffffffu);
-        const __m128i fold1 = _mm_and_si128(wide0, fold0);
-        const __m128i fold2 = _mm_set_epi64x(0, 27);
-        const __m128i fold3 = _mm_clmulepi64_si128(wide0, fold2, 0x01);
-        const __m128i fold4 = _mm_xor_si128(fold1, fold3);
-        const __m128i fold5 = _mm_and_si128(fold4, fold0);
-        const __m128i fold6 = _mm_clmulepi64_si128(fold4, fold2, 0x01);
-        const __m128i fold7 = _mm_xor_si128(fold5, fold6);
-        limb = fold7;
+        const __m128i fold0 = _mm_set_epi64x(0, -1), fold1 = _mm_set_epi64x(0, 27);
+        const __m128i fold2 = xor128(and128(wide0, fold0), clmul128(wide0, fold1, 0x01));
+        limb = xor128(and128(fold2, fold0), clmul128(fold2, fold1, 0x01));
     }
-    const __m128i fold8 = limb;
-    _mm_storel_epi64((__m128i *)r, fold8);
+    store_word128(r, limb);
 }
 
-/* r = a^(2^3).
- * Constant time. */
-INTERNAL TARGET NOINLINE
-void sample_pclmul_gf_squares_3(uint64_t *r, const uint64_t *a)
+/* r = a^(2^3). Constant time. */
+INTERNAL TARGET NOINLINE void gf_squares_3(uint64_t *r, const uint64_t *a)
 {
-    sample_pclmul_gf_sqr_times(r, a, 3);
+    gf_sqr_times(r, a, 3);
 }
 
-/* r = a^(2^6).
- * Constant time. */
-INTERNAL TARGET NOINLINE
-void sample_pclmul_gf_squares_6(uint64_t *r, const uint64_t *a)
+/* r = a^(2^6). Constant time. */
+INTERNAL TARGET NOINLINE void gf_squares_6(uint64_t *r, const uint64_t *a)
 {
-    sample_pclmul_gf_sqr_times(r, a, 6);
+    gf_sqr_times(r, a, 6);
 }
 
-/* r = the sum of the rows that the coefficients of a select.
- * Constant time. */
-static TARGET NOINLINE
-void sample_pclmul_gf_map_rows(uint64_t *r, const uint64_t *a, const uint64_t *rows)
+/* r = the sum of the rows that the coefficients of a select. Constant time. */
+static TARGET NOINLINE void gf_map_rows(uint64_t *r, const uint64_t *a, const uint64_t *rows)
 {
-    __m128i total;
-    __m128i bits;
-    const __m128i t0 = _mm_set1_epi64x((long long)0);
-    total = t0;
-    const uint64_t t1 = a[0];
-    const __m128i t2 = _mm_set1_epi64x((long long)t1);
-    bits = t2;
+    __m128i total = splat128(0), bits = splat128(a[0]);
     for (uint64_t i = 0; i < 64; i += 4) {
         AS_WRITTEN;
-        const __m128i t3 = bits;
-        const __m128i t4 = opaque2(_mm_srai_epi32(_mm_shuffle_epi32(t3, 0xf5), 31));
-        const __m128i t5 = _mm_loadl_epi64((const __m128i *)&rows[60 - i + 3]);
-        const __m128i t6 = _mm_and_si128(t5, t4);
-        const __m128i t7 = total;
-        const __m128i t8 = _mm_xor_si128(t7, t6);
-        total = t8;
-        const __m128i t9 = _mm_slli_epi64(t3, 1);
-        const __m128i t10 = opaque2(_mm_srai_epi32(_mm_shuffle_epi32(t9, 0xf5), 31));
-        const __m128i t11 = _mm_loadl_epi64((const __m128i *)&rows[60 - i + 2]);
-        const __m128i t12 = _mm_and_si128(t11, t10);
-        const __m128i t13 = total;
-        const __m128i t14 = _mm_xor_si128(t13, t12);
-        total = t14;
-        const __m128i t15 = _mm_slli_epi64(t3, 2);
-        const __m128i t16 = opaque2(_mm_srai_epi32(_mm_shuffle_epi32(t15, 0xf5), 31));
-        const __m128i t17 = _mm_loadl_epi64((const __m128i *)&rows[60 - i + 1]);
-        const __m128i t18 = _mm_and_si128(t17, t16);
-        const __m128i t19 = total;
-        const __m128i t20 = _mm_xor_si128(t19, t18);
-        total = t20;
-        const __m128i t21 = _mm_slli_epi64(t3, 3);
-        const __m128i t22 = opaque2(_mm_srai_epi32(_mm_shuffle_epi32(t21, 0xf5), 31));
-        const __m128i t23 = _mm_loadl_epi64((const __m128i *)&rows[60 - i]);
-        const __m128i t24 = _mm_and_si128(t23, t22);
-        const __m128i t25 = total;
-        const __m128i t26 = _mm_xor_si128(t25, t24);
-        total = t26;
-        const __m128i t27 = _mm_slli_epi64(t3, 4);
-        bits = t27;
+        const __m128i t0 = bits;
+        total = xor128(total, and128(load_word128(&rows[60 - i + 3]), sign128(t0)));
+        total = xor128(total, and128(load_word128(&rows[60 - i + 2]), sign128(shl128(t0, 1))));
+        total = xor128(total, and128(load_word128(&rows[60 - i + 1]), sign128(shl128(t0, 2))));
+        total = xor128(total, and128(load_word128(&rows[60 - i]), sign128(shl128(t0, 3))));
+        bits = shl128(t0, 4);
     }
-    const __m128i t28 = total;
-    _mm_storel_epi64((__m128i *)r, t28);
+    store_word128(r, total);
 }
 
-/* r = a^(2^15).
- * Constant time. */
-INTERNAL TARGET NOINLINE
-void sample_pclmul_gf_frobenius_matrix_15(uint64_t *r, const uint64_t *a)
+/* r = a^(2^15). Constant time. */
+INTERNAL TARGET NOINLINE void gf_frobenius_matrix_15(uint64_t *r, const uint64_t *a)
 {
-    sample_pclmul_gf_map_rows(r, a, sample_frobenius_15_rows);
+    gf_map_rows(r, a, sample_frobenius_15_rows);
 }
 
-/* r = a^(2^30).
- * Constant time. */
-INTERNAL TARGET NOINLINE
-void sample_pclmul_gf_frobenius_matrix_30(uint64_t *r, const uint64_t *a)
+/* r = a^(2^30). Constant time. */
+INTERNAL TARGET NOINLINE void gf_frobenius_matrix_30(uint64_t *r, const uint64_t *a)
 {
-    sample_pclmul_gf_map_rows(r, a, sample_frobenius_30_rows);
+    gf_map_rows(r, a, sample_frobenius_30_rows);
 }
 
 /* r = 1/a, or 0 for 0, by Itoh and Tsujii's method over the chain (1, 2, 3, 6, 12, 15, 30, 60,
  * 63).
  * Constant time. */
-INTERNAL TARGET NOINLINE
-void sample_pclmul_gf_inv(uint64_t *r, const uint64_t *a)
+INTERNAL TARGET NOINLINE void gf_inv(uint64_t *r, const uint64_t *a)
 {
-    ALIGNED uint64_t spare[17];
-    uint64_t *const term = spare;
-    uint64_t *const power_2 = spare;
-    uint64_t *const term_2 = spare;
-    uint64_t *const power_3 = spare;
-    uint64_t *const term_3 = &spare[8];
-    uint64_t *const power_6 = &spare[8];
-    uint64_t *const term_4 = &spare[16];
-    uint64_t *const power_12 = &spare[8];
-    uint64_t *const term_5 = &spare[8];
-    uint64_t *const power_15 = &spare[8];
-    uint64_t *const term_6 = &spare[16];
-    uint64_t *const power_30 = &spare[8];
-    uint64_t *const term_7 = &spare[16];
-    uint64_t *const power_60 = &spare[8];
-    uint64_t *const term_8 = &spare[8];
-    uint64_t *const power_63 = spare;
+    LOCAL uint64_t spare[17];
+    uint64_t *term = spare, *power_2 = spare, *power_3 = spare, *term_2 = &spare[8],
+        *power_6 = &spare[8], *term_3 = &spare[16], *power_12 = &spare[8], *power_15 = &spare[8],
+        *power_30 = &spare[8], *power_60 = &spare[8], *power_63 = spare;
     /* power_e = a^(2^e - 1). */
-    sample_pclmul_gf_sqr(term, a);
-    sample_pclmul_gf_mul(power_2, term, a);
-    sample_pclmul_gf_sqr(term_2, power_2);
-    sample_pclmul_gf_mul(power_3, term_2, a);
-    sample_pclmul_gf_squares_3(term_3, power_3);
-    sample_pclmul_gf_mul(power_6, term_3, power_3);
-    sample_pclmul_gf_squares_6(term_4, power_6);
-    sample_pclmul_gf_mul(power_12, term_4, power_6);
-    sample_pclmul_gf_squares_3(term_5, power_12);
-    sample_pclmul_gf_mul(power_15, term_5, power_3);
-    sample_pclmul_gf_frobenius_matrix_15(term_6, power_15);
-    sample_pclmul_gf_mul(power_30, term_6, power_15);
-    sample_pclmul_gf_frobenius_matrix_30(term_7, power_30);
-    sample_pclmul_gf_mul(power_60, term_7, power_30);
-    sample_pclmul_gf_squares_3(term_8, power_60);
-    sample_pclmul_gf_mul(power_63, term_8, power_3);
-    sample_pclmul_gf_sqr(r, power_63);
+    gf_sqr(term, a);
+    gf_mul(power_2, term, a);
+    gf_sqr(term, power_2);
+    gf_mul(power_3, term, a);
+    gf_squares_3(term_2, power_3);
+    gf_mul(power_6, term_2, power_3);
+    gf_squares_6(term_3, power_6);
+    gf_mul(power_12, term_3, power_6);
+    gf_squares_3(term_2, power_12);
+    gf_mul(power_15, term_2, power_3);
+    gf_frobenius_matrix_15(term_3, power_15);
+    gf_mul(power_30, term_3, power_15);
+    gf_frobenius_matrix_30(term_3, power_30);
+    gf_mul(power_60, term_3, power_30);
+    gf_squares_3(term_2, power_60);
+    gf_mul(power_63, term_2, power_3);
+    gf_sqr(r, power_63);
 }
 
 /* r = the square root of a.
  * Constant time. Cost: 2 clmul, 14 logic, 2 memory, 5 shift, 5 shuffle. */
-INTERNAL TARGET
-void sample_pclmul_gf_sqrt(uint64_t *r, const uint64_t *a)
+INTERNAL TARGET void gf_sqrt(uint64_t *r, const uint64_t *a)
 {
-    const __m128i t0 = _mm_loadl_epi64((const __m128i *)a);
+    const __m128i t0 = load_word128(a);
 
     /* a = even^2 + z odd^2. */
-    const __m128i half0 = _mm_set1_epi64x((long long)0);
-    const __m128i half1 = _mm_set_epi64x(0x3332232231302120u, 0x1312030211100100u);
-    const __m128i half2 = _mm_set1_epi64x((long long)0xf0f0f0f0f0f0f0fu);
-    const __m128i half3 = _mm_and_si128(t0, half2);
-    const __m128i half4 = _mm_shuffle_epi8(half1, half3);
-    const __m128i half5 = _mm_set_epi64x((long long)0xccc88c88c4c08480u, 0x4c480c0844400400u);
-    const __m128i half6 = _mm_srli_epi64(t0, 4);
-    const __m128i half7 = _mm_and_si128(half6, half2);
-    const __m128i half8 = _mm_shuffle_epi8(half5, half7);
-    const __m128i half9 = _mm_xor_si128(half4, half8);
-    const __m128i half10 = _mm_srli_epi64(half9, 4);
-    const __m128i half11 = _mm_xor_si128(half9, half10);
-    const __m128i half12 = _mm_set1_epi64x((long long)0xf000f000f000f0u);
-    const __m128i half13 = _mm_and_si128(half11, half12);
-    const __m128i half14 = _mm_xor_si128(half9, half13);
-    const __m128i half15 = _mm_slli_epi64(half13, 4);
-    const __m128i half16 = _mm_xor_si128(half14, half15);
-    const __m128i half17 = _mm_set_epi64x(0xf0d0b090e0c0a08u, 0x705030106040200u);
-    const __m128i half18 = _mm_shuffle_epi8(half16, half17);
-    const __m128i half19 = _mm_unpacklo_epi64(half18, half0);
-    const __m128i half20 = _mm_unpackhi_epi64(half18, half0);
-    const __m128i half21 = _mm_set1_epi64x((long long)0xffffffffu);
-    const __m128i half22 = _mm_and_si128(half19, half21);
-    const __m128i half23 = _mm_slli_epi64(half20, 32);
-    const __m128i half24 = _mm_xor_si128(half22, half23);
-    const __m128i half25 = _mm_srli_epi64(half19, 32);
-    const __m128i half26 = _mm_set1_epi64x((long long)0xffffffff00000000u);
-    const __m128i half27 = _mm_and_si128(half20, half26);
-    const __m128i half28 = _mm_xor_si128(half25, half27);
+    const __m128i half0 = splat128(0), half1 = splat128(0xf0f0f0f0f0f0f0fu);
+    const __m128i half2 = shuffle_bytes128(_mm_set_epi64x((long long)0xccc88c88c4c08480u,
+        0x4c480c0844400400u), and128(shr128(t0, 4), half1));
+    const __m128i half3 = xor128(shuffle_bytes128(_mm_set_epi64x(0x3332232231302120u,
+        0x1312030211100100u), and128(t0, half1)), half2);
+    const __m128i half4 = and128(xor128(half3, shr128(half3, 4)), splat128(0xf000f000f000f0u));
+    const __m128i half5 = shuffle_bytes128(xor128(xor128(half3, half4), shl128(half4, 4)),
+        _mm_set_epi64x(0xf0d0b090e0c0a08u, 0x705030106040200u));
+    const __m128i half6 = unpack_low128(half5, half0);
+    const __m128i half7 = unpack_high128(half5, half0);
+    const __m128i half8 = xor128(and128(half6, splat128(0xffffffffu)), shl128(half7, 32));
+    const __m128i half9 = xor128(shr128(half6, 32), and128(half7, splat128(0xffffffff00000000u)));
 
     /* The root is even + sqrt(z) odd. */
-    const __m128i root0 = _mm_set_epi64x(0, (long long)0xffffffff0000000au);
-    const __m128i root1 = _mm_clmulepi64_si128(half28, root0, 0x00);
+    const __m128i root0 = clmul128(half9, _mm_set_epi64x(0, (long long)0xffffffff0000000au), 0x00);
 
     /* Reduce from degree 94, by clmul. */
-    const __m128i fold0 = _mm_xor_si128(half24, root1);
-    const __m128i fold1 = _mm_set_epi64x(0, (long long)0xffffffffffffffffu);
-    const __m128i fold2 = _mm_and_si128(fold0, fold1);
-    const __m128i fold3 = _mm_set_epi64x(0, 27);
-    const __m128i fold4 = _mm_clmulepi64_si128(fold0, fold3, 0x01);
-    const __m128i fold5 = _mm_xor_si128(fold2, fold4);
-    _mm_storel_epi64((__m128i *)r, fold5);
+    const __m128i fold0 = xor128(half8, root0);
+    store_word128(r, xor128(and128(fold0, _mm_set_epi64x(0, -1)),
+        clmul128(fold0, _mm_set_epi64x(0, 27), 0x01)));
 }
 
-/* Returns the trace of a.
- * Constant time. Cost: 8 logic, 1 memory, 6 shift. */
-INTERNAL TARGET
-uint64_t sample_pclmul_gf_trace(const uint64_t *a)
+/* Returns the trace of a. Constant time. Cost: 8 logic, 1 memory, 6 shift. */
+INTERNAL TARGET uint64_t gf_trace(const uint64_t *a)
 {
-    const uint64_t t0 = a[0];
-    const uint64_t t1 = t0 & 0xa000000000000000u;
-    const uint64_t t2 = t1 >> 32;
-    const uint64_t t3 = t1 ^ t2;
-    const uint64_t t4 = t3 >> 16;
-    const uint64_t t5 = t3 ^ t4;
-    const uint64_t t6 = t5 >> 8;
-    const uint64_t t7 = t5 ^ t6;
-    const uint64_t t8 = t7 >> 4;
-    const uint64_t t9 = t7 ^ t8;
-    const uint64_t t10 = t9 >> 2;
-    const uint64_t t11 = t9 ^ t10;
-    const uint64_t t12 = t11 >> 1;
-    const uint64_t t13 = t11 ^ t12;
-    const uint64_t t14 = t13 & 1;
-    return t14;
+    const uint64_t t0 = a[0] & 0xa000000000000000u;
+    const uint64_t t1 = t0 ^ (t0 >> 32);
+    const uint64_t t2 = t1 ^ (t1 >> 16);
+    const uint64_t t3 = t2 ^ (t2 >> 8);
+    const uint64_t t4 = t3 ^ (t3 >> 4);
+    const uint64_t t5 = t4 ^ (t4 >> 2);
+    return (t5 ^ (t5 >> 1)) & 1;
 }
 
-/* r^2 + r = a, and r's encoding ends in 0, provided that a has trace 0.
- * Constant time. */
-INTERNAL TARGET NOINLINE
-void sample_pclmul_gf_solve(uint64_t *r, const uint64_t *a)
+/* r^2 + r = a, and r's encoding ends in 0, provided that a has trace 0. Constant time. */
+INTERNAL TARGET NOINLINE void gf_solve(uint64_t *r, const uint64_t *a)
 {
-    sample_pclmul_gf_map_rows(r, a, sample_solve_rows);
+    gf_map_rows(r, a, sample_solve_rows);
 }
 
-/* r = a where the mask is set, and b elsewhere.
- * Constant time. Cost: 3 logic, 3 memory. */
-static TARGET
-void sample_pclmul_gf_choose(uint64_t *r, __m128i mask, const uint64_t *a, const uint64_t *b)
+/* r = a where the mask is set, and b elsewhere. Constant time. Cost: 3 logic, 3 memory. */
+static TARGET void gf_choose(uint64_t *r, __m128i mask, const uint64_t *a, const uint64_t *b)
 {
-    const __m128i t0 = _mm_loadl_epi64((const __m128i *)a);
-    const __m128i t1 = _mm_loadl_epi64((const __m128i *)b);
-    const __m128i t2 = _mm_xor_si128(t0, t1);
-    const __m128i t3 = _mm_and_si128(mask, t2);
-    const __m128i t4 = _mm_xor_si128(t1, t3);
-    _mm_storel_epi64((__m128i *)r, t4);
+    const __m128i t0 = load_word128(b);
+    store_word128(r, xor128(t0, and128(mask, xor128(load_word128(a), t0))));
 }
 
-/* Makes r^2 + r = a and returns 1, or makes r 0 and returns 0 if no r does.
- * Constant time. */
-INTERNAL TARGET NOINLINE
-uint64_t sample_pclmul_gf_solve_quadratic(uint64_t *r, const uint64_t *a)
+/* Makes r^2 + r = a and returns 1, or makes r 0 and returns 0 if no r does. Constant time. */
+INTERNAL TARGET NOINLINE uint64_t gf_solve_quadratic(uint64_t *r, const uint64_t *a)
 {
-    ALIGNED uint64_t spare[1];
-    uint64_t *const term = spare;
-    const uint64_t t0 = sample_pclmul_gf_trace(a);
+    LOCAL uint64_t spare[1];
+    uint64_t *term = spare;
+    const uint64_t t0 = gf_trace(a);
     const uint64_t t1 = zero_mask(t0 ^ 0);
-    sample_pclmul_gf_solve(term, a);
-    const __m128i t2 = _mm_set1_epi64x((long long)t1);
-    sample_pclmul_gf_choose(r, t2, term, sample_element_0);
-    const uint64_t t3 = t1 & 1;
-    return t3;
+    gf_solve(term, a);
+    gf_choose(r, splat128(t1), term, sample_element_0);
+    return t1 & 1;
 }
 
-/* r[i] = a[i]*b[i].
- * Constant time. */
-INTERNAL TARGET NOINLINE
-void sample_pclmul_gf_mul_batch(uint64_t *r, const uint64_t *a, const uint64_t *b, uint64_t n)
+/* r[i] = a[i]*b[i]. Constant time. */
+INTERNAL TARGET NOINLINE void gf_mul_batch(uint64_t *r, const uint64_t *a, const uint64_t *b,
+    uint64_t n)
 {
     for (uint64_t i = 0; i < n; i++) {
         AS_WRITTEN;
-        sample_pclmul_gf_mul(&r[i], &a[i], &b[i]);
+        gf_mul(&r[i], &a[i], &b[i]);
     }
 }
 
-/* r = 0x1.
- * Constant time. Cost: 1 memory. */
-static TARGET
-void sample_pclmul_gf_constant_1_x2(uint64_t *r)
+/* r = 0x1. Constant time. Cost: 1 memory. */
+static TARGET void gf_constant_1_x2(uint64_t *r)
 {
-    const __m128i t0 = _mm_set1_epi64x((long long)1);
-    _mm_storeu_si128((__m128i *)r, t0);
+    store128(r, splat128(1));
 }
 
-/* r = a.
- * Constant time. Cost: 2 memory. */
-static TARGET
-void sample_pclmul_gf_copy_x2(uint64_t *r, const uint64_t *a)
+/* r = a. Constant time. Cost: 2 memory. */
+static TARGET void gf_copy_x2(uint64_t *r, const uint64_t *a)
 {
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)a);
-    _mm_storeu_si128((__m128i *)r, t0);
+    store128(r, load128(a));
 }
 
-/* Puts consecutive values of 1 words in the lanes.
- * Constant time. Cost: 2 memory. */
-static TARGET
-void sample_pclmul_gather_1_x2(uint64_t *r, const uint64_t *a)
+/* Puts consecutive values of 1 words in the lanes. Constant time. Cost: 2 memory. */
+static TARGET void gather_1_x2(uint64_t *r, const uint64_t *a)
 {
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)a);
-    _mm_storeu_si128((__m128i *)r, t0);
+    store128(r, load128(a));
 }
 
-/* Puts up to `count` values of 1 words in the lanes, and zero in the rest.
- * Constant time. */
-static TARGET NOINLINE
-void sample_pclmul_gather_some_1_x2(uint64_t *r, const uint64_t *a, uint64_t count)
+/* Puts up to `count` values of 1 words in the lanes, and zero in the rest. Constant time. */
+static TARGET NOINLINE void gather_some_1_x2(uint64_t *r, const uint64_t *a, uint64_t count)
 {
     if ((uint64_t)(count < 2)) {
         for (uint64_t i = 0; i < 2; i++) {
@@ -504,318 +361,197 @@ void sample_pclmul_gather_some_1_x2(uint64_t *r, const uint64_t *a, uint64_t cou
         }
         for (uint64_t i_2 = 0; i_2 < count; i_2++) {
             AS_WRITTEN;
-            const uint64_t t0 = a[i_2];
-            r[i_2] = t0;
+            r[i_2] = a[i_2];
         }
     }
-    const uint64_t t1 = ((uint64_t)(count < 2)) ^ 1;
-    if (t1) {
-        sample_pclmul_gather_1_x2(r, a);
+    if ((uint64_t)(count < 2) ^ 1) {
+        gather_1_x2(r, a);
     }
 }
 
-/* Returns a mask for each lane: whether a is 0.
- * Constant time. Cost: 1 logic, 1 memory. */
-static TARGET
-__m128i sample_pclmul_gf_vanishes_x2(const uint64_t *a)
+/* Returns a mask for each lane: whether a is 0. Constant time. Cost: 1 logic, 1 memory. */
+static TARGET __m128i gf_vanishes_x2(const uint64_t *a)
 {
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)a);
-    const __m128i t1 = _mm_set1_epi64x((long long)0);
-    const __m128i t2 = opaque2(_mm_cmpeq_epi64(t0, t1));
-    return t2;
+    return equal128(load128(a), splat128(0));
 }
 
-/* r = a where the mask is set, and b elsewhere.
- * Constant time. Cost: 3 logic, 3 memory. */
-static TARGET
-void sample_pclmul_gf_choose_x2(uint64_t *r, __m128i mask, const uint64_t *a, const uint64_t *b)
+/* r = a where the mask is set, and b elsewhere. Constant time. Cost: 3 logic, 3 memory. */
+static TARGET void gf_choose_x2(uint64_t *r, __m128i mask, const uint64_t *a, const uint64_t *b)
 {
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)a);
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)b);
-    const __m128i t2 = _mm_xor_si128(t0, t1);
-    const __m128i t3 = _mm_and_si128(mask, t2);
-    const __m128i t4 = _mm_xor_si128(t1, t3);
-    _mm_storeu_si128((__m128i *)r, t4);
+    const __m128i t0 = load128(b);
+    store128(r, xor128(t0, and128(mask, xor128(load128(a), t0))));
 }
 
-/* r = a*b.
- * Constant time. Cost: 2 clmul, 5 logic, 3 memory, 4 shift, 2 shuffle. */
-INTERNAL TARGET
-void sample_pclmul_gf_mul_x2(uint64_t *r, const uint64_t *a, const uint64_t *b)
+/* r = a*b. Constant time. Cost: 2 clmul, 5 logic, 3 memory, 4 shift, 2 shuffle. */
+INTERNAL TARGET void gf_mul_x2(uint64_t *r, const uint64_t *a, const uint64_t *b)
 {
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)a);
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)b);
+    const __m128i t0 = load128(a), t1 = load128(b);
 
     /* Product, by schoolbook. */
-    const __m128i prod0 = _mm_clmulepi64_si128(t0, t1, 0x00);
-    const __m128i prod1 = _mm_clmulepi64_si128(t0, t1, 0x11);
+    const __m128i prod0 = clmul128(t0, t1, 0x00);
+    const __m128i prod1 = clmul128(t0, t1, 0x11);
 
     /* Reduce from degree 126, by factored. */
-    const __m128i fold0 = _mm_unpackhi_epi64(prod0, prod1);
-    const __m128i fold1 = _mm_srli_epi64(fold0, 60);
-    const __m128i fold2 = _mm_xor_si128(fold0, fold1);
-    const __m128i fold3 = _mm_srli_epi64(fold0, 61);
-    const __m128i fold4 = _mm_xor_si128(fold2, fold3);
-    const __m128i fold5 = _mm_unpacklo_epi64(prod0, prod1);
-    const __m128i fold6 = _mm_slli_epi64(fold4, 3);
-    const __m128i fold7 = _mm_xor_si128(fold4, fold6);
-    const __m128i fold8 = _mm_slli_epi64(fold7, 1);
-    const __m128i fold9 = _mm_xor_si128(fold7, fold8);
-    const __m128i fold10 = _mm_xor_si128(fold5, fold9);
-    _mm_storeu_si128((__m128i *)r, fold10);
+    const __m128i fold0 = unpack_high128(prod0, prod1);
+    const __m128i fold1 = xor128(xor128(fold0, shr128(fold0, 60)), shr128(fold0, 61));
+    const __m128i fold2 = xor128(fold1, shl128(fold1, 3));
+    store128(r, xor128(unpack_low128(prod0, prod1), xor128(fold2, shl128(fold2, 1))));
 }
 
-/* r = a^2.
- * Constant time. Cost: 2 clmul, 5 logic, 2 memory, 4 shift, 2 shuffle. */
-INTERNAL TARGET
-void sample_pclmul_gf_sqr_x2(uint64_t *r, const uint64_t *a)
+/* r = a^2. Constant time. Cost: 2 clmul, 5 logic, 2 memory, 4 shift, 2 shuffle. */
+INTERNAL TARGET void gf_sqr_x2(uint64_t *r, const uint64_t *a)
 {
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)a);
+    const __m128i t0 = load128(a);
 
     /* Spread the coefficients, by clmul. */
-    const __m128i wide0 = _mm_clmulepi64_si128(t0, t0, 0x00);
-    const __m128i wide1 = _mm_clmulepi64_si128(t0, t0, 0x11);
+    const __m128i wide0 = clmul128(t0, t0, 0x00);
+    const __m128i wide1 = clmul128(t0, t0, 0x11);
 
     /* Reduce from degree 126, by factored. */
-    const __m128i fold0 = _mm_unpackhi_epi64(wide0, wide1);
-    const __m128i fold1 = _mm_srli_epi64(fold0, 60);
-    const __m128i fold2 = _mm_xor_si128(fold0, fold1);
-    const __m128i fold3 = _mm_srli_epi64(fold0, 61);
-    const __m128i fold4 = _mm_xor_si128(fold2, fold3);
-    const __m128i fold5 = _mm_unpacklo_epi64(wide0, wide1);
-    const __m128i fold6 = _mm_slli_epi64(fold4, 3);
-    const __m128i fold7 = _mm_xor_si128(fold4, fold6);
-    const __m128i fold8 = _mm_slli_epi64(fold7, 1);
-    const __m128i fold9 = _mm_xor_si128(fold7, fold8);
-    const __m128i fold10 = _mm_xor_si128(fold5, fold9);
-    _mm_storeu_si128((__m128i *)r, fold10);
+    const __m128i fold0 = unpack_high128(wide0, wide1);
+    const __m128i fold1 = xor128(xor128(fold0, shr128(fold0, 60)), shr128(fold0, 61));
+    const __m128i fold2 = xor128(fold1, shl128(fold1, 3));
+    store128(r, xor128(unpack_low128(wide0, wide1), xor128(fold2, shl128(fold2, 1))));
 }
 
-/* r = a^(2^n).
- * Constant time. */
-static TARGET NOINLINE
-void sample_pclmul_gf_sqr_times_x2(uint64_t *r, const uint64_t *a, uint64_t n)
+/* r = a^(2^n). Constant time. */
+static TARGET NOINLINE void gf_sqr_times_x2(uint64_t *r, const uint64_t *a, uint64_t n)
 {
-    __m128i limb;
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)a);
-    limb = t0;
+    __m128i limb = load128(a);
     for (uint64_t i = 0; i < n; i++) {
         AS_WRITTEN;
-        const __m128i t1 = limb;
+        const __m128i t0 = limb;
 
         /* Spread the coefficients, by clmul. */
-        const __m128i wide0 = _mm_clmulepi64_si128(t1, t1, 0x00);
-        const __m128i wide1 = _mm_clmulepi64_si128(t1, t1, 0x11);
+        const __m128i wide0 = clmul128(t0, t0, 0x00);
+        const __m128i wide1 = clmul128(t0, t0, 0x11);
 
         /* Reduce from degree 126, by factored. */
-        const __m128i fold0 = _mm_unpackhi_epi64(wide0, wide1);
-        const __m128i fold1 = _mm_srli_epi64(fold0, 60);
-        const __m128i fold2 = _mm_xor_si128(fold0, fold1);
-        const __m128i fold3 = _mm_srli_epi64(fold0, 61);
-        const __m128i fold4 = _mm_xor_si128(fold2, fold3);
-        const __m128i fold5 = _mm_unpacklo_epi64(wide0, wide1);
-        const __m128i fold6 = _mm_slli_epi64(fold4, 3);
-        const __m128i fold7 = _mm_xor_si128(fold4, fold6);
-        const __m128i fold8 = _mm_slli_epi64(fold7, 1);
-        const __m128i fold9 = _mm_xor_si128(fold7, fold8);
-        const __m128i fold10 = _mm_xor_si128(fold5, fold9);
-        limb = fold10;
+        const __m128i fold0 = unpack_high128(wide0, wide1);
+        const __m128i fold1 = xor128(xor128(fold0, shr128(fold0, 60)), shr128(fold0, 61));
+        const __m128i fold2 = xor128(fold1, shl128(fold1, 3));
+        limb = xor128(unpack_low128(wide0, wide1), xor128(fold2, shl128(fold2, 1)));
     }
-    const __m128i fold11 = limb;
-    _mm_storeu_si128((__m128i *)r, fold11);
+    store128(r, limb);
 }
 
-/* r = a^(2^3).
- * Constant time. */
-INTERNAL TARGET NOINLINE
-void sample_pclmul_gf_squares_3_x2(uint64_t *r, const uint64_t *a)
+/* r = a^(2^3). Constant time. */
+INTERNAL TARGET NOINLINE void gf_squares_3_x2(uint64_t *r, const uint64_t *a)
 {
-    sample_pclmul_gf_sqr_times_x2(r, a, 3);
+    gf_sqr_times_x2(r, a, 3);
 }
 
-/* r = a^(2^6).
- * Constant time. */
-INTERNAL TARGET NOINLINE
-void sample_pclmul_gf_squares_6_x2(uint64_t *r, const uint64_t *a)
+/* r = a^(2^6). Constant time. */
+INTERNAL TARGET NOINLINE void gf_squares_6_x2(uint64_t *r, const uint64_t *a)
 {
-    sample_pclmul_gf_sqr_times_x2(r, a, 6);
+    gf_sqr_times_x2(r, a, 6);
 }
 
-/* r = the sum of the rows that the coefficients of a select.
- * Constant time. */
-static TARGET NOINLINE
-void sample_pclmul_gf_map_rows_x2(uint64_t *r, const uint64_t *a, const uint64_t *rows)
+/* r = the sum of the rows that the coefficients of a select. Constant time. */
+static TARGET NOINLINE void gf_map_rows_x2(uint64_t *r, const uint64_t *a, const uint64_t *rows)
 {
-    __m128i total;
-    __m128i bits;
-    const __m128i t0 = _mm_set1_epi64x((long long)0);
-    total = t0;
-    const __m128i t1 = _mm_loadu_si128((const __m128i *)a);
-    bits = t1;
+    __m128i total = splat128(0), bits = load128(a);
     for (uint64_t i = 0; i < 64; i += 4) {
         AS_WRITTEN;
-        const __m128i t2 = bits;
-        const __m128i t3 = opaque2(_mm_srai_epi32(_mm_shuffle_epi32(t2, 0xf5), 31));
-        const uint64_t t4 = rows[60 - i + 3];
-        const __m128i t5 = _mm_set1_epi64x((long long)t4);
-        const __m128i t6 = _mm_and_si128(t5, t3);
-        const __m128i t7 = total;
-        const __m128i t8 = _mm_xor_si128(t7, t6);
-        total = t8;
-        const __m128i t9 = _mm_slli_epi64(t2, 1);
-        const __m128i t10 = opaque2(_mm_srai_epi32(_mm_shuffle_epi32(t9, 0xf5), 31));
-        const uint64_t t11 = rows[60 - i + 2];
-        const __m128i t12 = _mm_set1_epi64x((long long)t11);
-        const __m128i t13 = _mm_and_si128(t12, t10);
-        const __m128i t14 = total;
-        const __m128i t15 = _mm_xor_si128(t14, t13);
-        total = t15;
-        const __m128i t16 = _mm_slli_epi64(t2, 2);
-        const __m128i t17 = opaque2(_mm_srai_epi32(_mm_shuffle_epi32(t16, 0xf5), 31));
-        const uint64_t t18 = rows[60 - i + 1];
-        const __m128i t19 = _mm_set1_epi64x((long long)t18);
-        const __m128i t20 = _mm_and_si128(t19, t17);
-        const __m128i t21 = total;
-        const __m128i t22 = _mm_xor_si128(t21, t20);
-        total = t22;
-        const __m128i t23 = _mm_slli_epi64(t2, 3);
-        const __m128i t24 = opaque2(_mm_srai_epi32(_mm_shuffle_epi32(t23, 0xf5), 31));
-        const uint64_t t25 = rows[60 - i];
-        const __m128i t26 = _mm_set1_epi64x((long long)t25);
-        const __m128i t27 = _mm_and_si128(t26, t24);
-        const __m128i t28 = total;
-        const __m128i t29 = _mm_xor_si128(t28, t27);
-        total = t29;
-        const __m128i t30 = _mm_slli_epi64(t2, 4);
-        bits = t30;
+        const __m128i t0 = bits;
+        total = xor128(total, and128(splat128(rows[60 - i + 3]), sign128(t0)));
+        total = xor128(total, and128(splat128(rows[60 - i + 2]), sign128(shl128(t0, 1))));
+        total = xor128(total, and128(splat128(rows[60 - i + 1]), sign128(shl128(t0, 2))));
+        total = xor128(total, and128(splat128(rows[60 - i]), sign128(shl128(t0, 3))));
+        bits = shl128(t0, 4);
     }
-    const __m128i t31 = total;
-    _mm_storeu_si128((__m128i *)r, t31);
+    store128(r, total);
 }
 
-/* r = a^(2^15).
- * Constant time. */
-INTERNAL TARGET NOINLINE
-void sample_pclmul_gf_frobenius_matrix_15_x2(uint64_t *r, const uint64_t *a)
+/* r = a^(2^15). Constant time. */
+INTERNAL TARGET NOINLINE void gf_frobenius_matrix_15_x2(uint64_t *r, const uint64_t *a)
 {
-    sample_pclmul_gf_map_rows_x2(r, a, sample_frobenius_15_rows);
+    gf_map_rows_x2(r, a, sample_frobenius_15_rows);
 }
 
-/* r = a^(2^30).
- * Constant time. */
-INTERNAL TARGET NOINLINE
-void sample_pclmul_gf_frobenius_matrix_30_x2(uint64_t *r, const uint64_t *a)
+/* r = a^(2^30). Constant time. */
+INTERNAL TARGET NOINLINE void gf_frobenius_matrix_30_x2(uint64_t *r, const uint64_t *a)
 {
-    sample_pclmul_gf_map_rows_x2(r, a, sample_frobenius_30_rows);
+    gf_map_rows_x2(r, a, sample_frobenius_30_rows);
 }
 
 /* r = 1/a, or 0 for 0, by Itoh and Tsujii's method over the chain (1, 2, 3, 6, 12, 15, 30, 60,
  * 63).
  * Constant time. */
-static TARGET NOINLINE
-void sample_pclmul_gf_inv_x2(uint64_t *r, const uint64_t *a)
+static TARGET NOINLINE void gf_inv_x2(uint64_t *r, const uint64_t *a)
 {
-    ALIGNED uint64_t spare[18];
-    uint64_t *const term = spare;
-    uint64_t *const power_2 = spare;
-    uint64_t *const term_2 = spare;
-    uint64_t *const power_3 = spare;
-    uint64_t *const term_3 = &spare[8];
-    uint64_t *const power_6 = &spare[8];
-    uint64_t *const term_4 = &spare[16];
-    uint64_t *const power_12 = &spare[8];
-    uint64_t *const term_5 = &spare[8];
-    uint64_t *const power_15 = &spare[8];
-    uint64_t *const term_6 = &spare[16];
-    uint64_t *const power_30 = &spare[8];
-    uint64_t *const term_7 = &spare[16];
-    uint64_t *const power_60 = &spare[8];
-    uint64_t *const term_8 = &spare[8];
-    uint64_t *const power_63 = spare;
+    LOCAL uint64_t spare[18];
+    uint64_t *term = spare, *power_2 = spare, *power_3 = spare, *term_2 = &spare[8],
+        *power_6 = &spare[8], *term_3 = &spare[16], *power_12 = &spare[8], *power_15 = &spare[8],
+        *power_30 = &spare[8], *power_60 = &spare[8], *power_63 = spare;
     /* power_e = a^(2^e - 1). */
-    sample_pclmul_gf_sqr_x2(term, a);
-    sample_pclmul_gf_mul_x2(power_2, term, a);
-    sample_pclmul_gf_sqr_x2(term_2, power_2);
-    sample_pclmul_gf_mul_x2(power_3, term_2, a);
-    sample_pclmul_gf_squares_3_x2(term_3, power_3);
-    sample_pclmul_gf_mul_x2(power_6, term_3, power_3);
-    sample_pclmul_gf_squares_6_x2(term_4, power_6);
-    sample_pclmul_gf_mul_x2(power_12, term_4, power_6);
-    sample_pclmul_gf_squares_3_x2(term_5, power_12);
-    sample_pclmul_gf_mul_x2(power_15, term_5, power_3);
-    sample_pclmul_gf_frobenius_matrix_15_x2(term_6, power_15);
-    sample_pclmul_gf_mul_x2(power_30, term_6, power_15);
-    sample_pclmul_gf_frobenius_matrix_30_x2(term_7, power_30);
-    sample_pclmul_gf_mul_x2(power_60, term_7, power_30);
-    sample_pclmul_gf_squares_3_x2(term_8, power_60);
-    sample_pclmul_gf_mul_x2(power_63, term_8, power_3);
-    sample_pclmul_gf_sqr_x2(r, power_63);
+    gf_sqr_x2(term, a);
+    gf_mul_x2(power_2, term, a);
+    gf_sqr_x2(term, power_2);
+    gf_mul_x2(power_3, term, a);
+    gf_squares_3_x2(term_2, power_3);
+    gf_mul_x2(power_6, term_2, power_3);
+    gf_squares_6_x2(term_3, power_6);
+    gf_mul_x2(power_12, term_3, power_6);
+    gf_squares_3_x2(term_2, power_12);
+    gf_mul_x2(power_15, term_2, power_3);
+    gf_frobenius_matrix_15_x2(term_3, power_15);
+    gf_mul_x2(power_30, term_3, power_15);
+    gf_frobenius_matrix_30_x2(term_3, power_30);
+    gf_mul_x2(power_60, term_3, power_30);
+    gf_squares_3_x2(term_2, power_60);
+    gf_mul_x2(power_63, term_2, power_3);
+    gf_sqr_x2(r, power_63);
 }
 
-/* Writes out the lanes as consecutive values of 1 words.
- * Constant time. Cost: 2 memory. */
-static TARGET
-void sample_pclmul_scatter_1_x2(uint64_t *r, const uint64_t *a)
+/* Writes out the lanes as consecutive values of 1 words. Constant time. Cost: 2 memory. */
+static TARGET void scatter_1_x2(uint64_t *r, const uint64_t *a)
 {
-    const __m128i t0 = _mm_loadu_si128((const __m128i *)a);
-    _mm_storeu_si128((__m128i *)r, t0);
+    store128(r, load128(a));
 }
 
-/* Writes out up to `count` lanes as values of 1 words.
- * Constant time. */
-static TARGET NOINLINE
-void sample_pclmul_scatter_some_1_x2(uint64_t *r, const uint64_t *a, uint64_t count)
+/* Writes out up to `count` lanes as values of 1 words. Constant time. */
+static TARGET NOINLINE void scatter_some_1_x2(uint64_t *r, const uint64_t *a, uint64_t count)
 {
     if ((uint64_t)(count < 2)) {
         for (uint64_t i = 0; i < count; i++) {
             AS_WRITTEN;
-            const uint64_t t0 = a[i];
-            r[i] = t0;
+            r[i] = a[i];
         }
     }
-    const uint64_t t1 = ((uint64_t)(count < 2)) ^ 1;
-    if (t1) {
-        sample_pclmul_scatter_1_x2(r, a);
+    if ((uint64_t)(count < 2) ^ 1) {
+        scatter_1_x2(r, a);
     }
 }
 
-/* r[i] = 1/a[i], or 0 for 0: one inversion for 1280, by Montgomery's trick.
- * Constant time. */
-INTERNAL TARGET NOINLINE
-void sample_pclmul_gf_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n)
+/* r[i] = 1/a[i], or 0 for 0: one inversion for 1280, by Montgomery's trick. Constant time. */
+INTERNAL TARGET NOINLINE void gf_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n)
 {
-    ALIGNED uint64_t total[2];
-    ALIGNED uint64_t before[1280];
-    ALIGNED uint64_t spare[10];
-    uint64_t *const term = spare;
-    uint64_t *const x = spare;
-    uint64_t *const term_2 = spare;
-    uint64_t *const x_2 = spare;
-    uint64_t *const inverse = &spare[8];
-    uint64_t *const term_3 = spare;
+    LOCAL uint64_t total[2], before[1280], spare[10];
+    uint64_t *term = spare, *x = spare, *inverse = &spare[8];
     for (uint64_t i = 0; i < n; i += 1280) {
         AS_WRITTEN;
-        const uint64_t t0 = (((n - i) - 0x500u) * ((uint64_t)((n - i) < 0x500u))) + 0x500u;
-        sample_pclmul_gf_constant_1_x2(total);
+        const uint64_t t0 = (((n - i) - 0x500u) * (uint64_t)((n - i) < 0x500u)) + 0x500u;
+        gf_constant_1_x2(total);
         for (uint64_t i_2 = 0; i_2 < t0; i_2 += 2) {
             AS_WRITTEN;
-            sample_pclmul_gf_copy_x2(&before[i_2], total);
-            sample_pclmul_gather_some_1_x2(term, &a[i + i_2], n - (i + i_2));
-            const __m128i t1 = sample_pclmul_gf_vanishes_x2(term);
-            sample_pclmul_gf_choose_x2(x, t1, sample_element_1_x2, term);
-            sample_pclmul_gf_mul_x2(total, total, x);
+            gf_copy_x2(&before[i_2], total);
+            gather_some_1_x2(term, &a[i + i_2], n - (i + i_2));
+            const __m128i t1 = gf_vanishes_x2(term);
+            gf_choose_x2(x, t1, sample_element_1_x2, term);
+            gf_mul_x2(total, total, x);
         }
-        sample_pclmul_gf_inv_x2(total, total);
+        gf_inv_x2(total, total);
         for (uint64_t i_3 = 0; i_3 < t0; i_3 += 2) {
             AS_WRITTEN;
             const uint64_t t2 = (t0 - 1) & 0xfffffffffffffffeu;
-            sample_pclmul_gather_some_1_x2(term_2, &a[i + (t2 - i_3)], n - (i + (t2 - i_3)));
-            const __m128i t3 = sample_pclmul_gf_vanishes_x2(term_2);
-            sample_pclmul_gf_choose_x2(x_2, t3, sample_element_1_x2, term_2);
-            sample_pclmul_gf_mul_x2(inverse, total, &before[t2 - i_3]);
-            sample_pclmul_gf_mul_x2(total, total, x_2);
-            sample_pclmul_gf_choose_x2(term_3, t3, sample_element_0_x2, inverse);
-            sample_pclmul_scatter_some_1_x2(&r[i + (t2 - i_3)], term_3, n - (i + (t2 - i_3)));
+            gather_some_1_x2(term, &a[i + (t2 - i_3)], n - (i + (t2 - i_3)));
+            const __m128i t3 = gf_vanishes_x2(term);
+            gf_choose_x2(x, t3, sample_element_1_x2, term);
+            gf_mul_x2(inverse, total, &before[t2 - i_3]);
+            gf_mul_x2(total, total, x);
+            gf_choose_x2(term, t3, sample_element_0_x2, inverse);
+            scatter_some_1_x2(&r[i + (t2 - i_3)], term, n - (i + (t2 - i_3)));
         }
     }
 }

@@ -10,7 +10,8 @@ from fieldsmith.generator.algebra import multibase
 from fieldsmith.generator.algebra.multibase import Link
 from fieldsmith.generator.curves.general.chains import Chains
 from fieldsmith.generator.ir.nodes import Ref, reachable, walk
-from fieldsmith.generator.printers.c import Emitter, initializer
+from fieldsmith.generator.printers.c import Emitter
+from fieldsmith.generator.printers.text import initializer
 from fieldsmith.generator.targets import TARGETS
 from fieldsmith.harness.toolchain.compiler import find_toolchain
 

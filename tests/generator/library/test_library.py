@@ -7,7 +7,7 @@ import pytest
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.library.files import Library
 from fieldsmith.generator.library.variant import Variant, all_variants, options_for
-from fieldsmith.generator.printers.c import comment
+from fieldsmith.generator.printers.text import comment
 from fieldsmith.generator.spec import read_spec
 
 ROOT = Path(__file__).parents[3]

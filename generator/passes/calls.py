@@ -1,0 +1,27 @@
+"""Decides how the C compiler should treat each function."""
+
+from functools import lru_cache
+from math import inf
+
+from ..ir.nodes import Function, has_vectors, walk
+from ..targets.target import Target
+
+# Larger functions stay out of line: copies of them cost more in cache than their calls do.
+INLINE_BUDGET = 50
+
+
+def plan_calls(function: Function, target: Target) -> Function:
+    function.out_of_line = _inlined_size(function) > INLINE_BUDGET
+    # Compilers slow integer code down by vectorising it, if they are offered the means.
+    calls = any(node.op == "call" for node in walk(function.body))
+    function.scalar = function.out_of_line and not calls and not has_vectors(function)
+    return function
+
+
+@lru_cache(1024)
+def _inlined_size(function: Function) -> float:
+    """Infinite for a function that needs a frame of its own."""
+    nodes = walk(function.body)
+    if any(node.op in ("loop", "keep", "clear_stack", "reveal") for node in nodes):
+        return inf
+    return len(nodes) + sum(_inlined_size(node.attr) for node in nodes if node.op == "call")

@@ -1,0 +1,74 @@
+"""Finds the values that need no name, because they can be written inside their users."""
+
+from collections.abc import Callable
+from operator import itemgetter
+
+from ..ir.nodes import WORD, Effect, Function, Node, Operand, Ref, Value, inputs
+from .rewriting import users
+
+MOST_OPERATIONS = 12  # in one statement; one on vectors takes longer to spell, and counts twice
+# Public arithmetic is repeated wherever it is used, so that indexes read as indexes.
+INDEX_ARITHMETIC = "add", "sub", "mul", "less"
+DEEPEST_INDEX = 3
+
+
+def nested(function: Function, repeats: Callable[[Node, int], bool]) -> set[Operand]:
+    """`repeats` tells whether the spelling of a node has a given operand more than once."""
+    uses, found = users(function), set[Operand]()
+    depths: dict[Value, int] = {}
+
+    def is_index(value: Value) -> bool:
+        if value.shape != WORD or value.secret:
+            return False
+        if value.op in INDEX_ARITHMETIC:
+            depth = 1 + max(depths.get(operand, 0) for operand in inputs(value))
+            if depth <= DEEPEST_INDEX:
+                depths[value] = depth
+        return value.op == "const" or value in depths
+
+    def visit(body: list[Node]) -> None:
+        movable: dict[Operand, tuple[int, set[object]]] = {}  # its size, and what it reads
+        for node in body:
+            if isinstance(node, Value) and is_index(node):
+                found.add(node)
+                continue
+            size, reads = _size(node), _reads(node)
+            offers = [(*movable.pop(a), i, a) for i, a in enumerate(node.args) if a in movable]
+            for more, also, position, arg in sorted(offers, key=itemgetter(0)):
+                fits = size + more <= MOST_OPERATIONS
+                if fits and node.op != "loop" and not repeats(node, position):
+                    size, reads = size + more, reads | also
+                    found.add(arg)
+            if isinstance(node, Effect) and node.body:
+                visit(node.body)
+            if node.op == "comment" or (isinstance(node, Effect) and node.body):
+                movable.clear()  # a value stays in its step
+            elif changed := _writes(node):
+                movable = {v: about for v, about in movable.items() if changed not in about[1]}
+            elif isinstance(node, Value) and len(uses[node]) == 1:
+                movable[node] = size, reads
+
+    visit(function.body)
+    return found
+
+
+def _size(node: Node) -> int:
+    if node.op in ("get", "set"):
+        return 0
+    values = (value for value in (node, *node.args) if isinstance(value, Value))
+    return 2 if any(value.shape.words > 1 for value in values) else 1
+
+
+def _reads(node: Node) -> set[object]:
+    if node.op == "get":
+        return {node.attr}
+    return {"memory"} if node.op.startswith("load") else set()
+
+
+def _writes(node: Node) -> object:
+    if node.op == "set":
+        return node.attr
+    if node.op == "call":
+        is_pure = isinstance(node, Value) and not any(isinstance(arg, Ref) for arg in node.args)
+        return None if is_pure else "memory"
+    return "memory" if isinstance(node, Effect) else None

@@ -1,0 +1,37 @@
+"""Picks the instructions that a target offers in place of the plain ones."""
+
+from ..ir.nodes import Function, Node, Value, inputs, walk
+from ..targets.target import Target
+from .dead_code import drop_dead_code
+from .rewriting import rewrite, users
+
+
+def fuse_xors(function: Function, target: Target) -> Function:
+    """Left to itself, Clang reorders long sums and then spills their terms."""
+    values = (node for node in walk(function.body) if isinstance(node, Value))
+    xors = [value for value in values if value.op == "xor" and target.has("xor3", value.shape)]
+    if not xors:
+        return function
+    uses = users(function)
+    for xor in xors:
+        inner = next((v for v in inputs(xor) if v.op == "xor" and len(uses[v]) == 1), None)
+        if inner is not None:
+            xor.op, xor.args = "xor3", (*inner.args, *(a for a in xor.args if a is not inner))
+    return drop_dead_code(function)
+
+
+def guard_secrets(function: Function, target: Target) -> Function:
+    """For a target whose compilers would otherwise branch on a carry or inside a product."""
+
+    def guard(node: Node) -> None:
+        if not isinstance(node, Value) or not node.secret:
+            return
+        if node.op == "mul" and target.has("mul_secret", node.shape):
+            node.op = "mul_secret"
+        elif node.op in ("shr", "sar") and target.has("hide", node.shape):
+            # A compiler can tell that the top of a sum is a carry, and get it by comparing.
+            [total] = inputs(node)
+            if total.op in ("add", "sub"):
+                node.args = (function.builder.define("hide", total.shape, (total,), None, True),)
+
+    return rewrite(function, guard)
