@@ -24,7 +24,7 @@ ROOMS = {
     "curves": "algebra choices fields formulas ir passes spec",
     "protocols": "choices curves ir passes targets",
     "families": "choices curves errors fields formulas spec targets",
-    "printers": "errors fields ir targets",
+    "printers": "errors fields ir passes targets",
     "library": "algebra choices curves errors families fields formulas ir passes printers "
     "protocols spec targets version",
     "explore": "algebra choices families fields ir passes spec targets",

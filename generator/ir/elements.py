@@ -137,6 +137,8 @@ class Element(Stored):
         x, y = self._operands(other)
         if x.op == "constant" == y.op:
             return x._constant(x.type.ring.combine("-", x.attr, y.attr))
+        if x.type.ring.combine("+", 1, 1) == 0:
+            return x + y
         if x.is_constant(0):
             return x._make("negative", y)
         return x if y.is_constant(0) else x._make("minus", x, y)

@@ -36,7 +36,7 @@ def nested(function: Function, repeats: Callable[[Node, int], bool]) -> set[Oper
             offers = [(*movable.pop(a), i, a) for i, a in enumerate(node.args) if a in movable]
             for more, also, position, arg in sorted(offers, key=itemgetter(0)):
                 fits = size + more <= MOST_OPERATIONS
-                if fits and node.op != "loop" and not repeats(node, position):
+                if fits and _takes(node, arg) and not repeats(node, position):
                     size, reads = size + more, reads | also
                     found.add(arg)
             if isinstance(node, Effect) and node.body:
@@ -50,6 +50,12 @@ def nested(function: Function, repeats: Callable[[Node, int], bool]) -> set[Oper
 
     visit(function.body)
     return found
+
+
+def _takes(node: Node, operand: Operand) -> bool:
+    """A loop would compute its bound again and again, and compilers warn of `x = x`."""
+    is_same = isinstance(operand, Value) and node.op == "set" and operand.attr is node.attr
+    return node.op != "loop" and not is_same
 
 
 def _size(node: Node) -> int:

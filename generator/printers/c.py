@@ -97,6 +97,7 @@ def _spelling(target: Target, op: str, shape: Shape) -> Spelling:
     name = f"{op}_{width}" if op[-1].isdigit() and width.isdigit() else op + width
     head = f"#define {name}({', '.join(map(_PARAMETERS.__getitem__, fields))})"
     body = _FIELD.sub(lambda field: _enclosed(_PARAMETERS[field[1]], field), text)
+    body = body if _is_simple(body) else f"({body})"
     gap = " " if len(f"{head} {body}") <= COLUMNS else f" \\\n{INDENT}"
     return Spelling(f"{name}({', '.join(fields.values())})", head + gap + body)
 

@@ -9,37 +9,14 @@ import pytest
 from fieldsmith.generator.algebra import multibase
 from fieldsmith.generator.algebra.multibase import Link
 from fieldsmith.generator.curves.general.chains import Chains
-from fieldsmith.generator.ir.nodes import Ref, reachable, walk
-from fieldsmith.generator.printers.c import Emitter
-from fieldsmith.generator.printers.text import initializer
 from fieldsmith.generator.targets import TARGETS
-from fieldsmith.harness.toolchain.compiler import find_toolchain
 
 BITS = 283
-PRELUDE = """
-#include <stdint.h>
-#define INTERNAL
-#define TARGET
-#define SCALAR
-#define NOINLINE
-#define ALIGNED
-#define AS_WRITTEN
-#define PLAIN_HELPER static inline __attribute__((unused))
-"""
 
 
-def compiled(method, bases):
-    chains, toolchain = Chains(BITS, bases), find_toolchain()
-    finder, emitter = chains.finder(method), Emitter(TARGETS["portable"], "t")
-    args = (arg for node in walk(finder.body) for arg in node.args)
-    tables = {arg.buffer for arg in args if isinstance(arg, Ref) and arg.buffer.data}
-    parts = [PRELUDE, emitter.target.helpers]
-    parts += (f"const uint64_t t_{t.name}[] = {{{initializer(t.data, 64)}}};" for t in tables)
-    parts += (emitter.definition(function, True) for function in reachable([finder]))
-    library = toolchain.shared_library(
-        "libt.so", [toolchain.compile("t.c", {"t.c": "\n".join(parts)})]
-    )
-    function = ctypes.CDLL(str(library))[emitter.symbol(finder)]
+def compiled(compile_alone, method, bases):
+    finder = (chains := Chains(BITS, bases)).finder(method)
+    function = compile_alone([finder], TARGETS["portable"])[finder.name]
 
     def find(n):
         links = (ctypes.c_int64 * chains.capacity)()
@@ -60,19 +37,19 @@ def value(chain):
 @pytest.mark.parametrize(
     ("finder", "samples", "terms", "cost"),
     [
-        (lambda: lambda n: multibase.naf(n, 2), 1000, 94.81, 2158.5),
-        (lambda: compiled("greedy", (2, 3)), 1000, 64.39, 1941.9),
-        (lambda: compiled("ternary", (2, 3)), 1000, 65.10, 1991.5),
-        (lambda: compiled("mbnaf", (2, 3)), 1000, 67.94, 1946.3),
-        (lambda: compiled("mbnaf", (2, 3, 5)), 1000, 58.01, 1891.2),
-        (lambda: compiled("tree", (2, 3)), 1000, 61.24, 1918.7),
-        (lambda: compiled("tree", (2, 3, 5)), 1000, 50.83, 1870.1),
-        (lambda: lambda n: multibase.tree(n, (2, 3, 5), 2), 300, 47.87, 1840.0),
+        (lambda _: lambda n: multibase.naf(n, 2), 1000, 94.81, 2158.5),
+        (lambda load: compiled(load, "greedy", (2, 3)), 1000, 64.39, 1941.9),
+        (lambda load: compiled(load, "ternary", (2, 3)), 1000, 65.10, 1991.5),
+        (lambda load: compiled(load, "mbnaf", (2, 3)), 1000, 67.94, 1946.3),
+        (lambda load: compiled(load, "mbnaf", (2, 3, 5)), 1000, 58.01, 1891.2),
+        (lambda load: compiled(load, "tree", (2, 3)), 1000, 61.24, 1918.7),
+        (lambda load: compiled(load, "tree", (2, 3, 5)), 1000, 50.83, 1870.1),
+        (lambda _: lambda n: multibase.tree(n, (2, 3, 5), 2), 300, 47.87, 1840.0),
     ],
     ids=["naf", "greedy", "ternary", "mbnaf 2-3", "mbnaf", "tree 2-3", "tree", "tree of 2"],
 )
-def test_mean_lengths_and_costs(finder, samples, terms, cost):
-    find, random = finder(), Random(0)
+def test_mean_lengths_and_costs(finder, samples, terms, cost, compile_alone):
+    find, random = finder(compile_alone), Random(0)
     scalars = [random.getrandbits(BITS) for _ in range(samples)]
     edges = [1, 2, 3, 5, 6, 2**60 - 1, 2**120 + 1, 3**178, 5**121, 2**BITS - 1]
     assert all(value(find(n)) == n for n in edges)

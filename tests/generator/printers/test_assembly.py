@@ -11,12 +11,12 @@ from fieldsmith.generator.choices import Decisions, Site
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.fields.binary.field import BinaryField
 from fieldsmith.generator.fields.layout import Layout
-from fieldsmith.generator.ir import stack
 from fieldsmith.generator.ir.builder import Builder
 from fieldsmith.generator.ir.interpret import Interpreter
 from fieldsmith.generator.ir.nodes import BLOCK, Buffer
 from fieldsmith.generator.library.backend import Backend
 from fieldsmith.generator.library.variant import Variant
+from fieldsmith.generator.passes import finish, wiping
 from fieldsmith.generator.printers.assembly import encoding
 from fieldsmith.generator.printers.assembly.inline import ARITHMETIC, assembly_body
 from fieldsmith.generator.printers.assembly.kernel import can_lower, lower
@@ -52,7 +52,7 @@ def agree(tmp_path):
         subprocess.run(["cc", "-O1", "-shared", "-fPIC", "t.c", "-ot.so"], cwd=tmp_path, check=True)
         library = ctypes.CDLL(str(tmp_path / "t.so"))
         for function in functions:
-            assert 16 * lower(function).slots < stack.depth(function, True)
+            assert 16 * lower(function).slots < wiping.depth(function, 2)
             sizes = [p.size for p in function.params if isinstance(p, Buffer)]
             for alias in range(len(sizes)):
                 # A guard word on each side also leaves the operands 8 bytes off alignment.
@@ -102,7 +102,7 @@ def random_program(seed):
                 variable.set(limb)
         limbs = [variable.get() for variable in variables]
     layout.store(b, r, size, grown(limbs, (size + 1) // 2))
-    return b.finish()
+    return finish(b)
 
 
 @pytest.mark.parametrize("count", [6, pytest.param(100, marks=pytest.mark.sweep)])

@@ -11,7 +11,7 @@ from fieldsmith.generator.ir.nodes import DOUBLE
 from fieldsmith.generator.ir.words import signed
 from fieldsmith.generator.library.files import Library
 from fieldsmith.generator.library.variant import Variant
-from fieldsmith.generator.printers.c import Emitter
+from fieldsmith.generator.passes.verify import Malformed, verify
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.targets import TARGETS
 
@@ -58,6 +58,6 @@ def test_a_wide_factor_is_not_emitted():
     k = Integer((b.argument("k", secret=True),), 48)
     b.returns(combine([(k, 1 << 40)], 1 << 47).limbs[0])
     function = b.finish()
-    assert "i128" in Emitter(TARGETS["portable"], "t").definition(function, True)
-    with pytest.raises(AssertionError, match="too wide for portable32"):
-        Emitter(TARGETS["portable32"], "t").definition(function, True)
+    verify(function, TARGETS["portable"])
+    with pytest.raises(Malformed, match="too wide for portable32"):
+        verify(function, TARGETS["portable32"])
