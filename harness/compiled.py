@@ -8,7 +8,7 @@ from pathlib import Path
 from fieldsmith.harness import emulation, programs
 from fieldsmith.harness.processes import complaint, run, side_by_side
 from fieldsmith.harness.sources import Sources
-from fieldsmith.harness.toolchain import CompileError, Toolchain
+from fieldsmith.harness.toolchain import UNSANITIZED, CompileError, Toolchain
 
 
 class Compiled:
@@ -21,7 +21,7 @@ class Compiled:
         self.prefix, files = sources.variant.prefix, sources.files
         names = sorted((n for n in files if n.endswith(".c")), key=lambda n: -len(files[n]))
         idle = [t for t in sources.variant.target_names if only and t != only]
-        flags = {f"{self.prefix}_{target}.c": ["-O0"] for target in idle}
+        flags = {f"{self.prefix}_{target}.c": ["-O0", UNSANITIZED] for target in idle}
         objects = side_by_side(lambda n: toolchain.compile(n, files, *flags.get(n, ())), names)
         self._objects = dict(sorted(zip(names, objects, strict=True)))
 

@@ -24,7 +24,9 @@ FLAGS = ("-O2", "-fPIC", "-Wall", "-Wextra", "-Werror")
 # An option that may overrule one of FLAGS, with any word that passes it on to a subprogram.
 _OVERRULES = re.compile(r"-[OfWX]|-mllvm|@")
 _ZIG = (sys.executable, "-m", "ziglang")
-ZIG_CC = (*_ZIG, "cc", "-mcpu=baseline", "-g0")
+# At -O0, Zig adds a sanitizer unless it is told not to.
+UNSANITIZED = "-fno-sanitize=undefined"
+ZIG_CC = (*_ZIG, "cc", "-mcpu=baseline", "-g0", UNSANITIZED)
 # QEMU's name for each ELF machine, word size and byte order.
 _MACHINES = {
     (3, 32, "little"): "i386",

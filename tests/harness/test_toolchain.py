@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -68,6 +69,22 @@ def test_the_manifest_has_the_whole_command(toolchain, tmp_path, monkeypatch):
     compiler = json.loads((tmp_path / "aes/manifest.json").read_text())["compiler"]
     assert compiler["flags"] == ["-fPIC", "-Wall", "-Wextra", "-Werror"]
     assert compiler["command"] == [*toolchain.command, *compiler["flags"], "-O1"]
+
+
+@pytest.mark.skipif(not find_spec("ziglang"), reason="ziglang is not installed")
+def test_a_machine_with_no_compiler_of_its_own_runs_every_target(tmp_path, monkeypatch):
+    monkeypatch.delenv("CC", raising=False)
+    monkeypatch.setattr(shutil, "which", lambda *_: None)
+    targets = "--target", "pmull", "--target", "portable"
+    assert main(["build", "AES", *targets, "-o", str(tmp_path)]) == 0
+    manifest = json.loads((tmp_path / "aes/manifest.json").read_text())
+    assert "ziglang" in manifest["compiler"]["command"]
+    ran = {
+        c["target"]
+        for c in manifest["checks"]
+        if c["name"] == "every element" and c["status"] == "passed"
+    }
+    assert ran == {"pmull", "portable"}
 
 
 @pytest.mark.skipif(not shutil.which("tcc"), reason="tcc is not installed")
