@@ -27,7 +27,7 @@ def export(
         toolchain.check_suits(variants[0].targets)
     found = {v.sources.variant.prefix: v for v in examine(variants, [], toolchain, (), progress)}
     verdicts = [found[variant.prefix] for variant in variants]
-    texts = kind.files([(v.sources.variant, v.sources.files) for v in verdicts])
+    texts = kind.files([v.sources for v in verdicts])
     files = {name: text.encode() for name, text in texts.items()}
     checked = evidence(verdicts, toolchain)
     if builder and checked["passed"]:

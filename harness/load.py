@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import ctypes
 import operator
-import re
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from fieldsmith.generator.errors import InputError
+from fieldsmith.generator.library.declarations import POINT_BYTES, Type
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.harness.toolchain.compiled import Compiled
 from fieldsmith.harness.toolchain.compiler import native_toolchain
@@ -38,15 +38,15 @@ def load(variant: Variant) -> Loaded:
 
 class _Functions:
     def __init__(self, library: ctypes.CDLL, sources: Sources) -> None:
-        p, self.spec = sources.variant.prefix, sources.variant.spec
-        self._library, self._prefix, self.odd = library, p, self.spec.field.characteristic > 2
-        arrays = re.findall(
-            rf"struct {p}_(\w+) {{\s*uint64_t \w+\[(\d+)\]", sources.files[f"{p}.h"]
-        )
-        self.types = {name: ctypes.c_uint64 * int(words) for name, words in arrays}
+        self._library, self.spec = library, sources.variant.spec
+        self.odd = self.spec.field.characteristic > 2
+        self.interface = sources.interface
+
+    def blank(self, struct: Type) -> ctypes.Array[Any]:
+        return (ctypes.c_uint64 * self.interface.structs[struct])()
 
     def call(self, name: str, *arguments: object) -> int:
-        return int(getattr(self._library, f"{self._prefix}_{name}")(*arguments))
+        return int(getattr(self._library, f"{self.interface.prefix}_{name}")(*arguments))
 
 
 class _Value:
@@ -138,7 +138,7 @@ class Point(_Value):
     """Has +, -, * with an integer, and `bytes`, which is the uncompressed SEC 1 encoding."""
 
     def to_bytes(self, compressed: bool = False) -> bytes:
-        out = ctypes.create_string_buffer(1 + 2 * self._c.spec.field.byte_length)
+        out = ctypes.create_string_buffer(self._c.interface.sizes[POINT_BYTES])
         length = self._c.call("point_to_bytes", out, self._data, bool(compressed))
         return out.raw[:length]
 
@@ -202,7 +202,7 @@ class Field:
                 value = [*value, *[0] * (self.degree - len(value))][::-1]
             stride = 8 * size // self.degree if self._c.odd else 1
             value = sum(operator.index(c) % p << stride * i for i, c in enumerate(value))
-        number, data = operator.index(value), self._c.types["fe"]()
+        number, data = operator.index(value), self._c.blank(Type.ELEMENT)
         if number >> 8 * size or not self._c.call("fe_from_bytes", data, number.to_bytes(size)):
             if self._c.odd:
                 raise InputError(f"an element has {self.degree} coefficients from 0 to {p - 1}")
@@ -220,7 +220,7 @@ class Curve:
 
     def __call__(self, encoded: bytes) -> Point:
         """From SEC 1 bytes, which must give a point of the subgroup other than the identity."""
-        data, encoded = self._c.types["point"](), _octets(encoded)
+        data, encoded = self._c.blank(Type.POINT), _octets(encoded)
         if not self._c.call("point_from_bytes", data, encoded, ctypes.c_size_t(len(encoded))):
             raise InputError(f"these {len(encoded)} bytes are not a valid public point")
         return Point(self._c, data)

@@ -18,13 +18,14 @@ import fieldsmith
 from fieldsmith import _commands, _display, cli
 from fieldsmith.generator.exports import KINDS, kind_named
 from fieldsmith.generator.families import every_option
-from fieldsmith.generator.library.files import Library
+from fieldsmith.generator.library.declarations import DECLARATIONS
 from fieldsmith.generator.library.profile import Profile, identity, read_profile
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.targets import TARGETS
 from fieldsmith.harness.cases.vector_file import read_vectors
 from fieldsmith.harness.toolchain.compiler import find_toolchain
+from fieldsmith.harness.toolchain.sources import generate
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -263,7 +264,7 @@ def follow(kind, then, **environment):
     export, *rest = shell_lines(page)
     specs = words_of(COMMAND.fullmatch(export))[2:]
     variants = [Variant.of(read_spec(spec), ["portable"]) for spec in specs]
-    write(f"out/{kind}", kind_named(kind).files([(v, Library(v).files) for v in variants]))
+    write(f"out/{kind}", kind_named(kind).files([generate(v, prove=False) for v in variants]))
     shell("\n".join([*rest, then]), **environment)
 
 
@@ -427,10 +428,8 @@ def test_the_commands_and_their_options_are_those_described():
 
 
 def test_the_c_functions_are_those_described():
-    templates = ROOT / "generator/templates"
-    table = tomllib.loads((templates / "interface.toml").read_text("utf-8"))
-    headers = "".join((templates / f"{name}.h.j2").read_text() for name in ("public", "threads"))
-    declared = {*table.pop("odd"), *table, *re.findall(r"{{ p }}_(\w+)\(", headers)}
+    threads = (ROOT / "generator/templates/threads.h.j2").read_text("utf-8")
+    declared = {*DECLARATIONS, *re.findall(r"{{ p }}_(\w+)\(", threads)}
     spans = (s for page in PAGES if "drop-ins/" not in page for s in code_spans(page))
     assert {name for span in spans for name in re.findall(r"^P_(\w+)\(", span)} == declared
 

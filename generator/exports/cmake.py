@@ -1,7 +1,6 @@
 """An installable C library for each spec, with an imported target and a pkg-config file."""
 
-from .bindings import project_name
-from .project import Kind
+from .project import Kind, project_name
 
 KIND = Kind(
     name="cmake",

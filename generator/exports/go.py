@@ -13,8 +13,7 @@ from ..library.variant import Variant
 from ..printers import go
 from ..printers.assembly.kernel import lower
 from ..targets import TARGETS
-from .bindings import project_name
-from .project import Kind, Values, polynomial_field
+from .project import Kind, Values, polynomial_field, project_name
 
 ASSEMBLY, FALLBACK = "peachpy", "portable"
 # Keywords, names that the go command treats apart, and Windows's devices, which it refuses.

@@ -1,20 +1,22 @@
 """Fills in the templates of one kind of drop-in."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from importlib.resources.abc import Traversable
 from itertools import combinations
 from typing import Any
 
 from ..errors import InputError
+from ..library.interface import Generated
 from ..library.variant import Variant
 from ..printers.rendering import TEMPLATES, render
 from ..spec.model import BinaryField, Spec
 from ..version import VERSION
 
 Values = dict[str, Any]
-Files = Mapping[str, str]
+MAX_NAME_LENGTH = 64  # that of a crate
 
 
 @dataclass(frozen=True)
@@ -36,16 +38,16 @@ class Kind:
         for variant in variants:
             self.spec_values(variant)
 
-    def files(self, libraries: Sequence[tuple[Variant, Files]]) -> dict[str, str]:
+    def files(self, libraries: Sequence[Generated]) -> dict[str, str]:
         if self.linked:
             _check_names(libraries)
-        shared = {"version": VERSION, **self.values([variant for variant, _ in libraries])}
-        each = [_about(*library) | self.spec_values(library[0]) for library in libraries]
+        shared = {"version": VERSION, **self.values([own.variant for own in libraries])}
+        each = [_about(library) | self.spec_values(library.variant) for library in libraries]
         shared["libraries"] = each
         texts: dict[str, str] = {}
-        for own, (_, sources) in zip(each, libraries if self.vendor else (), strict=False):
+        for own, library in zip(each, libraries if self.vendor else (), strict=False):
             folder = self.vendor.format(**shared | own)
-            texts |= {f"{folder}/{name}": text for name, text in sources.items()}
+            texts |= {f"{folder}/{name}": text for name, text in library.files.items()}
         for path in _paths(TEMPLATES / "exports" / self.name):
             for own in each if "{p}" in path else [{}]:
                 name = path.removesuffix(".j2").format(**shared | own)
@@ -57,39 +59,50 @@ class Kind:
         return texts
 
 
+def project_name(variants: Sequence[Variant]) -> str:
+    """fieldsmith_k163_k233. A hash stands for the end of a long list."""
+    name = "_".join(["fieldsmith", *(variant.prefix.lower() for variant in variants)])
+    if len(name) <= MAX_NAME_LENGTH:
+        return name
+    first = f"fieldsmith_{variants[0].prefix.lower()}"[: MAX_NAME_LENGTH - 9].rstrip("_")
+    return f"{first}_{sha256(name.encode()).hexdigest()[:8]}"
+
+
 def polynomial_field(spec: Spec, user: str) -> BinaryField:
     if not isinstance(spec.field, BinaryField) or spec.field.normal:
         raise InputError(f"{user} needs a binary field in a polynomial basis, not {spec.name}")
     return spec.field
 
 
-def _check_names(libraries: Sequence[tuple[Variant, Files]]) -> None:
+def _check_names(libraries: Sequence[Generated]) -> None:
     """`a` has names that start with `a_pclmul_`, which may be those of the prefix `a_pclmul`."""
     declared = {
-        variant.prefix: {
+        library.variant.prefix: {
             word
-            for name, text in sources.items()
+            for name, text in library.files.items()
             if name.endswith(".h")
             for word in re.findall(r"\w+", re.sub(r"(?s)/\*.*?\*/", "", text))
-            if word.lower().startswith(f"{variant.prefix.lower()}_")
+            if word.lower().startswith(f"{library.variant.prefix.lower()}_")
         }
-        for variant, sources in libraries
+        for library in libraries
     }
     for one, other in combinations(declared, 2):
         if both := declared[one] & declared[other]:
             raise InputError(f"the prefixes {one} and {other} both define {min(both)}; rename one")
 
 
-def _about(variant: Variant, sources: Files) -> Values:
-    spec, p = variant.spec, variant.prefix
+def _about(library: Generated) -> Values:
+    spec, p = library.variant.spec, library.variant.prefix
     return {
         "p": p,
         "P": p.upper(),
+        "title": spec.aliases[0] if spec.aliases else p,
+        "interface": library.interface,
         "spec": spec,
         "field": spec.field,
         "curve": spec.curve,
-        "c_files": sorted(name for name in sources if name.endswith(".c")),
-        "threads": f"{p}_threads.h" in sources,
+        "c_files": sorted(name for name in library.files if name.endswith(".c")),
+        "threads": f"{p}_threads.h" in library.files,
     }
 
 

@@ -6,12 +6,13 @@ from asn1crypto.core import Integer, Null, ObjectIdentifier, OctetString
 from asn1crypto.parser import emit
 
 from ..algebra import gf2
+from ..library.declarations import Type
 from ..library.variant import Variant
 from ..spec.model import BinaryField, ExtensionField, Spec
 from ..spec.normal import x962_basis
-from .bindings import Binding, project_name
-from .project import Values
+from .project import Kind, Values, project_name
 
+RESULTS = {Type.VOID: "None", Type.INT: "int", Type.SIZE: "int", Type.TEXT: "Any"}
 PRIME_FIELD, CHARACTERISTIC_TWO = "1.2.840.10045.1.1", "1.2.840.10045.1.2"
 BASES = {1: f"{CHARACTERISTIC_TWO}.3.2", 3: f"{CHARACTERISTIC_TWO}.3.3"}  # by middle terms
 GAUSSIAN = f"{CHARACTERISTIC_TWO}.3.1"
@@ -21,6 +22,7 @@ def _spec_values(variant: Variant) -> Values:
     spec = variant.spec
     return {
         "package": f"fieldsmith_{variant.prefix}",
+        "results": RESULTS,
         "oids": [name for name in spec.aliases if re.fullmatch(r"\d+(\.\d+)+", name)],
         "explicit": _explicit_parameters(spec).hex(),
     }
@@ -69,7 +71,7 @@ def _sequence(*members: bytes) -> bytes:
     return bytes(emit(class_=0, method=1, tag=16, contents=b"".join(members)))
 
 
-KIND = Binding(
+KIND = Kind(
     name="python",
     vendor="c/{p}",
     usage="In it, run: pip install .",

@@ -1,9 +1,9 @@
 """A crate with the C vendored and a module for each spec."""
 
 from ..errors import InputError
+from ..library.declarations import Declaration, Direction, Type
 from ..library.variant import Variant
-from .bindings import Binding, project_name
-from .project import Values
+from .project import Kind, Values, project_name
 
 KEYWORDS = (
     "abstract as async await become box break const continue do dyn else enum extern false final "
@@ -13,15 +13,27 @@ KEYWORDS = (
 # Three keywords that have no raw form, and the crate's own module.
 TAKEN = ("self", "super", "crate", "shared")
 TYPES = {
-    "char": "c_char",
-    "int": "c_int",
-    "size_t": "usize",
-    **{f"uint{bits}_t": f"u{bits}" for bits in (8, 16, 32, 64)},
+    Type.ELEMENT: "fe",
+    Type.POINT: "point",
+    Type.BYTE: "u8",
+    Type.SIZE: "usize",
+    Type.INT: "c_int",
+    Type.TEXT: "*const c_char",
 }
+POINTERS = {Direction.IN: "*const ", Direction.OUT: "*mut ", Direction.VALUE: ""}
 
 
 def _identifier(name: str) -> str:
     return f"r#{name}" if name in KEYWORDS.split() else name
+
+
+def _signature(function: Declaration) -> str:
+    parameters = ", ".join(
+        f"{_identifier(each.name)}: {POINTERS[each.direction]}{TYPES[each.type]}"
+        for each in function.parameters
+    )
+    result = "" if function.result == Type.VOID else f" -> {TYPES[function.result]}"
+    return f"({parameters}){result}"
 
 
 def _spec_values(variant: Variant) -> Values:
@@ -32,15 +44,11 @@ def _spec_values(variant: Variant) -> Values:
     return {"module": _identifier(name), "order": ", ".join(f"{byte:#04x}" for byte in order)}
 
 
-KIND = Binding(
+KIND = Kind(
     name="rust",
     vendor="c/{p}",
     usage="In it, run: cargo test",
-    values=lambda variants: {
-        "crate": project_name(variants),
-        "types": TYPES,
-        "identifier": _identifier,
-    },
+    values=lambda variants: {"crate": project_name(variants), "signature": _signature},
     spec_values=_spec_values,
     linked=True,
 )

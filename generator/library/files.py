@@ -16,7 +16,7 @@ from ..targets.registers import clearings
 from ..version import VERSION
 from .answers import known_answers
 from .backend import Backend
-from .interface import entries
+from .interface import interface_of
 from .sharing import share
 from .variant import Variant
 
@@ -49,7 +49,7 @@ class Library:
             "backends": list(self.backends.values()),
             "conditions": self._conditions(),
             "spare": self.variant.spare_targets,
-            "entries": entries(self.variant, next(iter(self.backends.values())).entries),
+            "interface": interface_of(self.variant, self.backends.values()),
             "tables": self.tables,
             "answers": known_answers(spec.field, spec.curve),
         }

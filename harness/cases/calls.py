@@ -1,6 +1,5 @@
 """Calls to the public C functions with their right answers, in the form that the driver reads."""
 
-import re
 import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -8,68 +7,49 @@ from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
-from fieldsmith.generator.spec.model import Spec
+from fieldsmith.generator.library.declarations import (
+    DECLARATIONS,
+    SCALAR_BYTES,
+    Declaration,
+    Direction,
+    Parameter,
+    Type,
+)
 from fieldsmith.harness.evidence.checks import SHORTENED, Check, Status
 from fieldsmith.harness.system.processes import complaint, run
 
+_KINDS = {Type.ELEMENT: "f", Type.POINT: "p", Type.BYTE: "b"}
 
-@dataclass(frozen=True)
-class Signature:
-    """Kinds are f (field elements), p (points), b (bytes), s (bytes, then their length) and o
-    (bytes, or a null pointer in place of none)."""
 
+class Signature(NamedTuple):
+    """A declaration as a request spells it. Kinds are f (field elements), p (points), b (bytes),
+    s (bytes, then their length) and o (bytes, or a null pointer in place of none)."""
+
+    number: int
     output: str
     inputs: str
-    takes_number: bool = False
-    returns: bool = False
+    takes_number: bool  # one that is not the length of an input
 
 
-SIGNATURES = {
-    "selftest": Signature("", "", returns=True),
-    "fe_from_bytes": Signature("f", "b", returns=True),
-    "fe_to_bytes": Signature("b", "f"),
-    "fe_add": Signature("f", "ff"),
-    "fe_sub": Signature("f", "ff"),
-    "fe_neg": Signature("f", "f"),
-    "fe_frobenius": Signature("f", "f"),
-    "fe_mul": Signature("f", "ff"),
-    "fe_mul_add": Signature("f", "fff"),
-    "fe_sqr": Signature("f", "f"),
-    "fe_sqrt": Signature("f", "f"),
-    "fe_inv": Signature("f", "f"),
-    "fe_inv_vartime": Signature("f", "f"),
-    "fe_trace": Signature("", "f", returns=True),
-    "fe_solve_quadratic": Signature("f", "f", returns=True),
-    "fe_mul_batch": Signature("f", "ff", takes_number=True),
-    "fe_inv_batch": Signature("f", "f", takes_number=True),
-    "point_from_bytes": Signature("p", "b", takes_number=True, returns=True),
-    "point_from_bytes_cleared": Signature("p", "b", takes_number=True, returns=True),
-    "point_to_bytes": Signature("b", "p", takes_number=True, returns=True),
-    "point_to_bytes_batch": Signature("b", "p", takes_number=True),
-    "point_add": Signature("p", "pp"),
-    "point_mul": Signature("p", "bp"),
-    "point_mul_vartime": Signature("p", "bp"),
-    "point_mul_base": Signature("p", "b"),
-    "point_mul_add_vartime": Signature("p", "bbp"),
-    "point_mul_batch": Signature("p", "bp", takes_number=True),
-    "public_key": Signature("b", "b", takes_number=True, returns=True),
-    "ecdh": Signature("b", "bs", returns=True),
-    "ecdh_cofactor": Signature("b", "bs", returns=True),
-    "ecdsa_sign": Signature("b", "bos", returns=True),
-    "ecdsa_sign_with_nonce": Signature("b", "bbs", returns=True),
-    "ecdsa_verify_vartime": Signature("", "bss", returns=True),
-    "fe_from_polynomial_bytes": Signature("f", "b", returns=True),
-    "fe_to_polynomial_bytes": Signature("b", "f"),
-}
-_NUMBERS = {name: number for number, name in enumerate(SIGNATURES)}
-_MULTIPLIES = re.compile("point_mul|public_key|ecdh|ecdsa")
+def _signature(number: int, function: Declaration) -> Signature:
+    lengths = [(each.name,) for each in function.numbers]
+
+    def kind(pointer: Parameter) -> str:
+        if pointer.type == Type.BYTE and pointer.length in lengths:
+            return "s"
+        return "o" if pointer.optional else _KINDS[pointer.type]
+
+    output = "".join(kind(each) for each in function.pointers if each.direction == Direction.OUT)
+    inputs = "".join(map(kind, function.inputs))
+    return Signature(number, output, inputs, takes_number=len(lengths) > inputs.count("s"))
+
+
+SIGNATURES = {f.name: _signature(number, f) for number, f in enumerate(DECLARATIONS.values())}
+_MULTIPLIES = [
+    f.name for f in DECLARATIONS.values() if any(SCALAR_BYTES in each.length for each in f.inputs)
+]
 _HEADER = struct.Struct("<BBBBII")  # struct header in the driver
 _WORD = struct.Struct("<I")
-
-
-def signatures_of(spec: Spec) -> dict[str, Signature]:
-    """In odd characteristic, not every element has a square root."""
-    return SIGNATURES | {"fe_sqrt": Signature("f", "f", returns=spec.field.characteristic > 2)}
 
 
 class Call(NamedTuple):
@@ -124,11 +104,12 @@ class Suite:
     ) -> None:
         """Adds a call. Elements and points go in and out encoded.
 
-        `n` is the function's last argument, if that is a number. Bit i of `alias` puts input i in
-        the output's buffer. With `projective`, input points come out of an addition.
+        `n` is the function's last argument, if that is a count or a flag. Bit i of `alias` puts
+        input i in the output's buffer. With `projective`, input points come out of an addition.
         """
         skew = self.count.bit_count() & 1  # follows no period of the caller's loops
-        self.requests += _HEADER.pack(_NUMBERS[function], alias, skew, projective, n, len(gives))
+        number = SIGNATURES[function].number
+        self.requests += _HEADER.pack(number, alias, skew, projective, n, len(gives))
         for data in inputs:
             self.requests += _WORD.pack(len(data)) + data
         self.answers += _WORD.pack(returns) + gives
@@ -154,7 +135,7 @@ class Suite:
 
     def thinned(self, step: int) -> "Suite":
         """With one call in `step` to each function that multiplies a point, and all the others."""
-        turns = {name: cycle(range(step)) for name in SIGNATURES if _MULTIPLIES.match(name)}
+        turns = {name: cycle(range(step)) for name in _MULTIPLIES}
         thin = Suite(self.evidence, self.name, f"{SHORTENED} one scalar multiplication in {step}")
         thin._take(self, lambda name: name not in turns or not next(turns[name]))
         return thin if thin.count < self.count else self

@@ -107,7 +107,7 @@ def _multiplications(g: Group) -> Suite:
 def expect_decoding(suite: Suite, g: Group, data: bytes, p: Point, alias: int = 0) -> None:
     """`data` encodes p; or is refused, if p is None."""
     gives, valid = g.padded(p), p is not None
-    suite.expect("point_from_bytes", data, gives=gives, returns=valid, n=len(data), alias=alias)
+    suite.expect("point_from_bytes", data, gives=gives, returns=valid, alias=alias)
 
 
 def _encodings(g: Group) -> Suite:
@@ -133,7 +133,7 @@ def _encodings(g: Group) -> Suite:
 def _expect_clearing(suite: Suite, g: Group, data: bytes, alias: int = 0) -> None:
     p = g.cleared(g.decode(data))
     name, valid = "point_from_bytes_cleared", p is not None
-    suite.expect(name, data, gives=g.padded(p), returns=valid, n=len(data), alias=alias)
+    suite.expect(name, data, gives=g.padded(p), returns=valid, alias=alias)
 
 
 def invalid_encodings(g: Group, random: Random) -> Iterator[bytes]:

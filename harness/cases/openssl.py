@@ -179,7 +179,7 @@ def _curve_calls(suite: Suite, session: _Session, g: Group) -> None:
         _call("EC_POINT_add", group, r, p, r, None)
         suite.expect("point_add", *operands, gives=padded(r))
         for data in (encode(p, form) for form in (2, 4, 6)):
-            suite.expect("point_from_bytes", data, gives=padded(p), returns=1, n=len(data))
+            suite.expect("point_from_bytes", data, gives=padded(p), returns=1)
         short = encode(p, 2)
         suite.expect("point_to_bytes", padded(p), gives=short, returns=len(short), n=1)
     suite.note = version() + _CONVERTED * f.normal_bytes

@@ -11,7 +11,7 @@ from pathlib import Path
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec.model import Spec
 from fieldsmith.generator.targets.target import Target
-from fieldsmith.harness.cases.calls import Suite, signatures_of
+from fieldsmith.harness.cases.calls import SIGNATURES, Suite
 from fieldsmith.harness.evidence import basis, residue
 from fieldsmith.harness.evidence.checks import Check, Means
 from fieldsmith.harness.evidence.leaks.check import check_leaks
@@ -218,6 +218,6 @@ def _driver(compiled: Compiled, objects: Sequence[Path], via: str = "") -> Path:
             "trials": residue.TRIALS,
             "batch": residue.BATCH,
         }
-    values = {"signatures": signatures_of(spec), "curve": spec.curve, "via": via, **points}
-    offered, patience = compiled.sources.functions, _patience(spec)
-    return compiled.program("driver", objects, offered=offered, patience=patience, **values)
+    values = {"signatures": SIGNATURES, "curve": spec.curve, "via": via, **points}
+    functions, patience = compiled.sources.interface.functions, _patience(spec)
+    return compiled.program("driver", objects, functions=functions, patience=patience, **values)

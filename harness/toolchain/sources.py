@@ -1,6 +1,5 @@
 """A variant's C, and what the harness needs to know of it, as plain data."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -8,25 +7,18 @@ from fieldsmith.generator.formulas import Formula
 from fieldsmith.generator.ir.linearity import NotProved
 from fieldsmith.generator.library.claims import Claim
 from fieldsmith.generator.library.files import Library
+from fieldsmith.generator.library.interface import Generated, interface_of
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.harness.evidence.basis import Kernel
 from fieldsmith.harness.evidence.checks import Check
 
 
 @dataclass(frozen=True)
-class Sources:
-    variant: Variant
-    files: dict[str, str]
+class Sources(Generated):
     decisions: dict[str, dict[str, str]]  # by target
     kernels: dict[str, tuple[Kernel, ...]]  # by target
     proofs: tuple[Check, ...]
     lanes: dict[str, int]  # of a batch, by target
-
-    @property
-    def functions(self) -> list[str]:
-        """What the header declares, without the prefix."""
-        p = self.variant.prefix
-        return re.findall(rf"^\w[^(\n]*?\b{p}_(\w+)\(", self.files[f"{p}.h"], re.MULTILINE)
 
 
 def generate(variant: Variant, prove: bool = True) -> Sources:
@@ -42,7 +34,10 @@ def generate(variant: Variant, prove: bool = True) -> Sources:
             found = [*_prove_formulas(backend.formulas), *_prove_claims(backend.claims)]
             proofs += [replace(check, target=target) for check in found]
     lanes = {target: backend.lanes for target, backend in library.backends.items()}
-    return Sources(variant, dict(library.files), decisions, kernels, tuple(proofs), lanes)
+    interface = interface_of(variant, library.backends.values())
+    return Sources(
+        variant, interface, dict(library.files), decisions, kernels, tuple(proofs), lanes
+    )
 
 
 def _prove_formulas(formulas: Iterable[Formula]) -> list[Check]:

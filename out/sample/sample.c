@@ -14,7 +14,10 @@
 #include <stdlib.h>
 #endif
 
-enum target { UNKNOWN, ON_PCLMUL };
+enum target {
+    UNKNOWN,
+    ON_PCLMUL,
+};
 
 /* A target that is forced is taken unchecked, provided that it is compiled. */
 static NOINLINE enum target detect(void)
@@ -36,7 +39,8 @@ static NOINLINE enum target detect_or_stop(void)
 #if !HAS_PLAIN_C
     if (found == UNKNOWN) {
 #if __STDC_HOSTED__
-        fputs("sample: this CPU supports none of the library's targets (pclmul). "
+        fputs("sample: this CPU supports none of the library's targets "
+              "(pclmul). "
               "Build it again with the target portable too.\n", stderr);
         abort();
 #else
@@ -70,7 +74,10 @@ void (*volatile const sample_keep)(void *) = ignore;
 
 const char *sample_backend(void)
 {
-    static const char *const names[] = {"none", "pclmul"};
+    static const char *const names[] = {
+        "none",
+        "pclmul",
+    };
     return names[detect()];
 }
 
@@ -127,7 +134,8 @@ void sample_fe_mul_add(sample_fe *r, const sample_fe *a, const sample_fe *b, con
     default:
 #if HAS_PCLMUL
     case ON_PCLMUL:
-        sample_pclmul_gf_mul_add((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b, (const uint64_t *)c);
+        sample_pclmul_gf_mul_add((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b,
+            (const uint64_t *)c);
         return;
 #endif
     }

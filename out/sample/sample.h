@@ -23,8 +23,8 @@ typedef struct sample_fe {
     uint64_t w[1];
 } sample_fe;
 
-/* The name of the target in use. If the CPU supports no target of this library, it is "none", and
- * every other function prints a message and aborts. */
+/* The name of the target in use. If the CPU supports no target of this library, it is "none",
+ * and every other function prints a message and aborts. */
 const char *sample_backend(void);
 
 /* Returns 1 if known answers hold on the target in use. Defined in sample_selftest.c. */

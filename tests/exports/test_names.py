@@ -7,9 +7,9 @@ import pytest
 
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.exports import KINDS, kind_named
-from fieldsmith.generator.library.files import Library
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
+from fieldsmith.harness.toolchain.sources import generate
 
 CURVE = '[field]\npolynomial = "z^7 + z + 1"\n[curve]\na = 1\nb = 1\n'
 HOSTILE = '*/ EVIL """ \'$(EVIL)`EVIL` ${EVIL} <EVIL> {{EVIL}} ??/\n#EVIL\r\\'
@@ -17,7 +17,7 @@ HOSTILE = '*/ EVIL """ \'$(EVIL)`EVIL` ${EVIL} <EVIL> {{EVIL}} ??/\n#EVIL\r\\'
 
 def library(path, prefix=None):
     variant = Variant.of(read_spec(path), ["portable"], {}, prefix)
-    return variant, Library(variant).files
+    return generate(variant, prove=False)
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +35,7 @@ def hostile(path):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_specs_text_reaches_only_the_opening_comment_of_the_c(kind, hostile):
-    assert hostile[0].prefix == "up" and "EVIL" in hostile[1]["up.h"]
+    assert hostile.variant.prefix == "up" and "EVIL" in hostile.files["up.h"]
     for name, text in kind_named(kind).files([hostile]).items():
         assert re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)*", name)
         code = re.sub(r"(?s)\A/\*.*?\*/", "", text) if name.endswith((".c", ".h")) else text

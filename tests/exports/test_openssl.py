@@ -13,12 +13,12 @@ from asn1crypto.algos import DSASignature
 
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.exports import kind_named
-from fieldsmith.generator.library.files import Library
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness import export as exporting
 from fieldsmith.harness.output.provider import ProviderBuilder
 from fieldsmith.harness.toolchain.compiler import find_toolchain
+from fieldsmith.harness.toolchain.sources import generate
 
 KIND = kind_named("openssl")
 ODD_NAME = "a \"b\" 'c' $d #e \\f é"
@@ -67,12 +67,12 @@ def builder():
 @pytest.fixture(scope="module")
 def project(builder, tmp_path_factory):
     variant = Variant.of(read_spec("K-283"), ["pclmul"])
-    sources = Library(variant).files
-    texts = KIND.files([(variant, sources)])
+    sources = generate(variant, prove=False)
+    texts = KIND.files([sources])
     folder = tmp_path_factory.mktemp("openssl") / f"{ODD_NAME}\n"
     folder.mkdir()
     (folder / "configure.c").write_text(texts["configure.c"])
-    for name, data in builder.files(texts, [sources], folder).items():
+    for name, data in builder.files(texts, [sources.files], folder).items():
         (folder / name).write_bytes(data)
     return folder
 

@@ -15,7 +15,7 @@ from itertools import product
 import pytest
 from asn1crypto.parser import emit
 
-from fieldsmith.generator.exports.bindings import project_name
+from fieldsmith.generator.exports.project import project_name
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
 

@@ -8,6 +8,7 @@ import pytest
 
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.exports import kind_named
+from fieldsmith.generator.library.interface import Generated
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness.oracle import field_of, group_of
@@ -130,7 +131,8 @@ def test_a_caller_for_another_curve_does_not_link(exported):
 def test_ecc_curve_selects_among_the_specs():
     specs = [read_spec("K-283"), replace(read_spec("B-163"), name="mine", aliases=())]
     variants = [Variant.of(spec) for spec in (*specs, read_spec("sect113r1"))]
-    header = kind_named("tiny-ecdh").files([(variant, {}) for variant in variants])["ecdh.h"]
+    libraries = [Generated(variant, interface=None, files={}) for variant in variants]
+    header = kind_named("tiny-ecdh").files(libraries)["ecdh.h"]
 
     def selected(*flags):
         return run("cc", "-E", "-P", *flags, "-", input=header + "CURVE_DEGREE ECC_PRV_KEY_SIZE")

@@ -4,7 +4,6 @@ import platform
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fieldsmith.harness.cases.calls import SIGNATURES
 from fieldsmith.harness.evidence.checks import Check
 from fieldsmith.harness.evidence.checks import Status as Outcome
 from fieldsmith.harness.evidence.leaks.differential import compare_traces
@@ -14,7 +13,6 @@ from fieldsmith.harness.toolchain.compiled import Compiled
 from fieldsmith.harness.toolchain.sources import Sources
 
 PLANTED = [Call("planted_branch", 1), Call("planted_index", 1)]
-_NO_SECRETS = ("_vartime", "_backend", "_selftest", "_wipe_stack")
 _LONG_BATCH = 300  # more than shares one inversion
 
 
@@ -41,12 +39,10 @@ def calls_for(sources: Sources, target: str) -> Iterator[Call]:
         # The second finds a candidate out of range, then one that gives r = 0, then a good one.
         "ecdsa_sign": [{"absent": 2, "answers": "11"}, {"number": size + 1, "answers": "01011"}],
     }
-    for name in sources.functions:
-        if not f"_{name}".endswith(_NO_SECRETS):
-            signature = SIGNATURES[name]
-            sized = signature.takes_number or "s" in signature.inputs
-            for values in public[name] if sized else [{}]:
-                yield Call(f"{p}_{name}", len(signature.output + signature.inputs), **values)
+    for name, function in sources.interface.functions.items():
+        if function.takes_secrets:
+            for values in public[name] if function.numbers else [{}]:
+                yield Call(f"{p}_{name}", len(function.pointers), **values)
 
 
 def check_leaks(compiled: Compiled, target: str) -> Check:

@@ -76,10 +76,9 @@ def _link(compiled: Compiled, target: str) -> Path:
         os.fsdecode(run([*toolchain.command_line, "-print-libgcc-file-name"]).stdout.strip())
     )
     objects += [helpers] if helpers.is_file() else []
+    public = compiled.sources.interface.functions
     # Nothing calls these, so a linker might drop them.
-    names = [
-        f"{compiled.prefix}_{name}" for name in compiled.sources.functions if name != "selftest"
-    ]
+    names = [f"{compiled.prefix}_{name}" for name in public if name != "selftest"]
     kept = [f"-Wl,-u,{name}" for name in (*names, *(planted.function for planted in PLANTED))]
     flags = "-nostdlib", "-static", "-Wl,-e,harness_call", *kept
     try:

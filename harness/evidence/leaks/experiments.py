@@ -1,17 +1,15 @@
 """The calls that a differential trace compares. It finds only what their secrets vary."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, cycle
 from random import Random
 from typing import NamedTuple
 
-from fieldsmith.harness.cases.calls import SIGNATURES
+from fieldsmith.generator.library.declarations import Declaration, Type
 from fieldsmith.harness.oracle import Point, group_of, model_of
 from fieldsmith.harness.oracle.rfc6979 import leading_bits, nonces
 from fieldsmith.harness.toolchain.sources import Sources
 
-NO_SECRETS = ("_vartime", "_backend", "_selftest", "_wipe_stack")
 LONG_BATCH = 300  # more than shares one inversion
 RANDOM_RUNS = 4
 MOST_DIGESTS = 100  # on a toy curve, a key may have none that suits
@@ -47,10 +45,10 @@ PLANTED = [Experiment(f"planted_{kind}", [(b"\2",), (b"\5",)]) for kind in ("bra
 def experiments_for(sources: Sources, target: str) -> Iterator[Experiment]:
     """For every function in the header that takes a secret."""
     inputs = _Inputs(sources, sources.lanes[target])
-    for name in sources.functions:
-        if not f"_{name}".endswith(NO_SECRETS):
-            output = (b"",) * len(SIGNATURES[name].output)
-            for runs in inputs.of(name):
+    for name, function in sources.interface.functions.items():
+        if function.takes_secrets:
+            output = (b"",) * (len(function.pointers) - len(function.inputs))
+            for runs in inputs.of(function):
                 whole = [(*output, *run) for run in dict.fromkeys(runs)]
                 yield Experiment(f"{sources.variant.prefix}_{name}", whole)
 
@@ -71,8 +69,7 @@ class _Inputs:
     def __init__(self, sources: Sources, lanes: int) -> None:
         self.prefix, self.lanes, spec = sources.variant.prefix, lanes, sources.variant.spec
         self.field, self.random = model_of(spec), Random(0)
-        types = re.findall(r"w\[(\d+)\];\n} \w+_(fe|point);", sources.files[f"{self.prefix}.h"])
-        self.sizes = {kind: 8 * int(words) for words, kind in types}
+        self.structs = sources.interface.structs
         if spec.curve:
             self.group, self.order = group_of(spec), spec.curve.order
             self.length, g = spec.curve.scalar_bytes, self.group.generator
@@ -80,15 +77,15 @@ class _Inputs:
             first, *rest = (self.group.mul(k, g) for k in factors)
             self.multiples: list[Point] = [first, g, self.group.neg(g), *rest]
 
-    def of(self, name: str) -> list[list[tuple[Argument, ...]]]:
+    def of(self, function: Declaration) -> list[list[tuple[Argument, ...]]]:
         """A list of runs for each choice of the public inputs."""
-        kinds, lanes = SIGNATURES[name].inputs, self.lanes
+        name, lanes = function.name, self.lanes
         counts = sorted({max(1, lanes - 1), 2 * lanes + 1, LONG_BATCH})
         match name:
             case "fe_from_bytes" | "fe_from_polynomial_bytes":
                 return [_runs(self.element_bytes() + self.unreduced())]
             case "fe_mul_batch" | "fe_inv_batch":
-                return [_runs(*(self.elements(n) for _ in kinds), [n]) for n in counts]
+                return [_runs(*(self.elements(n) for _ in function.inputs), [n]) for n in counts]
             case "point_from_bytes" | "point_from_bytes_cleared":
                 return [_runs(*self.encodings(form)) for form in (2, 4, 6)]
             case "point_to_bytes":  # whether a point is the identity is public
@@ -111,9 +108,9 @@ class _Inputs:
                     list(self.signings(max(1, self.length - 1), self.octets(self.length))),
                     list(self.signings(self.length + 1, [b""])),
                 ]
-        makers: dict[str, Callable[[], Column]]
-        makers = {"f": self.elements, "p": self.points, "b": self.scalars}
-        return [_runs(*(makers[kind]() for kind in kinds))]
+        makers: dict[Type, Callable[[], Column]]
+        makers = {Type.ELEMENT: self.elements, Type.POINT: self.points, Type.BYTE: self.scalars}
+        return [_runs(*(makers[each.type]() for each in function.inputs))]
 
     def octets(self, size: int) -> list[bytes]:
         return [self.random.randbytes(size), bytes(size), b"\xff" * size]
@@ -128,12 +125,12 @@ class _Inputs:
         return [b"\xff" * size, *(a.to_bytes(size) for a in self.field.unreduced(0))]
 
     def elements(self, count: int = 1) -> Column:
-        return self._arrays("fe", self.element_bytes(), count)
+        return self._arrays(Type.ELEMENT, self.element_bytes(), count)
 
     def points(self, count: int = 1, identity: bool = True) -> Column:
         first, *rest = self.multiples
         points = [first, None, *rest] if identity else self.multiples
-        return self._arrays("point", [self.group.encode(p) for p in points], count)
+        return self._arrays(Type.POINT, [self.group.encode(p) for p in points], count)
 
     def scalars(self) -> list[bytes]:
         order, top = self.order, 256**self.length
@@ -171,9 +168,9 @@ class _Inputs:
         r = self.group.x_number(self.group.mul_base(k)) % order
         return bool(r and (leading_bits(order, digest) + r * d) % order)
 
-    def _arrays(self, kind: str, encodings: list[bytes], count: int) -> Column:
-        doubler = f"{self.prefix}_point_add" if kind == "point" else ""
-        how = f"{self.prefix}_{kind}_from_bytes", doubler, self.sizes[kind]
+    def _arrays(self, struct: Type, encodings: list[bytes], count: int) -> Column:
+        doubler = f"{self.prefix}_point_add" if struct == Type.POINT else ""
+        how = f"{self.prefix}_{struct}_from_bytes", doubler, 8 * self.structs[struct]
         return [Decoded(*how, some) for some in _windows(encodings, count)]
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from fieldsmith.generator.library.declarations import DECLARATIONS
 from fieldsmith.generator.library.variant import Variant, all_variants
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness.build import build
-from fieldsmith.harness.cases.calls import SIGNATURES, Suite
+from fieldsmith.harness.cases.calls import Suite
 from fieldsmith.harness.cases.suites import suites_for
 from fieldsmith.harness.cases.vector_file import read_vectors
 from fieldsmith.harness.oracle import group_of
@@ -100,12 +101,14 @@ def sanitizers(toolchain):
 
 
 def test_the_model_calls_every_public_function(tiny):
-    declared = set(re.findall(r"\btiny_(\w+)\(", tiny.files["tiny.h"])) - {"backend", "wipe_stack"}
+    uncalled = {"backend", "wipe_stack"}
+    declared = set(re.findall(r"\btiny_(\w+)\(", tiny.files["tiny.h"])) - uncalled
     suites = [s for s in suites_for(tiny.variant.spec) if s.name != "every element"]
     called = {call.function for s in suites if s.evidence != "outsiders" for call in s.calls()}
     odd = {"fe_sub", "fe_neg", "fe_frobenius"}
     normal = {"fe_from_polynomial_bytes", "fe_to_polynomial_bytes"}
-    assert declared == called == set(SIGNATURES) - odd - normal
+    threaded = {"point_mul_half_vartime"}
+    assert declared == called == DECLARATIONS.keys() - uncalled - odd - normal - threaded
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ def test_mutated_points(name, count, tmp_path, sources_of, assert_valid):
         outcomes.add((point is not None, inside))
         expect_decoding(suite, g, data, point if inside else None)
         cleared = g.cleared(point)
-        options = {"gives": g.padded(cleared), "returns": cleared is not None, "n": len(data)}
+        options = {"gives": g.padded(cleared), "returns": cleared is not None}
         suite.expect("point_from_bytes_cleared", data, **options)
     assert outcomes == {(False, False), (True, False), (True, True)}
     assert "mutations" in assert_valid(sources_of(spec, "portable"), [suite])

@@ -93,7 +93,7 @@ def plant(family, monkeypatch):
 
     def check(function, code, cpu="rv32"):
         sources, name = family("koblitz", "portable32"), f"tiny_{function}"
-        start = re.compile(rf"^\w[^\n;]* {name}\([^\n;]*\n\{{", re.MULTILINE)
+        start = re.compile(rf"^\w[^\n;]* {name}\([^;{{]*\n\{{", re.MULTILINE)
         text, count = start.subn(lambda found: found[0] + code, sources.files["tiny.c"])
         assert count == 1
         chosen = [e for e in experiments_for(sources, "portable32") if e.function == name]

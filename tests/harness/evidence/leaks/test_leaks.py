@@ -46,7 +46,7 @@ def test_every_function_with_secrets_is_traced(tiny):
 
 
 def planted(sources, function, code, file="tiny.c"):
-    pattern = rf"^\w[^\n;]* {function}\([^\n;]*\n\{{"
+    pattern = rf"^\w[^\n;]* {function}\([^;{{]*\n\{{"
     text, count = re.subn(pattern, lambda m: m[0] + code, sources.files[file], flags=re.MULTILINE)
     assert count == 1
     return replace(sources, files={**sources.files, file: text})
