@@ -2,8 +2,8 @@
 
 import re
 
-from asn1crypto.core import Integer, Null, ObjectIdentifier, OctetString
-from asn1crypto.parser import emit
+from asn1crypto.core import Integer, Null
+from asn1crypto.keys import Pentanomial, SpecifiedECDomain
 
 from ..algebra import gf2
 from ..library.declarations import Type
@@ -13,9 +13,8 @@ from ..spec.normal import x962_basis
 from .project import Kind, Values, project_name
 
 RESULTS = {Type.VOID: "None", Type.INT: "int", Type.SIZE: "int", Type.TEXT: "Any"}
-PRIME_FIELD, CHARACTERISTIC_TWO = "1.2.840.10045.1.1", "1.2.840.10045.1.2"
-BASES = {1: f"{CHARACTERISTIC_TWO}.3.2", 3: f"{CHARACTERISTIC_TWO}.3.3"}  # by middle terms
-GAUSSIAN = f"{CHARACTERISTIC_TWO}.3.1"
+# X9.62's OIDs. asn1crypto's names for these bases have a wrong arc.
+GAUSSIAN, TRINOMIAL, PENTANOMIAL = (f"1.2.840.10045.1.2.3.{number}" for number in (1, 2, 3))
 
 
 def _spec_values(variant: Variant) -> Values:
@@ -35,40 +34,37 @@ def _explicit_parameters(spec: Spec) -> bytes:
         return b""
     elements = curve.a, curve.b, curve.gx, curve.gy
     a, b, x, y = (field.written(n).to_bytes(field.byte_length) for n in elements)
-    return _sequence(
-        Integer(1).dump(),
-        field_id,
-        _sequence(OctetString(a).dump(), OctetString(b).dump()),
-        OctetString(b"\x04" + x + y).dump(),
-        Integer(curve.order).dump(),
-        Integer(curve.cofactor).dump(),
-    )
+    domain = {
+        "version": 1,
+        "field_id": field_id,
+        "curve": {"a": a, "b": b},
+        "base": b"\x04" + x + y,
+        "order": curve.order,
+        "cofactor": curve.cofactor,
+    }
+    return bytes(SpecifiedECDomain(domain).dump())
 
 
-def _field_id(field: BinaryField | ExtensionField) -> bytes:
+def _field_id(field: BinaryField | ExtensionField) -> Values | None:
     if isinstance(field, ExtensionField):
-        members = ObjectIdentifier(PRIME_FIELD).dump(), Integer(field.characteristic).dump()
-        return _sequence(*members) if field.degree == 1 else b""
+        prime = {"field_type": "prime_field", "parameters": field.characteristic}
+        return prime if field.degree == 1 else None
     if not (basis := _basis(field)):
-        return b""
-    parameters = _sequence(Integer(field.degree).dump(), basis)
-    return _sequence(ObjectIdentifier(CHARACTERISTIC_TWO).dump(), parameters)
+        return None
+    return {"field_type": "characteristic_two_field", "parameters": {"m": field.degree, **basis}}
 
 
-def _basis(field: BinaryField) -> bytes:
+def _basis(field: BinaryField) -> Values | None:
     if field.normal:
         # X9.62 names no type, so only the one that a reader infers can be written.
-        named = bytes(ObjectIdentifier(GAUSSIAN).dump() + Null().dump())
-        return named if field.normal.type == x962_basis(field.degree).type else b""
-    terms = [Integer(k).dump() for k in sorted(gf2.exponents(field.modulus))[1:-1]]
-    if len(terms) not in BASES:
-        return b""
-    middle = terms[0] if len(terms) == 1 else _sequence(*terms)
-    return bytes(ObjectIdentifier(BASES[len(terms)]).dump() + middle)
-
-
-def _sequence(*members: bytes) -> bytes:
-    return bytes(emit(class_=0, method=1, tag=16, contents=b"".join(members)))
+        is_inferred = field.normal.type == x962_basis(field.degree).type
+        return {"basis": GAUSSIAN, "parameters": Null()} if is_inferred else None
+    match gf2.exponents(field.modulus):
+        case [_, k, 0]:
+            return {"basis": TRINOMIAL, "parameters": Integer(k)}
+        case [_, k3, k2, k1, 0]:
+            return {"basis": PENTANOMIAL, "parameters": Pentanomial({"k1": k1, "k2": k2, "k3": k3})}
+    return None
 
 
 KIND = Kind(
