@@ -1,4 +1,8 @@
-"""The notations for a polynomial over GF(2)."""
+"""The notations for a polynomial over GF(2).
+
+Its terms are listed, never computed as `expression` does: here x^2 + x^2 and 2x^2 are slips to
+refuse, and x283 is x^283 with its superscript lost.
+"""
 
 import re
 

@@ -9,6 +9,7 @@ from itertools import product
 from random import Random
 from typing import Any
 
+from fieldsmith.generator.algebra.gf2 import exponents
 from fieldsmith.generator.spec.model import Spec
 from fieldsmith.harness.cases.calls import Suite
 from fieldsmith.harness.cases.curves import edge_scalars
@@ -40,10 +41,6 @@ def library_name() -> str:
 
 def version() -> str:
     return str(_call("OpenSSL_version", 0, returns=c_char_p).decode())
-
-
-def exponents(modulus: int) -> list[int]:
-    return [i for i in reversed(range(modulus.bit_length())) if modulus >> i & 1]
 
 
 def generator_bytes(g: Group) -> bytes:

@@ -25,11 +25,16 @@ def check_destinations(paths: Sequence[Path]) -> None:
     if len({os.path.realpath(path) for path in paths}) < len(paths):
         raise InputError(f"two reports cannot both go to {paths[0]}")
     for path in paths:
-        folder = next((parent for parent in path.absolute().parents if parent.exists()), path)
         if os.path.lexists(path) and not (path.is_file() and os.access(path, os.W_OK)):
             raise InputError(f"cannot write to {path}: it is not a writable file")
-        if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
-            raise InputError(f"cannot write to {path}: {folder} is not a writable folder")
+        check_folder_of(path)
+
+
+def check_folder_of(path: Path) -> None:
+    """The folders that are still to be made need a writable one above them."""
+    folder = next((parent for parent in path.absolute().parents if parent.exists()), path)
+    if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
+        raise InputError(f"cannot write to {path}: {folder} is not a writable folder")
 
 
 def check_reports(texts: Sequence[tuple[Path, str]]) -> None:

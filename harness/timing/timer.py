@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
+from fieldsmith.generator.algebra import gf2
 from fieldsmith.generator.ir.nodes import Shape
 from fieldsmith.generator.library.backend import Part
 from fieldsmith.generator.spec.model import BinaryField, Spec
@@ -49,7 +50,7 @@ class Timer:
             field=spec.field,
             ntl=list(os.fsencode(ntl)),
             modulus=modulus,
-            exponents=openssl.exponents(modulus),
+            exponents=gf2.exponents(modulus),
             threads_header=files.get(f"{p}_threads.h"),
             target=TARGETS[target],
             parts=parts,

@@ -20,7 +20,7 @@ from fieldsmith.generator.version import VERSION
 from fieldsmith.harness.cases.suites import suites_for
 from fieldsmith.harness.evidence.checks import Progress
 from fieldsmith.harness.system.cache import cached
-from fieldsmith.harness.system.files import replace_file
+from fieldsmith.harness.system.files import check_folder_of, replace_file
 from fieldsmith.harness.system.host import cores, cpu_name
 from fieldsmith.harness.system.processes import PythonWorkers
 from fieldsmith.harness.toolchain.compiled import Compiled
@@ -93,9 +93,7 @@ def tune(
 
 def _tuned_before(variant: Variant, path: Path) -> dict[str, Record]:
     """The targets in the profile at `path`. Any file but a profile of this spec is refused."""
-    folder = next((parent for parent in path.absolute().parents if parent.exists()), path)
-    if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
-        raise InputError(f"cannot write to {path}: {folder} is not a writable folder")
+    check_folder_of(path)
     if not os.path.lexists(path):
         return {}
     try:

@@ -7,20 +7,20 @@ from typing import Any
 from fieldsmith.harness.evidence.checks import Check
 from fieldsmith.harness.evidence.checks import Status as Outcome
 from fieldsmith.harness.evidence.leaks.differential import compare_traces
+from fieldsmith.harness.evidence.leaks.experiments import LONG_BATCH
 from fieldsmith.harness.evidence.leaks.tracer import Call, Status, Trace, Tracer, TracerError
 from fieldsmith.harness.execution.machines import MACHINES
 from fieldsmith.harness.toolchain.compiled import Compiled
 from fieldsmith.harness.toolchain.sources import Sources
 
 PLANTED = [Call("planted_branch", 1), Call("planted_index", 1)]
-_LONG_BATCH = 300  # more than shares one inversion
 
 
 def calls_for(sources: Sources, target: str) -> Iterator[Call]:
     """Every function in the header, on each of its public inputs below."""
     p, size = sources.variant.prefix, sources.variant.spec.field.byte_length
     lanes = sources.lanes[target]
-    counts = [{"number": n} for n in (*range(2 * lanes + 2), _LONG_BATCH)]
+    counts = [{"number": n} for n in (*range(2 * lanes + 2), LONG_BATCH)]
     lengths = (0, 1 + size, 1 + 2 * size)
     encodings = [{"number": n, "prefix": b} for n in lengths for b in range(8)]
     public: dict[str, Sequence[dict[str, Any]]] = {
