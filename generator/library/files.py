@@ -28,8 +28,6 @@ class Library:
             t.name: Backend(Site(variant.spec, t), variant.on(t.name).choices, variant.prefix)
             for t in variant.targets
         }
-        first = next(iter(self.backends.values()))
-        self.words, self.point_words = first.words, first.point_words
 
     @cached_property
     def files(self) -> dict[str, str]:
@@ -43,9 +41,6 @@ class Library:
             "spec": spec,
             "field": spec.field,
             "curve": spec.curve,
-            "words": self.words,
-            "point_words": self.point_words,
-            "point_bytes": 1 + 2 * spec.field.byte_length,
             "backends": list(self.backends.values()),
             "conditions": self._conditions(),
             "spare": self.variant.spare_targets,

@@ -37,10 +37,10 @@ class Interface:
     def forwarding(self, function: Declaration, backend: Backend) -> str:
         """The statement of the dispatcher that hands a call to one target."""
         arguments = ", ".join(map(self._passed, function.parameters))
-        statement = f"{backend.emitter.symbol(backend.entries[function.name])}({arguments});"
+        statement = f"{backend.emitter.symbol(backend.entries[function.name])}({arguments})"
         if function.result != Type.VOID:
             statement = f"return ({function.result}){statement}"
-        return wrapped(statement, 2 * INDENT)
+        return wrapped(f"FOR_{backend.target.name.upper()}({statement});", INDENT)
 
     def _declared(self, parameter: Parameter) -> str:
         item = parameter.type

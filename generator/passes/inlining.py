@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..ir.elements import Place, Point, Stored
-from ..ir.nodes import Buffer, Function, Node, Value
+from ..ir.nodes import Buffer, Function, Node, Ref, Value
 from .rewriting import rewrite, users
 
 ARITHMETIC = {"plus", "minus", "negative", "times", "square", "scaled", "dot"}
@@ -54,7 +54,16 @@ def unpack_points(function: Function) -> Function:
 
 
 def _is_formula(callee: Function) -> bool:
-    return bool(callee.program) and all(node.op in ARITHMETIC | MOVES for node in callee.program)
+    """Whether it only reads its operands, computes, and writes each coordinate of its result."""
+    if not callee.program or any(node.op not in ARITHMETIC | MOVES for node in callee.program):
+        return False
+    result: Any = callee.params[0]
+    reads = (node.args[0] for node in callee.program if node.op == "read")
+    writes = [node.args[0] for node in callee.program if node.op == "write"]
+    wanted = [(result, part.offset, part.type) for part in result.type.at(Ref(result)).parts]
+    return [(place.buffer, place.offset, place.type) for place in writes] == wanted and all(
+        place.buffer.role == "input" and place.buffer.size == place.type.size for place in reads
+    )
 
 
 def _copy(call: Stored) -> Value:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from operator import itemgetter
 
-from ..ir.nodes import WORD, Effect, Function, Node, Operand, Ref, Value, inputs
+from ..ir.nodes import WORD, Buffer, Effect, Function, Node, Operand, Ref, Value, inputs
 from .rewriting import users
 
 MOST_OPERATIONS = 12  # in one statement; one on vectors takes longer to spell, and counts twice
@@ -29,7 +29,7 @@ def nested(function: Function, repeats: Callable[[Node, int], bool]) -> set[Oper
     def visit(body: list[Node]) -> None:
         movable: dict[Operand, tuple[int, set[object]]] = {}  # its size, and what it reads
         for node in body:
-            if isinstance(node, Value) and is_index(node):
+            if isinstance(node, Value) and (node.is_zero or is_index(node)):
                 found.add(node)
                 continue
             size, reads = _size(node), _reads(node)
@@ -68,13 +68,12 @@ def _size(node: Node) -> int:
 def _reads(node: Node) -> set[object]:
     if node.op == "get":
         return {node.attr}
-    return {"memory"} if node.op.startswith("load") else set()
+    return {"memory"} if any(isinstance(arg, Ref) for arg in node.args) else set()
 
 
 def _writes(node: Node) -> object:
     if node.op == "set":
         return node.attr
-    if node.op == "call":
-        is_pure = isinstance(node, Value) and not any(isinstance(arg, Ref) for arg in node.args)
-        return None if is_pure else "memory"
-    return "memory" if isinstance(node, Effect) else None
+    params = node.attr.params if node.op == "call" else ()
+    has_output = any(isinstance(param, Buffer) and param.role == "output" for param in params)
+    return "memory" if has_output or isinstance(node, Effect) else None

@@ -66,7 +66,7 @@ class _Body:
     def lines(self) -> Iterator[str]:
         for buffer in buffers(self.function.body):
             if buffer.role == "local":
-                yield f"\t{buffer.name} := new(words)"
+                yield f"\tvar {buffer.name} [{buffer.size}]uint64"
         for variable in variables(self.function.body):
             yield f"\tvar {variable.name} {TYPES[variable.shape]}"
         yield from self.block(self.function.body, "\t")
@@ -104,7 +104,9 @@ class _Body:
 
     def operand(self, arg: Operand, whole: bool = False) -> str:
         if isinstance(arg, Ref):
-            assert arg.index is None and not (whole and arg.offset)
+            assert arg.index is None
+            if whole and arg.buffer.role == "local":
+                return f"(*words)({arg.buffer.name}[{arg.offset}:])"
             return arg.buffer.name if whole else f"{arg.buffer.name}[{arg.offset}]"
         if arg.op != "const":
             return str(arg.attr) if arg.op == "argument" else self.names[arg]

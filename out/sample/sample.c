@@ -81,14 +81,18 @@ const char *sample_backend(void)
     return names[detect()];
 }
 
+/* A case for each target that is compiled. */
+#if HAS_PCLMUL
+#define FOR_PCLMUL(statement) case ON_PCLMUL: statement; break
+#else
+#define FOR_PCLMUL(statement)
+#endif
+
 int sample_fe_from_bytes(sample_fe *r, const uint8_t *in)
 {
     switch (target()) {
     default:
-#if HAS_PCLMUL
-    case ON_PCLMUL:
-        return (int)sample_pclmul_gf_from_bytes((uint64_t *)r, in);
-#endif
+    FOR_PCLMUL(return (int)sample_pclmul_gf_from_bytes((uint64_t *)r, in));
     }
 }
 
@@ -96,11 +100,7 @@ void sample_fe_to_bytes(uint8_t *out, const sample_fe *a)
 {
     switch (target()) {
     default:
-#if HAS_PCLMUL
-    case ON_PCLMUL:
-        sample_pclmul_gf_to_bytes(out, (const uint64_t *)a);
-        return;
-#endif
+    FOR_PCLMUL(sample_pclmul_gf_to_bytes(out, (const uint64_t *)a));
     }
 }
 
@@ -108,11 +108,7 @@ void sample_fe_add(sample_fe *r, const sample_fe *a, const sample_fe *b)
 {
     switch (target()) {
     default:
-#if HAS_PCLMUL
-    case ON_PCLMUL:
-        sample_pclmul_gf_add((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b);
-        return;
-#endif
+    FOR_PCLMUL(sample_pclmul_gf_add((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b));
     }
 }
 
@@ -120,11 +116,7 @@ void sample_fe_mul(sample_fe *r, const sample_fe *a, const sample_fe *b)
 {
     switch (target()) {
     default:
-#if HAS_PCLMUL
-    case ON_PCLMUL:
-        sample_pclmul_gf_mul((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b);
-        return;
-#endif
+    FOR_PCLMUL(sample_pclmul_gf_mul((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b));
     }
 }
 
@@ -132,12 +124,8 @@ void sample_fe_mul_add(sample_fe *r, const sample_fe *a, const sample_fe *b, con
 {
     switch (target()) {
     default:
-#if HAS_PCLMUL
-    case ON_PCLMUL:
-        sample_pclmul_gf_mul_add((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b,
-            (const uint64_t *)c);
-        return;
-#endif
+    FOR_PCLMUL(sample_pclmul_gf_mul_add((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b,
+        (const uint64_t *)c));
     }
 }
 
@@ -145,11 +133,7 @@ void sample_fe_sqr(sample_fe *r, const sample_fe *a)
 {
     switch (target()) {
     default:
-#if HAS_PCLMUL
-    case ON_PCLMUL:
-        sample_pclmul_gf_sqr((uint64_t *)r, (const uint64_t *)a);
-        return;
-#endif
+    FOR_PCLMUL(sample_pclmul_gf_sqr((uint64_t *)r, (const uint64_t *)a));
     }
 }
 
@@ -157,11 +141,7 @@ void sample_fe_inv(sample_fe *r, const sample_fe *a)
 {
     switch (target()) {
     default:
-#if HAS_PCLMUL
-    case ON_PCLMUL:
-        sample_pclmul_gf_inv((uint64_t *)r, (const uint64_t *)a);
-        return;
-#endif
+    FOR_PCLMUL(sample_pclmul_gf_inv((uint64_t *)r, (const uint64_t *)a));
     }
 }
 
@@ -169,11 +149,7 @@ void sample_fe_inv_vartime(sample_fe *r, const sample_fe *a)
 {
     switch (target()) {
     default:
-#if HAS_PCLMUL
-    case ON_PCLMUL:
-        sample_pclmul_gf_inv((uint64_t *)r, (const uint64_t *)a);
-        return;
-#endif
+    FOR_PCLMUL(sample_pclmul_gf_inv((uint64_t *)r, (const uint64_t *)a));
     }
 }
 
@@ -181,11 +157,7 @@ void sample_fe_sqrt(sample_fe *r, const sample_fe *a)
 {
     switch (target()) {
     default:
-#if HAS_PCLMUL
-    case ON_PCLMUL:
-        sample_pclmul_gf_sqrt((uint64_t *)r, (const uint64_t *)a);
-        return;
-#endif
+    FOR_PCLMUL(sample_pclmul_gf_sqrt((uint64_t *)r, (const uint64_t *)a));
     }
 }
 
@@ -193,10 +165,7 @@ int sample_fe_trace(const sample_fe *a)
 {
     switch (target()) {
     default:
-#if HAS_PCLMUL
-    case ON_PCLMUL:
-        return (int)sample_pclmul_gf_trace((const uint64_t *)a);
-#endif
+    FOR_PCLMUL(return (int)sample_pclmul_gf_trace((const uint64_t *)a));
     }
 }
 
@@ -204,10 +173,7 @@ int sample_fe_solve_quadratic(sample_fe *r, const sample_fe *c)
 {
     switch (target()) {
     default:
-#if HAS_PCLMUL
-    case ON_PCLMUL:
-        return (int)sample_pclmul_gf_solve_quadratic((uint64_t *)r, (const uint64_t *)c);
-#endif
+    FOR_PCLMUL(return (int)sample_pclmul_gf_solve_quadratic((uint64_t *)r, (const uint64_t *)c));
     }
 }
 
@@ -215,11 +181,8 @@ void sample_fe_mul_batch(sample_fe *r, const sample_fe *a, const sample_fe *b, s
 {
     switch (target()) {
     default:
-#if HAS_PCLMUL
-    case ON_PCLMUL:
-        sample_pclmul_gf_mul_batch((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b, n);
-        return;
-#endif
+    FOR_PCLMUL(sample_pclmul_gf_mul_batch((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b,
+        n));
     }
 }
 
@@ -227,10 +190,6 @@ void sample_fe_inv_batch(sample_fe *r, const sample_fe *a, size_t n)
 {
     switch (target()) {
     default:
-#if HAS_PCLMUL
-    case ON_PCLMUL:
-        sample_pclmul_gf_inv_batch((uint64_t *)r, (const uint64_t *)a, n);
-        return;
-#endif
+    FOR_PCLMUL(sample_pclmul_gf_inv_batch((uint64_t *)r, (const uint64_t *)a, n));
     }
 }

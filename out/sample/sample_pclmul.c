@@ -264,24 +264,24 @@ INTERNAL TARGET void gf_sqrt(uint64_t *r, const uint64_t *a)
     const __m128i t0 = load_word128(a);
 
     /* a = even^2 + z odd^2. */
-    const __m128i half0 = splat128(0), half1 = splat128(0xf0f0f0f0f0f0f0fu);
-    const __m128i half2 = shuffle_bytes128(_mm_set_epi64x((long long)0xccc88c88c4c08480u,
-        0x4c480c0844400400u), and128(shr128(t0, 4), half1));
-    const __m128i half3 = xor128(shuffle_bytes128(_mm_set_epi64x(0x3332232231302120u,
-        0x1312030211100100u), and128(t0, half1)), half2);
-    const __m128i half4 = and128(xor128(half3, shr128(half3, 4)), splat128(0xf000f000f000f0u));
-    const __m128i half5 = shuffle_bytes128(xor128(xor128(half3, half4), shl128(half4, 4)),
+    const __m128i half0 = splat128(0xf0f0f0f0f0f0f0fu);
+    const __m128i half1 = shuffle_bytes128(_mm_set_epi64x((long long)0xccc88c88c4c08480u,
+        0x4c480c0844400400u), and128(shr128(t0, 4), half0));
+    const __m128i half2 = xor128(shuffle_bytes128(_mm_set_epi64x(0x3332232231302120u,
+        0x1312030211100100u), and128(t0, half0)), half1);
+    const __m128i half3 = and128(xor128(half2, shr128(half2, 4)), splat128(0xf000f000f000f0u));
+    const __m128i half4 = shuffle_bytes128(xor128(xor128(half2, half3), shl128(half3, 4)),
         _mm_set_epi64x(0xf0d0b090e0c0a08u, 0x705030106040200u));
-    const __m128i half6 = unpack_low128(half5, half0);
-    const __m128i half7 = unpack_high128(half5, half0);
-    const __m128i half8 = xor128(and128(half6, splat128(0xffffffffu)), shl128(half7, 32));
-    const __m128i half9 = xor128(shr128(half6, 32), and128(half7, splat128(0xffffffff00000000u)));
+    const __m128i half5 = unpack_low128(half4, splat128(0));
+    const __m128i half6 = unpack_high128(half4, splat128(0));
+    const __m128i half7 = xor128(and128(half5, splat128(0xffffffffu)), shl128(half6, 32));
+    const __m128i half8 = xor128(shr128(half5, 32), and128(half6, splat128(0xffffffff00000000u)));
 
     /* The root is even + sqrt(z) odd. */
-    const __m128i root0 = clmul128(half9, _mm_set_epi64x(0, (long long)0xffffffff0000000au), 0x00);
+    const __m128i root0 = clmul128(half8, _mm_set_epi64x(0, (long long)0xffffffff0000000au), 0x00);
 
     /* Reduce from degree 94, by clmul. */
-    const __m128i fold0 = xor128(half8, root0);
+    const __m128i fold0 = xor128(half7, root0);
     store_word128(r, xor128(and128(fold0, _mm_set_epi64x(0, -1)),
         clmul128(fold0, _mm_set_epi64x(0, 27), 0x01)));
 }
@@ -316,11 +316,10 @@ INTERNAL TARGET NOINLINE uint64_t gf_solve_quadratic(uint64_t *r, const uint64_t
 {
     LOCAL uint64_t spare[1];
     uint64_t *term = spare;
-    const uint64_t t0 = gf_trace(a);
-    const uint64_t t1 = zero_mask(t0 ^ 0);
+    const uint64_t t0 = zero_mask(gf_trace(a) ^ 0);
     gf_solve(term, a);
-    gf_choose(r, splat128(t1), term, sample_element_0);
-    return t1 & 1;
+    gf_choose(r, splat128(t0), term, sample_element_0);
+    return t0 & 1;
 }
 
 /* r[i] = a[i]*b[i]. Constant time. */
@@ -537,21 +536,20 @@ INTERNAL TARGET NOINLINE void gf_inv_batch(uint64_t *r, const uint64_t *a, uint6
             AS_WRITTEN;
             gf_copy_x2(&before[i_2], total);
             gather_some_1_x2(term, &a[i + i_2], n - (i + i_2));
-            const __m128i t1 = gf_vanishes_x2(term);
-            gf_choose_x2(x, t1, sample_element_1_x2, term);
+            gf_choose_x2(x, gf_vanishes_x2(term), sample_element_1_x2, term);
             gf_mul_x2(total, total, x);
         }
         gf_inv_x2(total, total);
         for (uint64_t i_3 = 0; i_3 < t0; i_3 += 2) {
             AS_WRITTEN;
-            const uint64_t t2 = (t0 - 1) & 0xfffffffffffffffeu;
-            gather_some_1_x2(term, &a[i + (t2 - i_3)], n - (i + (t2 - i_3)));
-            const __m128i t3 = gf_vanishes_x2(term);
-            gf_choose_x2(x, t3, sample_element_1_x2, term);
-            gf_mul_x2(inverse, total, &before[t2 - i_3]);
+            const uint64_t t1 = (t0 - 1) & 0xfffffffffffffffeu;
+            gather_some_1_x2(term, &a[i + (t1 - i_3)], n - (i + (t1 - i_3)));
+            const __m128i t2 = gf_vanishes_x2(term);
+            gf_choose_x2(x, t2, sample_element_1_x2, term);
+            gf_mul_x2(inverse, total, &before[t1 - i_3]);
             gf_mul_x2(total, total, x);
-            gf_choose_x2(term, t3, sample_element_0_x2, inverse);
-            scatter_some_1_x2(&r[i + (t2 - i_3)], term, n - (i + (t2 - i_3)));
+            gf_choose_x2(term, t2, sample_element_0_x2, inverse);
+            scatter_some_1_x2(&r[i + (t1 - i_3)], term, n - (i + (t1 - i_3)));
         }
     }
 }

@@ -25,7 +25,7 @@ def edited(sources, name, pattern, replacement):
 
 
 def wrong_shift(sources):
-    pattern = r"(void tiny_portable_gf_mul\(.*?<< )(\d+)"
+    pattern = r"(void gf_mul\(.*?<< )(\d+)"
     return edited(sources, "tiny_portable.c", pattern, lambda m: f"{m[1]}{int(m[2]) + 1}")
 
 
@@ -57,7 +57,7 @@ def test_random_operands_find_a_product_that_is_wrong_on_one_pair(kernel, tiny, 
         compiled, target = Compiled(sources, toolchain), sources.variant.targets[0]
         return _run_somehow(compiled, [], target, brief=True)[0]
 
-    pattern = rf"(void tiny_portable_gf_{kernel}\(.*?r\[0\] = )"
+    pattern = rf"(void gf_{kernel}\(.*?r\[0\] = )"
     assert verdict(tiny).status == "passed"
     found = verdict(edited(tiny, "tiny_portable.c", pattern, r"\1(a[0] >> 3 & b[0] >> 7 & 1) ^ "))
     assert (found.status, found.detail.split()[0]) == ("failed", f"tiny_portable_gf_{kernel}")
@@ -126,7 +126,7 @@ def test_registers_that_are_not_cleared(tiny, failures):
 
 
 def test_a_nonce_that_forgets_the_extra_entropy(tiny, failures):
-    sources = edited(tiny, "tiny_portable.c", r"extra != NULL", "0 && extra")
+    sources = edited(tiny, "tiny_portable.c", r"given\(extra\)", "0 * given(extra)")
     assert failures(sources, "RFC").keys() == {"RFC 6979"}
 
 

@@ -99,7 +99,7 @@ def test_a_curve_runs_as_machine_code(means, checks_by, koblitz, sources_of):
 @pytest.mark.parametrize("means", TARGET_OF)
 def test_each_means_catches_a_wrong_product(means, checks_by, sources_of):
     target = TARGET_OF[means]
-    pattern = rf"(void f_{target}_gf_mul\([^;]*?\{{.*?clmul\w*?[^;]*?)0x00"
+    pattern = r"(void gf_mul\([^;]*?\{.*?clmul\w*?[^;]*?)0x00"
     sources = edited(sources_of(FIELD, target, prefix="f"), f"f_{target}.c", pattern, r"\g<1>0x11")
     checks = checks_by(means, sources, "field operations")
     assert having("failed", checks) == {"kernels on a basis", "field operations"}

@@ -62,7 +62,7 @@ def plant(tiny, toolchain):
 def test_a_leak_deep_in_each_target(target, leak, instruction, koblitz, sources_of, toolchain):
     sources = sources_of(koblitz("z^11 + z^2 + 1", 1), target)
     inner = f"tiny_{target}_gf_to_bytes"
-    sources = planted(sources, inner, leak % "a[0]", f"tiny_{target}.c")
+    sources = planted(sources, "gf_to_bytes", leak % "a[0]", f"tiny_{target}.c")
     [failure] = [c for c in validate(sources, [], toolchain).checks if c.status == "failed"]
     assert (failure.name, failure.target) == ("constant time", target)
     assert re.match(rf"tiny_fe_to_bytes\n.* {inner}\+\w+: {instruction}", failure.detail)
@@ -95,13 +95,13 @@ def test_a_leak_of_each_input(function, code, plant):
 
 
 def test_only_the_nonce_loop_may_disclose_a_bit(plant):
-    code = "tiny_portable_key_disclose(d[0]) > 1 ? __builtin_trap() : (void)0;"
-    check = plant("tiny_portable_key_sign_with_nonce", code, "tiny_portable.c")
+    code = "key_disclose(d[0]) > 1 ? __builtin_trap() : (void)0;"
+    check = plant("key_sign_with_nonce", code, "tiny_portable.c")
     assert (check.status, check.detail.split()[0]) == ("failed", "tiny_ecdsa_sign_with_nonce")
 
 
 def test_a_leak_after_a_rejected_nonce(plant):
-    check = plant("tiny_portable_nonce_reject", BRANCH % "state[0] & 1", "tiny_portable.c")
+    check = plant("nonce_reject", BRANCH % "state[0] & 1", "tiny_portable.c")
     assert (check.status, check.detail.split()[0]) == ("failed", "tiny_ecdsa_sign")
 
 
