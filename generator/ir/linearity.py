@@ -117,6 +117,8 @@ def _by_word(value: Value, a: Form, b: Form | None = None) -> Form:
         fits = op == "mul_wide" or (op == "mul32" and not (a.support | b.support) >> 32)
         if fits and not a.spoilt | b.spoilt:
             return Form(_products(a, b), shape.ones, _carries(a.support, b.support) & shape.ones)
+        if op in ("clmul_low", "clmul_high"):
+            return _carryless(a, b, is_square=value.args[0] is value.args[1])
         if op == "funnel":
             return _mix([a, b])
         if op == "affine" and b.monomials <= {()}:
@@ -128,8 +130,12 @@ def _by_block(value: Value, operands: list[tuple[Form, ...]]) -> Form:
     if value.op != "clmul":
         return _mix(word for operand in operands for word in operand)
     i, j = value.attr & 1, value.attr >> 4
-    a, b = _mix([operands[0][i]]), _mix([operands[1][j]])
     is_square = value.args[0] is value.args[1] and i == j
+    return _carryless(operands[0][i], operands[1][j], is_square)
+
+
+def _carryless(a: Form, b: Form, is_square: bool) -> Form:
+    a, b = _mix([a]), _mix([b])
     return a if is_square else Form(_products(a, b))
 
 

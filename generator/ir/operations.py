@@ -9,6 +9,7 @@ from functools import partial
 from operator import add, sub
 from typing import Any, Literal
 
+from ..algebra import gf2
 from . import meanings, simplify
 from .nodes import Function, Shape, Value, Variable
 from .words import Words, signed, to_bytes
@@ -42,6 +43,7 @@ _word, _block = partial(Operation, "word"), partial(Operation, "block")
 _register, _state = partial(Operation, "register"), partial(Operation, "state")
 _elements = partial(Operation, "elements")
 _bitwise = partial(_word, 2, "logic", commutes=True)
+_half_product = partial(_word, 2, "clmul", commutes=True)
 _shift = partial(_word, 1, "shift", attr=int, neutral=0)
 _conversion = partial(_word, 1, "", converts=True)
 _shuffle = partial(_block, 2, "shuffle")
@@ -74,6 +76,8 @@ OPERATIONS: dict[str, Operation] = {
     "mul_wide": _word(2, "multiply", lambda n, bits, a, b: a * b, converts=True),
     "mul_signed": _word(2, "multiply", lambda n, bits, a, b: signed(a) * signed(b), converts=True),
     "clmul": _block(2, "clmul", meanings.clmul, attr=int, rule=simplify.clmul),
+    "clmul_low": _half_product(lambda n, bits, a, b: gf2.multiply(a, b), neutral=1, absorbing=0),
+    "clmul_high": _half_product(lambda n, bits, a, b: gf2.multiply(a, b) >> bits),
     "div": _word(2, "", lambda n, bits, a, b: a // b, public=(0, 1)),
     # Shifts
     "shl": _shift(lambda n, bits, a: a << n),

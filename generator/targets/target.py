@@ -44,6 +44,11 @@ class Target:
         """The most for the limbs of a long integer, which leaves room to add up their products."""
         return self.multiplier_bits - 4
 
+    @property
+    def has_clmul(self) -> bool:
+        """Whether it multiplies without carries, in vectors or by the halves of a product."""
+        return any("clmul" in ops or "clmul_low" in ops for ops in self.spell.values())
+
     def spellings(self, shape: Shape) -> dict[str, str]:
         return self.spell.get(shape, {})
 
