@@ -41,7 +41,7 @@ COORDINATES = Choice(
     "the coordinates of the NAF loops; all but `complete` make their table affine",
     dict.fromkeys(SYSTEMS, on_koblitz),
     # An inversion is cheap only beside products made without a carry-less multiplier.
-    lambda site: "complete" if site.has("clmul") else "complete-affine",
+    lambda site: "complete" if site.target.has_clmul else "complete-affine",
     needs=(("vartime", "naf"),),
 )
 GENERATOR_WIDTH = 7

@@ -65,9 +65,10 @@ class CompactWordField(CompactField):
     def sqr(self, b: Builder) -> None:
         """r = a^2."""
         (r, a), product = self.claiming(b, "sqr", "a"), b.local("product", 2 * self.size)
+        method = "clmul" if self.layout.target.has_clmul else "masks"
         with b.loop(self.words) as i:
             word = Poly(b, self.layout).with_limbs(WORD.ones, [b.load(a + i)])
-            square(word, "masks").store(product + i * 2, 2)
+            square(word, method).store(product + i * 2, 2)
         self.reduce(r, product)
 
     @routine

@@ -54,14 +54,18 @@ def dot(left: list[Poly], right: list[Poly], method: str) -> Poly:
 
 
 def multiply_words(layout: Layout, a: Word, b: Word) -> Pair:
+    """The 128 coefficients of a sum of products of words, by the best multiplier there is."""
     terms = list(zip(a.values, b.values, strict=True))
-    if layout.shape == WORD and layout.target.multiplier_bits < 64:
+    if layout.has("clmul"):
+        selectors = (0x00, 0x11) if layout.limb_words == 1 else (a.half | b.half << 4,)
+        return Pair(tuple(_sum(x.apply("clmul", y, attr=s) for x, y in terms) for s in selectors))
+    if layout.has("clmul_low"):
+        halves = "clmul_low", "clmul_high"
+        return Pair(tuple(_sum(x.apply(half, y) for x, y in terms) for half in halves))
+    if layout.target.multiplier_bits < 64:
         return reduce(xor, (_by_halves(x, y) for x, y in terms))
-    if layout.shape == WORD:
-        both = _sum(integer_clmul()(x, y) for x, y in terms)
-        return Pair((both.convert("narrow", WORD), (both >> 64).convert("narrow", WORD)))
-    selectors = (0x00, 0x11) if layout.limb_words == 1 else (a.half | b.half << 4,)
-    return Pair(tuple(_sum(x.apply("clmul", y, attr=s) for x, y in terms) for s in selectors))
+    both = _sum(integer_clmul()(x, y) for x, y in terms)
+    return Pair((both.convert("narrow", WORD), (both >> 64).convert("narrow", WORD)))
 
 
 def _by_halves(x: Value, y: Value) -> Pair:

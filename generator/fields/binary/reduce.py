@@ -80,7 +80,7 @@ def _factors(site: Site) -> bool:
 
 def _folds(site: Site) -> bool:
     f = Residues(site.spec.working_modulus)
-    return site.has("clmul") and 3 * gf2.degree(f.tail) <= 2 * f.degree
+    return site.target.has_clmul and 3 * gf2.degree(f.tail) <= 2 * f.degree
 
 
 def _folds_words(site: Site) -> bool:

@@ -14,7 +14,7 @@ SQUARE = Choice(
         AUTO: always,
         "masks": lambda site: site.target.lanes == 1,
         "shuffle": lambda site: site.has("shuffle_bytes"),
-        "clmul": lambda site: site.has("clmul"),
+        "clmul": lambda site: site.target.has_clmul,
         "gfni": lambda site: site.has("affine"),
     },
 )

@@ -71,7 +71,7 @@ class Ring(Routines):
         words, target = _even_words(length), self.layout.target
         r, a = b.output("r", 2 * words * count), b.input("a", words)
         others, blocks = b.input("b", words * count), target.lanes // 2
-        cheap_words = self.layout.has("clmul") and words > SCHOOLBOOK_WORDS
+        cheap_words = target.has_clmul and words > SCHOOLBOOK_WORDS
         method = "karatsuba-schoolbook" if cheap_words else "karatsuba"
         if count == 1 or blocks < 2:
             x = Poly.load(b, self.layout, a, length)
