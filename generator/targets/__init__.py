@@ -5,5 +5,4 @@ from .target import Target
 # Best first: run-time dispatch takes the first that the CPU supports.
 _NAMES = "avx512", "avx2", "peachpy", "pclmul", "pmull", "portable", "portable32"
 TARGETS = {name: Target.read(name) for name in _NAMES}
-# Assembly needs PeachPy, so it is made only on request.
-DEFAULT_TARGETS = tuple(name for name, target in TARGETS.items() if not target.assembly)
+DEFAULT_TARGETS = tuple(name for name, target in TARGETS.items() if not target.on_request)

@@ -24,6 +24,9 @@ class Target:
     scalar_features: str = ""  # the same, for functions on integers alone
     emulated: bool = False  # whether SIMDe can stand in for the CPU
     assembly: bool = False  # whether the field's kernels are machine code of our own
+    on_request: bool = False  # whether it is made only when it is named
+    unreported_by_qemu: bool = False  # QEMU runs it, though `supported` may say no there
+    encodings: dict[str, int] = field(default_factory=dict)  # of RISC-V operations new to Unicorn
     supported: str = "return 1;"
     helpers: str = ""
     cores: list[list[dict[str, float]]] = field(default_factory=list)
