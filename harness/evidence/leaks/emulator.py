@@ -11,8 +11,10 @@ from typing import NamedTuple, cast
 import unicorn
 from unicorn.unicorn_py3.unicorn import Uc, UcError, uclib
 
+from fieldsmith.generator.targets import TARGETS
 from fieldsmith.harness.evidence.leaks.divisions import divisions
 from fieldsmith.harness.evidence.leaks.experiments import Argument, Decoded, Experiment
+from fieldsmith.harness.execution import riscv
 from fieldsmith.harness.execution.machines import MACHINES, STACK_TOP, Image
 
 ENTRY_BITS = 15  # a record has 2^15 entries, which in a first run stand for 2^15 events each
@@ -172,6 +174,7 @@ def main() -> None:
     """Gives no findings if the library does not pick the target."""
     setting, prefix, target, experiments = pickle.load(sys.stdin.buffer)
     emulator = Emulator(*setting)
+    riscv.lend(emulator.cpu, TARGETS[target].encodings)
     findings = []
     for experiment in experiments if emulator.backend(prefix) == target else ():
         findings.append(tuple(found := emulator.examine(experiment)))
