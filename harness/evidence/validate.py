@@ -130,7 +130,9 @@ def _run_somehow(
 ) -> list[Check]:
     """By the best means that there is."""
     toolchain, allowed = compiled.toolchain, means.allowed(means.FOR_A_LACKING_CPU)
-    if target.name in compiled.supported and not (target.emulated and means.forced()):
+    unreported = target.unreported_by_qemu and toolchain.means == "qemu"
+    runs = target.name in compiled.supported or unreported
+    if runs and not (target.emulated and means.forced()):
         objects = compiled.objects_for(target.name)
         return _run(compiled, objects, suites, target, toolchain.means, brief)
     if "bochs" in allowed and target.machine and (bochs := bochs_toolchain(toolchain)):
