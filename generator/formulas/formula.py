@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -40,7 +40,13 @@ class Formula:
     output: str = ""
     given: Steps = ()
     points: tuple[str, ...] = ()
-    odd: bool = False  # then the curve is y^2 = x^3 + ax + b, and has no tau
+    odd: bool = False  # then a product holds in any ring, and the curve is y^2 = x^3 + ax + b
+
+    def product(self, a: Sequence[Any], b: Sequence[Any], combine: Callable[..., Any]) -> list[Any]:
+        """The coefficients of a*b, in the ring whose +, - and * `combine` does."""
+        inputs = {f"{name}{i}": x for name, xs in (("a", a), ("b", b)) for i, x in enumerate(xs)}
+        values = evaluate(self.steps, inputs, combine)
+        return [values[f"c{k}"] for k in range(2 * self.ways - 1)]
 
     @property
     def divisor(self) -> int:

@@ -17,7 +17,7 @@ from math import prod
 from operator import add, mul, sub, truediv
 from typing import Any
 
-from sympy import GF, QQ
+from sympy import GF, QQ, ZZ
 from sympy.polys.rings import ring
 
 from .formula import Coordinates, Expression, Formula, Steps, coordinates
@@ -44,7 +44,7 @@ def _prove_product(formula: Formula) -> None:
     ways = range(formula.ways)
     inputs = [f"{side}{i}" for side in "ab" for i in ways]
     outputs = [f"c{k}" for k in range(2 * formula.ways - 1)]
-    polynomials, *symbols = ring(inputs, GF(2))
+    polynomials, *symbols = ring(inputs, ZZ if formula.odd else GF(2))
     values = _run(formula.steps, dict(zip(inputs, symbols, strict=True)), polynomials)
     for k, name in enumerate(outputs):
         expected = sum(values[f"a{i}"] * values[f"b{k - i}"] for i in ways if k - i in ways)

@@ -9,7 +9,7 @@ from operator import xor
 from typing import Any
 
 from ...choices import AUTO, Choice, always
-from ...formulas import Formula, evaluate, formula
+from ...formulas import Formula, formula
 from ...ir.builder import Builder
 from ...ir.nodes import DOUBLE, WORD, Function, Value
 from ...passes import finish
@@ -69,9 +69,10 @@ def multiply_words(layout: Layout, a: Word, b: Word) -> Pair:
 
 
 def _by_halves(x: Value, y: Value) -> Pair:
-    """Karatsuba's method once more."""
-    low, high = half_clmul()(x, y), half_clmul()(x >> 32, y >> 32)
-    middle = half_clmul()(x ^ x >> 32, y ^ y >> 32) ^ low ^ high
+    def combine(op: str, u: Value, v: Value) -> Any:
+        return half_clmul()(u, v) if op == "*" else u ^ v
+
+    low, middle, high = formula("karatsuba_2").product((x, x >> 32), (y, y >> 32), combine)
     return Pair((low ^ middle << 32, high ^ middle >> 32))
 
 
@@ -130,15 +131,9 @@ def product(
             return _collect([*x.items(), *y.items()])
         return [u ^ v if u and v else u or v for u, v in zip_longest(x, y)]
 
-    pieces = {
-        f"{name}{i}": words[i * size : (i + 1) * size]
-        for name, words in (("a", a), ("b", b))
-        for i in range(law.ways)
-    }
-    values: dict[str, Any] = evaluate(law.steps, pieces, combine)
-    placed = (
-        (i * size + j, p) for i in range(2 * law.ways - 1) for j, p in values[f"c{i}"].items()
-    )
+    left, right = ([words[i * size : (i + 1) * size] for i in range(law.ways)] for words in (a, b))
+    parts = law.product(left, right, combine)
+    placed = ((i * size + j, pair) for i, part in enumerate(parts) for j, pair in part.items())
     return _collect((offset, pair) for offset, pair in placed if offset < 2 * len(a) - 1)
 
 
@@ -172,5 +167,5 @@ def _product_sizes(law: Formula, words: int, size: int) -> list[int]:
         return max(x, y)
 
     lengths = [min(size, words - i * size) for i in range(law.ways)]
-    evaluate(law.steps, {f"{name}{i}": n for name in "ab" for i, n in enumerate(lengths)}, combine)
+    law.product(lengths, lengths, combine)
     return sizes

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
+from typing import Any
 
+from ...formulas import formula
 from .numbers import Number
 from .prime import Prime
 
@@ -33,27 +35,31 @@ def schoolbook(
 def karatsuba(
     prime: Prime, terms: Sequence[tuple[Coefficients, Coefficients]]
 ) -> Callable[[int], Number]:
-    """From three products of half the length (Karatsuba and Ofman, 1962)."""
+    """From three products of half the length."""
     cut, zero = (len(terms[0][0]) + 1) // 2, terms[0][0][0].constant(0)
 
-    def halves_added(a: Coefficients) -> Coefficients:
-        sums = (x + y for x, y in zip_longest(a[:cut], a[cut:], fillvalue=zero))
+    def added(a: Coefficients, b: Coefficients) -> Coefficients:
+        sums = (x + y for x, y in zip_longest(a, b, fillvalue=zero))
         return [prime.canonical(s) if s.most >> s.registers.bits else s for s in sums]
 
-    def product(part: Callable[[Coefficients], Coefficients]) -> dict[int, Number]:
-        parts = [(x := part(a), x if a is b else part(b)) for a, b in terms]
-        length = len(parts[0][0])
-        column = (karatsuba if length > LONGEST_SCHOOLBOOK else schoolbook)(prime, parts)
-        return {k: column(k) for k in range(2 * length - 1)}
+    def combine(op: str, x: Any, y: Any) -> Any:
+        """A factor is a list of halves, one for each term. A product is its columns, then any that
+        are taken from them: those are summed first, since each negation adds a multiple of p."""
+        if op == "+":
+            return list(map(added, x, y))
+        if op == "-":
+            return x + y
+        parts = [(u, u if a is b else v) for (a, b), u, v in zip(terms, x, y, strict=True)]
+        column = (karatsuba if len(x[0]) > LONGEST_SCHOOLBOOK else schoolbook)(prime, parts)
+        return [{k: column(k) for k in range(2 * len(x[0]) - 1)}]
 
-    low, high, both = map(product, (lambda a: a[:cut], lambda a: a[cut:], halves_added))
+    def at(k: int, columns: dict[int, Number], *taken: dict[int, Number]) -> Number:
+        return columns.get(k, zero) + sum((t.get(k, zero) for t in taken), zero).negated(prime.p)
 
-    def column(k: int) -> Number:
-        outer = low.get(k - cut, zero) + high.get(k - cut, zero)
-        cross = both.get(k - cut, zero) + outer.negated(prime.p)
-        return low.get(k, zero) + cross + high.get(k - 2 * cut, zero)
-
-    return column
+    left = [a[:cut] for a, _ in terms], [a[cut:] for a, _ in terms]
+    right = [b[:cut] for _, b in terms], [b[cut:] for _, b in terms]
+    parts = formula("karatsuba_2").product(left, right, combine)
+    return lambda k: sum((at(k - i * cut, *part) for i, part in enumerate(parts)), zero)
 
 
 METHODS = {"schoolbook": schoolbook, "karatsuba": karatsuba}
