@@ -1,15 +1,17 @@
-"""Fixed-width signed integers, as far as recoding and arithmetic modulo the order need them."""
+"""Long integers, for recoding, for finding chains and for arithmetic modulo the order."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import accumulate
 from operator import or_
 
 from ..ir.builder import Builder
 from ..ir.bytes import read_big_endian
 from ..ir.nodes import DOUBLE, WORD, Ref, Value
+from ..passes.routine import Routines
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,16 @@ class Integer:
             limbs.append(limb & (1 << radix) - 1)
         return Integer(tuple(limbs), radix)
 
+    @staticmethod
+    def carried(columns: Iterable[Value], radix: int) -> Integer:
+        """From signed words of any size, which weigh as limbs do. The top limb keeps the sign."""
+        sums = list(accumulate(columns, lambda below, column: below.sar(radix) + column))
+        return Integer((*(total & (1 << radix) - 1 for total in sums[:-1]), sums[-1]), radix)
+
+    def __sub__(self, other: Integer) -> Integer:
+        columns = (x - y for x, y in zip(self.limbs, other.limbs, strict=True))
+        return Integer.carried(columns, self.radix)
+
     def words(self) -> list[Value]:
         """Of an integer that is not negative."""
         words = [self.limbs[0].builder.const(0)] * (len(self.limbs) * self.radix // 64 + 1)
@@ -45,9 +57,49 @@ class Integer:
         """A mask."""
         return reduce(or_, self.limbs).equals(0)
 
+    def is_negative(self) -> Value:
+        """A mask."""
+        return self.limbs[-1].apply("sign")
+
     def above(self, count: int) -> Integer:
         """The floor of the quotient by so many limbs."""
         return Integer(self.limbs[count:], self.radix)
+
+    def quotient(self, factor: int, divisor: int, bits: int, guard: int, nearest: bool) -> Integer:
+        """self factor/divisor, to `guard` bits after the point and then rounded: down, or to the
+        nearest. This integer is below 2^bits."""
+        limbs = -(-(bits + guard) // self.radix)
+        point = limbs * self.radix
+        scaled = ((factor << point) + divisor // 2) // divisor
+        bound, half = (abs(scaled) << bits) + (1 << point), 1 << point - 1
+        return combine([(self, scaled)], bound, half if nearest else 0).above(limbs)
+
+
+class Integers(Routines):
+    """Routines on integers in memory, which each have `count` limbs."""
+
+    def __init__(self, pattern: str, radix: int, count: int) -> None:
+        super().__init__(pattern)
+        self.radix, self.count, self.ones = radix, count, (1 << radix) - 1
+
+    def split(self, value: int) -> list[int]:
+        return [value >> self.radix * i & self.ones for i in range(self.count)]
+
+    def new(self, b: Builder, name: str, limbs: Sequence[Value | int] = ()) -> Ref:
+        """Left unset if no limbs are given."""
+        place = b.local(name, self.count)
+        if limbs:
+            self.store(b, place, limbs)
+        return place
+
+    def load(self, b: Builder, place: Ref) -> Integer:
+        return Integer(tuple(b.load(place + i) for i in range(self.count)), self.radix)
+
+    def store(self, b: Builder, place: Ref, limbs: Sequence[Value | int]) -> None:
+        """Limbs that are not given are zero."""
+        for i in range(self.count):
+            limb = limbs[i] if i < len(limbs) else 0
+            b.store(place + i, b.const(limb) if isinstance(limb, int) else limb)
 
 
 def combine(terms: Sequence[tuple[Integer, int]], bound: int, offset: int = 0) -> Integer:

@@ -1,5 +1,6 @@
 """Inversion modulo the order by divsteps (Bernstein and Yang, 2019)."""
 
+from ..curves.integers import Integer
 from ..ir.builder import Builder
 from ..ir.nodes import DOUBLE, WORD, Ref, Value
 from ..passes.routine import Routines, family, routine
@@ -18,32 +19,30 @@ class Inversion(Routines):
     def invert(self, b: Builder) -> None:
         """r = R^2/a, not reduced, for a in [1, order), by Bernstein and Yang's divsteps (2019)."""
         m = self.modular
-        r, a = b.output("r", m.limbs), b.input("a", m.limbs)
-        fg, de, matrix = b.local("fg", 2 * m.limbs), b.local("de", 2 * m.limbs), b.local("step", 4)
+        r, a = b.output("r", m.count), b.input("a", m.count)
+        fg, de, matrix = b.local("fg", 2 * m.count), b.local("de", 2 * m.count), b.local("step", 4)
         b.step("Throughout, d a = f R^2 and e a = g R^2. In the end g is 0, and f is 1 or -1.")
-        for place, value in ((fg, m.order), (de, 0), (de + m.limbs, m.r**2 % m.order)):
-            m.store(b, place, [b.const(limb) for limb in m.split(value)])
-        m.store(b, fg + m.limbs, m.load(b, a))
+        for place, value in ((fg, m.order), (de, 0), (de + m.count, m.r**2 % m.order)):
+            m.store(b, place, m.split(value))
+        m.store(b, fg + m.count, m.load(b, a).limbs)
         zeta = b.variable("zeta", b.const(-1))
         with b.loop(m.rounds):
             zeta.set(self.divsteps(matrix, fg, zeta.get()))
             self.transform("exactly")(fg, matrix)
             self.transform("modulo")(de, matrix)
-        negative, carry, limbs = b.load(fg + (m.limbs - 1)).apply("sign"), b.const(0), []
-        for limb, offset in zip(m.load(b, de), m.split(m.drift), strict=True):
-            carry += (limb ^ negative) - negative + offset
-            limbs.append(carry & m.ones)
-            carry = carry.sar(m.radix)
-        m.store(b, r, limbs)
+        negative = m.load(b, fg).is_negative()
+        terms = zip(m.load(b, de).limbs, m.split(m.drift), strict=True)
+        columns = ((limb ^ negative) - negative + offset for limb, offset in terms)
+        m.store(b, r, Integer.carried(columns, m.radix).limbs)
 
     @routine
     def divsteps(self, b: Builder) -> None:
         """The matrix of {self.modular.radix} steps, times 2 to that power. Returns the new zeta."""
         m, out = self.modular, b.output("matrix", 4)
-        fg = b.input("fg", 2 * m.limbs)
+        fg = b.input("fg", 2 * m.count)
         b.step("zeta is -delta - 1/2. The low limbs alone decide these steps.")
         zeta = b.variable("zeta", b.argument("start", secret=True))
-        f, g = b.variable("f", b.load(fg)), b.variable("g", b.load(fg + m.limbs))
+        f, g = b.variable("f", b.load(fg)), b.variable("g", b.load(fg + m.count))
         rows: list[Row] = []
         for done in range(0, m.radix, PACKED_STEPS):
             top, bottom = b.variable("top", b.const(1)), b.variable("bottom", b.const(1 << 32))
@@ -66,9 +65,9 @@ class Inversion(Routines):
     def transform(self, b: Builder, how: str) -> None:
         """Applies a matrix to two signed numbers, and divides by 2^{self.modular.radix}."""
         m = self.modular
-        pair, matrix = b.output("pair", 2 * m.limbs), b.input("matrix", 4)
+        pair, matrix = b.output("pair", 2 * m.count), b.input("matrix", 4)
         rows: list[Row] = [(b.load(matrix + i), b.load(matrix + (i + 1))) for i in (0, 2)]
-        places: list[Ref] = [pair, pair + m.limbs]
+        places: list[Ref] = [pair, pair + m.count]
         exact = how == "exactly"
         b.step("The division is exact." if exact else "A multiple of the order makes it exact.")
         columns, multiples = [b.const(0, DOUBLE)] * 2, []
@@ -83,7 +82,7 @@ class Inversion(Routines):
                     b.store(places[j] + (k - 1), column.convert("narrow", WORD) & m.ones)
                 columns[j] = column.sar(m.radix)
         for place, column in zip(places, columns, strict=True):
-            b.store(place + (m.limbs - 1), column.convert("narrow", WORD))
+            b.store(place + (m.count - 1), column.convert("narrow", WORD))
 
 
 def _unpack(word: Value) -> Row:

@@ -134,7 +134,7 @@ class Keys(Routines):
         r, s, t = (m.new(b, name) for name in "rst")
         self.reduced_x(r, self.points["point_mul_base"](k))
         m.from_bytes(self.length, 0)(t, d)
-        m.mul_add(s, t, r, b.input("e", m.limbs))
+        m.mul_add(s, t, r, b.input("e", m.count))
         m.from_bytes(self.length, 0)(t, k)
         self.invert(t, t)
         m.mul_add(s, t, s, m.fixed("zero", 0))
@@ -177,14 +177,13 @@ class Keys(Routines):
         )
         b.step("The identity's x is written as 0, which r is not.")
         self.reduced_x(u, point)
-        m.store(b, u, [x ^ y for x, y in zip(m.load(b, u), m.load(b, r), strict=True)])
-        b.returns(m.is_nonzero(b, u) + 1)
+        b.returns((m.load(b, u) - m.load(b, r)).is_zero() & 1)
 
     @routine
     def reduced_x(self, b: Builder) -> None:
         """r = the bytes of p's x as a number, modulo the order."""
         m, x = self.modular, b.local("x", self.x_length, 8)
-        r, p = b.output("r", m.limbs), self.group.point.input(b, "p")
+        r, p = b.output("r", m.count), self.group.point.input(b, "p")
         self.x_of(x, p)
         m.from_bytes(self.x_length, 0)(r, x)
         m.mul_add(r, r, m.fixed("r", m.r % m.order), m.fixed("zero", 0))
@@ -193,7 +192,7 @@ class Keys(Routines):
     def digest_number(self, b: Builder) -> None:
         """r = the first bits of a digest: as many as the order has, or all if it has fewer."""
         m, size = self.modular, self.length
-        r, digest = b.output("r", m.limbs), b.input("digest", 0, 8)
+        r, digest = b.output("r", m.count), b.input("digest", 0, 8)
         length, padded = b.argument("len", secret=False), b.local("padded", size, 8)
         with b.when(length.below(size) ^ 1):
             m.from_bytes(size, -m.order.bit_length() % 8)(r, digest)

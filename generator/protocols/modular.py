@@ -1,13 +1,11 @@
 """Integers modulo the order of a curve, as limbs in memory."""
 
-from collections.abc import Sequence
-
 from ..curves.context import order_table
-from ..curves.integers import Integer, combine
+from ..curves.integers import Integer, Integers, combine
 from ..ir.builder import Builder
 from ..ir.bytes import write_big_endian
 from ..ir.nodes import DOUBLE, WORD, Ref, Value, table
-from ..passes.routine import Routines, family, routine
+from ..passes.routine import family, routine
 from ..targets.target import Target
 
 
@@ -16,44 +14,30 @@ def divsteps_needed(bits: int) -> int:
     return (45907 * bits + 30179) // 19929
 
 
-class Modular(Routines):
-    """R is 2^(radix limbs). A number lies in [0, R), and is reduced where a routine says so."""
+class Modular(Integers):
+    """R is 2^(radix count). A number lies in [0, R), and is reduced where a routine says so."""
 
     def __init__(self, target: Target, order: int, longest_bytes: int) -> None:
-        super().__init__("mod_{}")
         self.order, self.length = order, (order.bit_length() + 7) // 8
         # A column of a product must fit a signed double word.
         for radix in range(target.limb_bits, 0, -1):
-            self.radix = radix
-            self.rounds = -(-divsteps_needed(order.bit_length()) // self.radix)
+            self.rounds = -(-divsteps_needed(order.bit_length()) // radix)
             # An inverse is left unreduced: each round can make it larger by the order.
             self.drift = (self.rounds + 1) * order
-            self.limbs = -(-max(8 * longest_bytes, (2 * self.drift).bit_length()) // self.radix)
-            if 2 * self.limbs + 2 << 2 * self.radix < 1 << 2 * target.multiplier_bits - 1:
+            count = -(-max(8 * longest_bytes, (2 * self.drift).bit_length()) // radix)
+            if 2 * count + 2 << 2 * radix < 1 << 2 * target.multiplier_bits - 1:
                 break
-        self.ones, self.r = (1 << self.radix) - 1, 1 << self.radix * self.limbs
+        super().__init__("mod_{}", radix, count)
+        self.r = 1 << radix * count
         self.minus_inverse = -pow(order, -1, 1 << self.radix) & self.ones
-
-    def new(self, b: Builder, name: str) -> Ref:
-        return b.local(name, self.limbs)
 
     def fixed(self, name: str, value: int) -> Ref:
         doc = f"{value:#x}, in limbs of {self.radix} bits."
         return table(f"mod_{name}_radix{self.radix}", tuple(self.split(value)), doc)
 
-    def split(self, value: int) -> list[int]:
-        return [value >> self.radix * i & self.ones for i in range(self.limbs)]
-
-    def load(self, b: Builder, a: Ref) -> list[Value]:
-        return [b.load(a + i) for i in range(self.limbs)]
-
-    def store(self, b: Builder, r: Ref, limbs: Sequence[Value]) -> None:
-        for i in range(self.limbs):
-            b.store(r + i, limbs[i] if i < len(limbs) else b.const(0))
-
     def is_nonzero(self, b: Builder, a: Ref) -> Value:
         """A mask."""
-        return Integer(tuple(self.load(b, a)), self.radix).is_zero() ^ -1
+        return self.load(b, a).is_zero() ^ -1
 
     @routine
     def in_range(self, b: Builder) -> None:
@@ -70,23 +54,23 @@ class Modular(Routines):
     @family
     def from_bytes(self, b: Builder, length: int, shift: int) -> None:
         """Reads {0} big-endian bytes, without the last {1} bits."""
-        r, data = b.output("r", self.limbs), b.input("in", length, 8)
+        r, data = b.output("r", self.count), b.input("in", length, 8)
         self.store(b, r, Integer.read(b, data, self.radix, shift).limbs)
 
     @routine
     def to_bytes(self, b: Builder) -> None:
         """Writes a reduced number, big-endian."""
-        out, a = b.output("out", self.length, 8), b.input("a", self.limbs)
-        write_big_endian(b, out, self.length, Integer(tuple(self.load(b, a)), self.radix).words())
+        out, a = b.output("out", self.length, 8), b.input("a", self.count)
+        write_big_endian(b, out, self.length, self.load(b, a).words())
 
     @routine
     def mul_add(self, b: Builder) -> None:
         """r = (a*b + c)/R modulo the order, reduced (Montgomery, 1985). b must be reduced.
 
-        A number has {self.limbs} limbs of {self.radix} bits, and R is the first that does not fit.
+        A number has {self.count} limbs of {self.radix} bits, and R is the first that does not fit.
         """
-        r, count, modulus = b.output("r", self.limbs), self.limbs, self.split(self.order)
-        x, y, z = (self.load(b, b.input(name, count)) for name in "abc")
+        r, count, modulus = b.output("r", self.count), self.count, self.split(self.order)
+        x, y, z = (self.load(b, b.input(name, count)).limbs for name in "abc")
         column, multiples, limbs = b.const(0, DOUBLE), list[Value](), list[Value]()
         for k in range(2 * count):
             for i in range(max(0, k - count + 1), min(k + 1, count)):
@@ -101,9 +85,9 @@ class Modular(Routines):
                 limbs.append(column.convert("narrow", WORD) & self.ones)
             column = column.sar(self.radix)
         b.step("That is below twice the order.")
-        less = combine([(Integer(tuple(limbs), self.radix), 1)], self.r, -self.order).limbs
-        negative = less[-1].apply("sign")
-        self.store(b, r, [negative.choose(*pair) for pair in zip(limbs, less, strict=False)])
+        less = combine([(Integer(tuple(limbs), self.radix), 1)], self.r, -self.order)
+        negative = less.is_negative()
+        self.store(b, r, [negative.choose(*pair) for pair in zip(limbs, less.limbs, strict=False)])
 
     def cancelling(self, column: Value) -> Value:
         """The multiple of the order that clears a column's low limb."""

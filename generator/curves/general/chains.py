@@ -7,7 +7,7 @@ from ...ir.builder import Builder
 from ...ir.nodes import Function, Ref, Value, table
 from ...passes.routine import Routines, family, routine
 from ..integers import Integer
-from .naturals import MASK, RADIX, Naturals
+from .naturals import RADIX, Naturals
 from .public import link
 
 BASES = Choice(
@@ -39,8 +39,7 @@ class Chains(Routines):
         links, k = b.output("links", self.capacity), b.input("k", length, 8)
         with b.loop(self.capacity) as i:
             b.store(links + i, b.const(0))
-        scalar = Integer.read(b, k, RADIX)
-        return links, self.naturals.new(b, "n", list(scalar.limbs))
+        return links, self.naturals.new(b, "n", Integer.read(b, k, RADIX).limbs)
 
     @family
     def by_division(self, b: Builder, method: str) -> None:
@@ -63,7 +62,8 @@ class Chains(Routines):
             return naturals.modulo_15(b, n) % 3 - 1
         if method == "mbnaf":  # to a multiple of 4 (Longa, 2007)
             return b.load(n) >> 1 & 1
-        low, *rest = naturals.limbs(b, n)  # to the less once stripped (Doche and Habsieger, 2008)
+        # To the less once stripped (Doche and Habsieger, 2008).
+        low, *rest = naturals.load(b, n).limbs
         up, down = (naturals.new(b, "tried", [low + step, *rest]) for step in (1, -1))
         self.strip(up)
         self.strip(down)
@@ -94,8 +94,8 @@ class Chains(Routines):
         naturals, (links, n) = self.naturals, self._start(b)
         twos = round(GREEDY_TWOS * self.bits)
         threes = ceil((self.bits - twos) / log2(3))
-        first = [b.const(3**threes << twos >> RADIX * i & MASK) for i in range(naturals.count)]
-        term, sign = naturals.new(b, "term", first), b.variable("sign", b.const(1))
+        term = naturals.new(b, "term", naturals.split(3**threes << twos))
+        sign = b.variable("sign", b.const(1))
         exponents = {2: b.variable("twos", b.const(twos)), 3: b.variable("threes", b.const(threes))}
         free = b.variable("free", b.const(self.capacity))
 

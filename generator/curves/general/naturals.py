@@ -1,40 +1,30 @@
 """Public natural numbers in memory, as chains are found on them."""
 
 from functools import reduce
-from operator import add, or_
+from operator import add
 
 from ...ir.builder import Builder
 from ...ir.nodes import Ref, Value
-from ...passes.routine import Routines, family, routine
+from ...passes.routine import family, routine
+from ..integers import Integer, Integers
 
 # A remainder below 5 fits above a limb. The lowest limb may reach 2^60 when 1 is added.
 RADIX = 60
-MASK = (1 << RADIX) - 1
 
 
-class Naturals(Routines):
+class Naturals(Integers):
     vartime = True
 
     def __init__(self, bits: int) -> None:
-        super().__init__("natural_{}")
-        self.count = bits // RADIX + 1
-
-    def new(self, b: Builder, name: str, limbs: list[Value]) -> Ref:
-        n = b.local(name, self.count)
-        for i in range(self.count):
-            b.store(n + i, limbs[i] if i < len(limbs) else b.const(0))
-        return n
-
-    def limbs(self, b: Builder, n: Ref) -> list[Value]:
-        return [b.load(n + i) for i in range(self.count)]
+        super().__init__("natural_{}", RADIX, bits // RADIX + 1)
 
     def equals(self, b: Builder, n: Ref, small: int) -> Value:
-        low, *rest = self.limbs(b, n)
-        return reduce(or_, rest, low ^ small).equals(0)
+        low, *rest = self.load(b, n).limbs
+        return Integer((low ^ small, *rest), RADIX).is_zero()
 
     def modulo_15(self, b: Builder, n: Ref) -> Value:
         """Both 2^32 and the radix are 1 modulo 15."""
-        return reduce(add, ((x >> 32) + (x & (1 << 32) - 1) for x in self.limbs(b, n))) % 15
+        return reduce(add, ((x >> 32) + (x & (1 << 32) - 1) for x in self.load(b, n).limbs)) % 15
 
     @family
     def divide(self, b: Builder, divisor: int) -> None:
@@ -49,24 +39,18 @@ class Naturals(Routines):
     def is_less(self, b: Builder) -> None:
         """Returns whether x < y."""
         x, y = b.input("x", self.count), b.input("y", self.count)
-        borrow = b.const(0)
-        for u, v in zip(self.limbs(b, x), self.limbs(b, y), strict=True):
-            borrow = (u - v - borrow) >> 63
-        b.returns(borrow)
+        b.returns((self.load(b, x) - self.load(b, y)).limbs[-1] >> 63)
 
     @routine
     def subtract(self, b: Builder) -> None:
         """r = x - y, which is not negative."""
         r, x, y = b.output("r", self.count), b.input("x", self.count), b.input("y", self.count)
-        borrow = b.const(0)
-        for i, (u, v) in enumerate(zip(self.limbs(b, x), self.limbs(b, y), strict=True)):
-            b.store(r + i, (u - v - borrow) & MASK)
-            borrow = (u - v - borrow) >> 63
+        self.store(b, r, (self.load(b, x) - self.load(b, y)).limbs)
 
     def leading(self, b: Builder, n: Ref) -> tuple[Value, Value]:
         """The bit length of a nonzero n, and its first 60 bits."""
         length, first = b.variable("length", b.const(0)), b.variable("first", b.const(0))
-        limbs = self.limbs(b, n)
+        limbs = self.load(b, n).limbs
         for i, (below, limb) in enumerate(zip([b.const(0), *limbs], limbs, strict=False)):
             with b.when(limb):
                 own = limb.apply("length")

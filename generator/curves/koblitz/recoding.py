@@ -70,14 +70,8 @@ class Recoder(Routines):
         bits, order = 8 * self.curve.scalar_bytes, self.curve.order
         k = Integer.read(b, scalar, self.radix)
         b.step("q is near k/delta.", "q")
-        limbs = -(-(bits + 8) // self.radix)
-        point, inverse = limbs * self.radix, self.delta.conjugate
-        factors = [((c << point) + order // 2) // order for c in (inverse.x, inverse.y)]
-        bound = (max(map(abs, factors)) << bits) + (1 << point)
-        q0, q1 = (
-            combine([(k, factor)], bound, offset).above(limbs)
-            for factor, offset in zip(factors, (0, 1 << point - 1), strict=True)
-        )
+        q0 = k.quotient(self.delta.conjugate.x, order, bits, guard=8, nearest=False)
+        q1 = k.quotient(self.delta.conjugate.y, order, bits, guard=8, nearest=True)
         b.step("rho = k - q delta, with q rounded so that rho is odd.", "rho")
         lowest = q0.limbs[0] + ((q0.limbs[0] ^ k.limbs[0] ^ 1) & 1)
         q0 = Integer((lowest, *q0.limbs[1:]), self.radix)

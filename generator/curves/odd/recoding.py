@@ -16,12 +16,9 @@ def phi_digits(
     bits = 8 * scalar.buffer.size
     k = Integer.read(b, scalar, radix)
     b.step("q is near k/g, for g = x^2 - tx + p (Babai). Only its low limbs matter.", "q")
-    limbs = -(-(bits + GUARD_BITS) // radix)
-    point, needed, quotients = limbs * radix, (2 * offset).bit_length() // radix + 1, []
+    needed, quotients = (2 * offset).bit_length() // radix + 1, []
     for i, coefficient in enumerate(lattice.adjugate):
-        factor = ((coefficient << point) + lattice.norm // 2) // lattice.norm
-        bound = (abs(factor) << bits) + (1 << point)
-        low, *high = combine([(k, factor)], bound, (not odd) << point - 1).above(limbs).limbs
+        low, *high = k.quotient(coefficient, lattice.norm, bits, GUARD_BITS, nearest=not odd).limbs
         if odd:
             if_even, if_odd = (lattice.odd_parities(parity)[i] for parity in (0, 1))
             low += (low ^ if_even ^ k.limbs[0] & (if_even ^ if_odd)) & 1

@@ -13,7 +13,7 @@ ORDERS = [3, 251, *(prevprime(1 << bits) for bits in (56, 60, 64, 115, 116, 120)
 
 
 def run(m, function, *numbers):
-    result = [None] * m.limbs
+    result = [None] * m.count
     Interpreter().run(function, result, *map(m.split, numbers))
     return sum(limb << m.radix * i for i, limb in enumerate(result))
 
