@@ -14,7 +14,7 @@ from ...ir.builder import Builder
 from ...ir.nodes import DOUBLE, WORD, Function, Value
 from ...passes import finish
 from ..layout import Layout
-from .poly import Pair, Poly, Word, ones
+from .poly import Pair, Poly, Word, collect, ones
 
 # Each option's formulas, and the number of words up to which it multiplies as in school.
 METHODS = {
@@ -122,26 +122,19 @@ def product(
         # Column by column, so that each sum is finished while it is in a register.
         cells = sorted(((i, j) for i in range(len(a)) for j in range(len(b))), key=sum)
         used = ((i, j) for i, j in cells if not b[j].values[0].is_zero)
-        return _collect((i + j, multiply_words(layout, a[i], b[j])) for i, j in used)
+        return collect((i + j, multiply_words(layout, a[i], b[j])) for i, j in used)
 
     def combine(op: str, x: Any, y: Any) -> Any:
         if op == "*":
             return product(layout, x, y, method)
         if isinstance(x, dict):
-            return _collect([*x.items(), *y.items()])
+            return collect([*x.items(), *y.items()])
         return [u ^ v if u and v else u or v for u, v in zip_longest(x, y)]
 
     left, right = ([words[i * size : (i + 1) * size] for i in range(law.ways)] for words in (a, b))
     parts = law.product(left, right, combine)
     placed = ((i * size + j, pair) for i, part in enumerate(parts) for j, pair in part.items())
-    return _collect((offset, pair) for offset, pair in placed if offset < 2 * len(a) - 1)
-
-
-def _collect(terms: Iterable[tuple[int, Pair]]) -> dict[int, Pair]:
-    total: dict[int, Pair] = {}
-    for offset, pair in terms:
-        total[offset] = total[offset] ^ pair if offset in total else pair
-    return total
+    return collect((offset, pair) for offset, pair in placed if offset < 2 * len(a) - 1)
 
 
 @cache

@@ -56,8 +56,12 @@ class Pair(NamedTuple):
 Term = TypeVar("Term", Value, Pair)
 
 
-def _merge(a: Mapping[int, Term], b: Mapping[int, Term]) -> dict[int, Term]:
-    return {**a, **{i: a[i] ^ term if i in a else term for i, term in b.items()}}
+def collect(terms: Iterable[tuple[int, Term]]) -> dict[int, Term]:
+    """The sum of the terms at each offset."""
+    total: dict[int, Term] = {}
+    for offset, term in terms:
+        total[offset] = total[offset] ^ term if offset in total else term
+    return total
 
 
 @dataclass(frozen=True)
@@ -124,7 +128,8 @@ class Poly:
         return total ^ low ^ self._part(j - 1, 0).apply("unpack_high", self._part(j - 1, 1))
 
     def __xor__(self, other: Poly) -> Poly:
-        limbs, pairs = _merge(self.limbs, other.limbs), _merge(self.pairs, other.pairs)
+        limbs = collect([*self.limbs.items(), *other.limbs.items()])
+        pairs = collect([*self.pairs.items(), *other.pairs.items()])
         return replace(self, support=self.support | other.support, limbs=limbs, pairs=pairs)
 
     def __lshift__(self, count: int) -> Poly:
