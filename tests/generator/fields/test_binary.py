@@ -17,7 +17,7 @@ from fieldsmith.generator.spec import model
 from fieldsmith.generator.targets import TARGETS
 
 LAYOUTS = [
-    *((name, True) for name in ("portable", "portable32", "avx2")),
+    *((name, True) for name in ("portable", "portable32", "zbc", "avx2")),
     *((name, wide) for name in ("avx512", "pclmul", "pmull") for wide in (False, True)),
 ]
 

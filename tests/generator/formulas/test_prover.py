@@ -53,6 +53,7 @@ def test_every_formula_is_proved_and_not_once_its_last_step_is_off_by_one(each):
         (replace(formula("complete_negate"), computes="P1"), "S3 is wrong"),
         (replace(formula("karatsuba_2"), cost=("2M",)), "costs 3M"),
         (replace(formula("karatsuba_2"), ways=3), "c2 is wrong|has no value"),
+        (edited("karatsuba_2", "c1 = (a0 + a1)*(b0 + b1) + c0 + c2"), "c1 is wrong"),
         (edited("five_way", "c5 = both + m10 + c2 + c0"), "c5 is wrong"),
     ],
 )

@@ -36,7 +36,7 @@ CPUS = {
     ),
 }
 PLACES = [(cpu, "portable32") for cpu in ("cortex-m4", "rv32", "powerpc")]
-PLACES += [("aarch64", "pmull"), ("aarch64", "portable"), ("rv64", "portable")]
+PLACES += [("aarch64", "pmull"), ("aarch64", "portable"), ("rv64", "zbc"), ("rv64", "portable")]
 BINARY = 'field = {{polynomial = "{}"}}\ncurve = {{a = {}, b = {}}}'
 ODD = 'field = {{characteristic = "{}", polynomial = "{}"}}\ncurve = {{a = -3, b = {}}}'
 KOBLITZ = BINARY.format("z^11 + z^2 + 1", 1, 1)
