@@ -24,6 +24,9 @@ class Target:
     scalar_features: str = ""  # the same, for functions on integers alone
     emulated: bool = False  # whether SIMDe can stand in for the CPU
     assembly: bool = False  # whether the field's kernels are machine code of our own
+    on_request: bool = False  # whether it is made only when it is named
+    unreported_by_qemu: bool = False  # QEMU runs it, though `supported` may say no there
+    encodings: dict[str, int] = field(default_factory=dict)  # of RISC-V operations new to Unicorn
     supported: str = "return 1;"
     helpers: str = ""
     cores: list[list[dict[str, float]]] = field(default_factory=list)
@@ -43,6 +46,11 @@ class Target:
     def limb_bits(self) -> int:
         """The most for the limbs of a long integer, which leaves room to add up their products."""
         return self.multiplier_bits - 4
+
+    @property
+    def has_clmul(self) -> bool:
+        """Whether it multiplies without carries, in vectors or by the halves of a product."""
+        return any("clmul" in ops or "clmul_low" in ops for ops in self.spell.values())
 
     def spellings(self, shape: Shape) -> dict[str, str]:
         return self.spell.get(shape, {})

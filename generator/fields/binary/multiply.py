@@ -9,12 +9,12 @@ from operator import xor
 from typing import Any
 
 from ...choices import AUTO, Choice, always
-from ...formulas import Formula, evaluate, formula
+from ...formulas import Formula, formula
 from ...ir.builder import Builder
 from ...ir.nodes import DOUBLE, WORD, Function, Value
 from ...passes import finish
 from ..layout import Layout
-from .poly import Pair, Poly, Word, ones
+from .poly import Pair, Poly, Word, collect, ones
 
 # Each option's formulas, and the number of words up to which it multiplies as in school.
 METHODS = {
@@ -54,20 +54,25 @@ def dot(left: list[Poly], right: list[Poly], method: str) -> Poly:
 
 
 def multiply_words(layout: Layout, a: Word, b: Word) -> Pair:
+    """The 128 coefficients of a sum of products of words, by the best multiplier there is."""
     terms = list(zip(a.values, b.values, strict=True))
-    if layout.shape == WORD and layout.target.multiplier_bits < 64:
+    if layout.has("clmul"):
+        selectors = (0x00, 0x11) if layout.limb_words == 1 else (a.half | b.half << 4,)
+        return Pair(tuple(_sum(x.apply("clmul", y, attr=s) for x, y in terms) for s in selectors))
+    if layout.has("clmul_low"):
+        halves = "clmul_low", "clmul_high"
+        return Pair(tuple(_sum(x.apply(half, y) for x, y in terms) for half in halves))
+    if layout.target.multiplier_bits < 64:
         return reduce(xor, (_by_halves(x, y) for x, y in terms))
-    if layout.shape == WORD:
-        both = _sum(integer_clmul()(x, y) for x, y in terms)
-        return Pair((both.convert("narrow", WORD), (both >> 64).convert("narrow", WORD)))
-    selectors = (0x00, 0x11) if layout.limb_words == 1 else (a.half | b.half << 4,)
-    return Pair(tuple(_sum(x.apply("clmul", y, attr=s) for x, y in terms) for s in selectors))
+    both = _sum(integer_clmul()(x, y) for x, y in terms)
+    return Pair((both.convert("narrow", WORD), (both >> 64).convert("narrow", WORD)))
 
 
 def _by_halves(x: Value, y: Value) -> Pair:
-    """Karatsuba's method once more."""
-    low, high = half_clmul()(x, y), half_clmul()(x >> 32, y >> 32)
-    middle = half_clmul()(x ^ x >> 32, y ^ y >> 32) ^ low ^ high
+    def combine(op: str, u: Value, v: Value) -> Any:
+        return half_clmul()(u, v) if op == "*" else u ^ v
+
+    low, middle, high = formula("karatsuba_2").product((x, x >> 32), (y, y >> 32), combine)
     return Pair((low ^ middle << 32, high ^ middle >> 32))
 
 
@@ -117,32 +122,19 @@ def product(
         # Column by column, so that each sum is finished while it is in a register.
         cells = sorted(((i, j) for i in range(len(a)) for j in range(len(b))), key=sum)
         used = ((i, j) for i, j in cells if not b[j].values[0].is_zero)
-        return _collect((i + j, multiply_words(layout, a[i], b[j])) for i, j in used)
+        return collect((i + j, multiply_words(layout, a[i], b[j])) for i, j in used)
 
     def combine(op: str, x: Any, y: Any) -> Any:
         if op == "*":
             return product(layout, x, y, method)
         if isinstance(x, dict):
-            return _collect([*x.items(), *y.items()])
+            return collect([*x.items(), *y.items()])
         return [u ^ v if u and v else u or v for u, v in zip_longest(x, y)]
 
-    pieces = {
-        f"{name}{i}": words[i * size : (i + 1) * size]
-        for name, words in (("a", a), ("b", b))
-        for i in range(law.ways)
-    }
-    values: dict[str, Any] = evaluate(law.steps, pieces, combine)
-    placed = (
-        (i * size + j, p) for i in range(2 * law.ways - 1) for j, p in values[f"c{i}"].items()
-    )
-    return _collect((offset, pair) for offset, pair in placed if offset < 2 * len(a) - 1)
-
-
-def _collect(terms: Iterable[tuple[int, Pair]]) -> dict[int, Pair]:
-    total: dict[int, Pair] = {}
-    for offset, pair in terms:
-        total[offset] = total[offset] ^ pair if offset in total else pair
-    return total
+    left, right = ([words[i * size : (i + 1) * size] for i in range(law.ways)] for words in (a, b))
+    parts = law.product(left, right, combine)
+    placed = ((i * size + j, pair) for i, part in enumerate(parts) for j, pair in part.items())
+    return collect((offset, pair) for offset, pair in placed if offset < 2 * len(a) - 1)
 
 
 @cache
@@ -168,5 +160,5 @@ def _product_sizes(law: Formula, words: int, size: int) -> list[int]:
         return max(x, y)
 
     lengths = [min(size, words - i * size) for i in range(law.ways)]
-    evaluate(law.steps, {f"{name}{i}": n for name in "ab" for i, n in enumerate(lengths)}, combine)
+    law.product(lengths, lengths, combine)
     return sizes
