@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -62,7 +63,9 @@ def test_software_costs_are_those_of_the_emitted_kernels(target):
     spec = read_spec("67,5,2,1")
     emitted = Backend(Site(spec, TARGETS[target]), {}, "p").entries
     for name, cost in Kernels(spec.field.modulus, target).costs().items():
-        assert cost["operations"] == count_operations(emitted[f"fe_{name}"].body)
+        body = emitted[f"fe_{name}"].body
+        fused = Counter(logic=sum(node.op == "xor3" for node in body))  # each stands for two
+        assert cost["operations"] == count_operations(body) + fused
 
 
 def test_a_whole_kp_pays_for_the_change_of_basis():
