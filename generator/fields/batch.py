@@ -46,19 +46,18 @@ class Batches(Routines):
         wide, words, lanes = self.wide, self.wide.words, self.wide.lanes
         r, a, n = b.output("r"), b.input("a"), b.argument("n", secret=False)
         before = wide.element.array(b, "before", self.length // lanes)
-        total, zero, one = (
-            wide.element.array(b, "total"),
-            *(wide.element.constant(b, c) for c in (0, 1)),
-        )
+        total, zero, one = (wide.element.array(b, name) for name in ("total", "zero", "one"))
+        # In a table they would be hidden from the compiler.
+        zero.value, one.value = wide.element.constant(b, 0), wide.element.constant(b, 1)
 
         def load_nonzero(at: Value) -> tuple[Element, Value]:
             x = wide.element.made_by(wide.layout.gather_some(words), a + at * words, n - at)
             was_zero = x.vanishes()
-            return choose(was_zero, one, x).named("x"), was_zero
+            return choose(was_zero, one.value, x).named("x"), was_zero
 
         with b.loop(n, step=self.length) as start:
             count = (n - start).at_most(self.length)
-            total.value = one
+            total.value = one.value
             with b.loop(count, step=lanes) as i:
                 wide.element.at(before + i * words).value = total.value
                 total.value *= load_nonzero(start + i)[0]
@@ -68,5 +67,5 @@ class Batches(Routines):
                 x, was_zero = load_nonzero(start + i)
                 inverse = (total.value * wide.element.at(before + i * words).value).named("inverse")
                 total.value *= x
-                result = choose(was_zero, zero, inverse)
+                result = choose(was_zero, zero.value, inverse)
                 wide.layout.scatter_some(words)(r + (start + i) * words, result, n - (start + i))

@@ -8,6 +8,8 @@ from ..targets.target import Target
 
 # Larger functions stay out of line: copies of them cost more in cache than their calls do.
 INLINE_BUDGET = 50
+# These need a frame of their own, or move bytes, which compilers vectorise badly.
+APART = "loop", "keep", "clear_stack", "reveal", "load_big", "store_big"
 
 
 def plan_calls(function: Function, target: Target) -> Function:
@@ -20,8 +22,7 @@ def plan_calls(function: Function, target: Target) -> Function:
 
 @lru_cache(1024)
 def _inlined_size(function: Function) -> float:
-    """Infinite for a function that needs a frame of its own."""
     nodes = walk(function.body)
-    if any(node.op in ("loop", "keep", "clear_stack", "reveal") for node in nodes):
+    if any(node.op in APART for node in nodes):
         return inf
     return len(nodes) + sum(_inlined_size(node.attr) for node in nodes if node.op == "call")

@@ -1,12 +1,14 @@
 """Finds the values that need no name, because they can be written inside their users."""
 
 from collections.abc import Callable
+from math import inf
 from operator import itemgetter
 
 from ..ir.nodes import WORD, Buffer, Effect, Function, Node, Operand, Ref, Value, inputs
 from .rewriting import users
 
 MOST_OPERATIONS = 12  # in one statement; one on vectors takes longer to spell, and counts twice
+PRODUCT_DELAY = 4  # operations; compilers keep the order, and a slow product should start early
 # Public arithmetic is repeated wherever it is used, so that indexes read as indexes.
 INDEX_ARITHMETIC = "add", "sub", "mul", "less"
 DEEPEST_INDEX = 3
@@ -27,17 +29,19 @@ def nested(function: Function, repeats: Callable[[Node, int], bool]) -> set[Oper
         return value.op == "const" or value in depths
 
     def visit(body: list[Node]) -> None:
-        movable: dict[Operand, tuple[int, set[object]]] = {}  # its size, and what it reads
-        for node in body:
+        # Each with its size, what it reads, and the last position that it may move to.
+        movable: dict[Operand, tuple[int, set[object], float]] = {}
+        for at, node in enumerate(body):
             if isinstance(node, Value) and (node.is_zero or is_index(node)):
                 found.add(node)
                 continue
             size, reads = _size(node), _reads(node)
+            due = at + PRODUCT_DELAY if node.op == "clmul" else inf
             offers = [(*movable.pop(a), i, a) for i, a in enumerate(node.args) if a in movable]
-            for more, also, position, arg in sorted(offers, key=itemgetter(0)):
-                fits = size + more <= MOST_OPERATIONS
+            for more, also, by, position, arg in sorted(offers, key=itemgetter(0)):
+                fits = size + more <= MOST_OPERATIONS and at <= by
                 if fits and _takes(node, arg) and not repeats(node, position):
-                    size, reads = size + more, reads | also
+                    size, reads, due = size + more, reads | also, min(due, by)
                     found.add(arg)
             if isinstance(node, Effect) and node.body:
                 visit(node.body)
@@ -46,7 +50,7 @@ def nested(function: Function, repeats: Callable[[Node, int], bool]) -> set[Oper
             elif changed := _writes(node):
                 movable = {v: about for v, about in movable.items() if changed not in about[1]}
             elif isinstance(node, Value) and len(uses[node]) == 1:
-                movable[node] = size, reads
+                movable[node] = size, reads, due
 
     visit(function.body)
     return found

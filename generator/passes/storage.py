@@ -1,7 +1,7 @@
 """Gives each element and point its memory, and turns each operation into the call of a kernel.
 
 A value that is read stays where it is, and one that is written is computed in its place, unless
-that would spoil something that is still needed. The rest share one array. An output may be the
+that would spoil something that is still needed. The rest share local arrays. An output may be the
 same object as an input, so that counts too.
 """
 
@@ -38,6 +38,7 @@ def assign_storage(function: Function) -> Function:
     plan.keep_reads_in_place()
     plan.compute_in_place()
     plan.share_the_rest()
+    plan.split_the_spare()
     return rewrite(function, plan.lower)
 
 
@@ -53,7 +54,8 @@ class _Plan:
         self.early: dict[Node, list[Value]] = {}  # the arithmetic of an index that is needed sooner
         self.names: dict[tuple[str, Buffer, int], str] = {}
         self.hoisted: set[Node] = set()
-        self.spare = Buffer(self.b.fresh("spare"), 0, "local", builder=self.b)
+        self.spare = Buffer("spare", 0, "local", builder=self.b)
+        self.spares: set[Buffer] = set()
         self._survey(function.body, [], inf)
 
     def _survey(self, body: list[Node], loops: list[range], horizon: float) -> None:
@@ -114,6 +116,19 @@ class _Plan:
             self.homes[value], spare.size = place, max(spare.size, offset + value.type.size)
             living.append(value)
 
+    def split_the_spare(self) -> None:
+        """Into as many arrays as it can, so that the compiler sees which stores are never read."""
+        sharers = [value for value, home in self.homes.items() if home.buffer is self.spare]
+        start = end = 0
+        for value in sorted(sharers, key=lambda value: self.homes[value].offset):
+            if (offset := self.homes[value].offset) >= end:
+                name = _label(value)
+                start, array = offset, Buffer(self.b.fresh(name), 0, "local", builder=self.b)
+                self.names[name, array, 0] = ""
+                self.spares.add(array)
+            end = max(end, offset + value.type.size)
+            self.homes[value], array.size = value.type.at(Ref(array, offset - start)), end - start
+
     def lower(self, node: Any) -> bool | None:
         if node in self.hoisted:
             return True
@@ -140,9 +155,9 @@ class _Plan:
 
     def _named(self, value: Stored) -> Place:
         home = self._home(value)
-        if value.op == "constant" or not (value.label or home.buffer is self.spare):
+        if value.op == "constant" or not (value.label or home.buffer in self.spares):
             return home
-        label = value.label or ("point" if value.type.names else "term")
+        label = _label(value)
         if (key := (label, home.buffer, home.offset)) not in self.names:
             self.names[key] = self.b.fresh(label)
         return replace(home, name=self.names[key])
@@ -235,6 +250,10 @@ class _Plan:
                 found.add(node)
                 pending += inputs(node)
         return sorted(found - self.hoisted, key=self.position.__getitem__)
+
+
+def _label(value: Stored) -> str:
+    return value.label or ("point" if value.type.names else "term")
 
 
 def _whole(view: Any) -> Stored:

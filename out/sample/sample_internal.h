@@ -33,7 +33,12 @@ extern void (*volatile const sample_keep)(void *);
 #define INTERNAL
 #endif
 
-/* Eight bytes, high first. Compilers know these forms, and use one swap. */
+/* Eight bytes, high first. */
+#if GNU_DIALECT && (defined(__x86_64__) || defined(__AARCH64EL__))
+typedef uint64_t __attribute__((may_alias, aligned(1))) any_word;
+#define read_big(p) __builtin_bswap64(*(const any_word *)(p))
+#define write_big(p, a) (*(any_word *)(p) = __builtin_bswap64(a))
+#else
 static inline MAYBE_UNUSED uint64_t read_big(const uint8_t *p)
 {
     return (uint64_t)p[0] << 56 | (uint64_t)p[1] << 48 | (uint64_t)p[2] << 40 | (uint64_t)p[3] << 32
@@ -46,6 +51,7 @@ static inline MAYBE_UNUSED void write_big(uint8_t *p, uint64_t a)
     p[3] = (uint8_t)(a >> 32), p[4] = (uint8_t)(a >> 24), p[5] = (uint8_t)(a >> 16);
     p[6] = (uint8_t)(a >> 8), p[7] = (uint8_t)a;
 }
+#endif
 
 /* The targets that this compiler and machine can use. */
 #if defined(__x86_64__) && GNU_DIALECT
@@ -56,8 +62,6 @@ static inline MAYBE_UNUSED void write_big(uint8_t *p, uint64_t a)
 #define HAS_PLAIN_C (0)
 
 extern INTERNAL const uint64_t sample_element_0[1];
-extern INTERNAL const uint64_t sample_element_0_x2[2];
-extern INTERNAL const uint64_t sample_element_1_x2[2];
 extern INTERNAL const uint64_t sample_frobenius_15_rows[64];
 extern INTERNAL const uint64_t sample_frobenius_30_rows[64];
 extern INTERNAL const uint64_t sample_solve_rows[64];

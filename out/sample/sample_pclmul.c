@@ -113,14 +113,14 @@ HELPER __m128i pick2(__m128i a, __m128i index)
 
 /* Reads r and returns 1, or makes it 0 and returns 0 if it has too many bits.
  * Constant time. Cost: 2 memory. */
-INTERNAL TARGET uint64_t gf_from_bytes(uint64_t *r, const uint8_t *in)
+INTERNAL SCALAR NOINLINE uint64_t gf_from_bytes(uint64_t *r, const uint8_t *in)
 {
     r[0] = read_big(in);
     return 1;
 }
 
 /* Writes a, big-endian. Constant time. Cost: 2 memory. */
-INTERNAL TARGET void gf_to_bytes(uint8_t *out, const uint64_t *a)
+INTERNAL SCALAR NOINLINE void gf_to_bytes(uint8_t *out, const uint64_t *a)
 {
     write_big(out, a[0]);
 }
@@ -149,8 +149,7 @@ INTERNAL TARGET void gf_mul(uint64_t *r, const uint64_t *a, const uint64_t *b)
 INTERNAL TARGET void gf_mul_add(uint64_t *r, const uint64_t *a, const uint64_t *b,
     const uint64_t *c)
 {
-    LOCAL uint64_t spare[1];
-    uint64_t *term = spare;
+    LOCAL uint64_t term[1];
     gf_mul(term, a, b);
     gf_add(r, term, c);
 }
@@ -233,10 +232,9 @@ INTERNAL TARGET NOINLINE void gf_frobenius_matrix_30(uint64_t *r, const uint64_t
  * Constant time. */
 INTERNAL TARGET NOINLINE void gf_inv(uint64_t *r, const uint64_t *a)
 {
-    LOCAL uint64_t spare[17];
-    uint64_t *term = spare, *power_2 = spare, *power_3 = spare, *term_2 = &spare[8],
-        *power_6 = &spare[8], *term_3 = &spare[16], *power_12 = &spare[8], *power_15 = &spare[8],
-        *power_30 = &spare[8], *power_60 = &spare[8], *power_63 = spare;
+    LOCAL uint64_t term[1], term_2[1], term_3[1];
+    uint64_t *power_2 = term, *power_3 = term, *power_6 = term_2, *power_12 = term_2,
+        *power_15 = term_2, *power_30 = term_2, *power_60 = term_2, *power_63 = term;
     /* power_e = a^(2^e - 1). */
     gf_sqr(term, a);
     gf_mul(power_2, term, a);
@@ -314,8 +312,7 @@ static TARGET void gf_choose(uint64_t *r, __m128i mask, const uint64_t *a, const
 /* Makes r^2 + r = a and returns 1, or makes r 0 and returns 0 if no r does. Constant time. */
 INTERNAL TARGET NOINLINE uint64_t gf_solve_quadratic(uint64_t *r, const uint64_t *a)
 {
-    LOCAL uint64_t spare[1];
-    uint64_t *term = spare;
+    LOCAL uint64_t term[1];
     const uint64_t t0 = zero_mask(gf_trace(a) ^ 0);
     gf_solve(term, a);
     gf_choose(r, splat128(t0), term, sample_element_0);
@@ -330,6 +327,12 @@ INTERNAL TARGET NOINLINE void gf_mul_batch(uint64_t *r, const uint64_t *a, const
         AS_WRITTEN;
         gf_mul(&r[i], &a[i], &b[i]);
     }
+}
+
+/* r = 0x0. Constant time. Cost: 1 memory. */
+static TARGET void gf_constant_0_x2(uint64_t *r)
+{
+    store128(r, splat128(0));
 }
 
 /* r = 0x1. Constant time. Cost: 1 memory. */
@@ -479,10 +482,9 @@ INTERNAL TARGET NOINLINE void gf_frobenius_matrix_30_x2(uint64_t *r, const uint6
  * Constant time. */
 static TARGET NOINLINE void gf_inv_x2(uint64_t *r, const uint64_t *a)
 {
-    LOCAL uint64_t spare[18];
-    uint64_t *term = spare, *power_2 = spare, *power_3 = spare, *term_2 = &spare[8],
-        *power_6 = &spare[8], *term_3 = &spare[16], *power_12 = &spare[8], *power_15 = &spare[8],
-        *power_30 = &spare[8], *power_60 = &spare[8], *power_63 = spare;
+    LOCAL uint64_t term[2], term_2[2], term_3[2];
+    uint64_t *power_2 = term, *power_3 = term, *power_6 = term_2, *power_12 = term_2,
+        *power_15 = term_2, *power_30 = term_2, *power_60 = term_2, *power_63 = term;
     /* power_e = a^(2^e - 1). */
     gf_sqr_x2(term, a);
     gf_mul_x2(power_2, term, a);
@@ -526,17 +528,19 @@ static TARGET NOINLINE void scatter_some_1_x2(uint64_t *r, const uint64_t *a, ui
 /* r[i] = 1/a[i], or 0 for 0: one inversion for 1280, by Montgomery's trick. Constant time. */
 INTERNAL TARGET NOINLINE void gf_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n)
 {
-    LOCAL uint64_t total[2], before[1280], spare[10];
-    uint64_t *term = spare, *x = spare, *inverse = &spare[8];
+    LOCAL uint64_t zero[2], one[2], total[2], before[1280], term[2], inverse[2];
+    uint64_t *x = term;
+    gf_constant_0_x2(zero);
+    gf_constant_1_x2(one);
     for (uint64_t i = 0; i < n; i += 1280) {
         AS_WRITTEN;
         const uint64_t t0 = (((n - i) - 0x500u) * (uint64_t)((n - i) < 0x500u)) + 0x500u;
-        gf_constant_1_x2(total);
+        gf_copy_x2(total, one);
         for (uint64_t i_2 = 0; i_2 < t0; i_2 += 2) {
             AS_WRITTEN;
             gf_copy_x2(&before[i_2], total);
             gather_some_1_x2(term, &a[i + i_2], n - (i + i_2));
-            gf_choose_x2(x, gf_vanishes_x2(term), sample_element_1_x2, term);
+            gf_choose_x2(x, gf_vanishes_x2(term), one, term);
             gf_mul_x2(total, total, x);
         }
         gf_inv_x2(total, total);
@@ -545,10 +549,10 @@ INTERNAL TARGET NOINLINE void gf_inv_batch(uint64_t *r, const uint64_t *a, uint6
             const uint64_t t1 = (t0 - 1) & 0xfffffffffffffffeu;
             gather_some_1_x2(term, &a[i + (t1 - i_3)], n - (i + (t1 - i_3)));
             const __m128i t2 = gf_vanishes_x2(term);
-            gf_choose_x2(x, t2, sample_element_1_x2, term);
+            gf_choose_x2(x, t2, one, term);
             gf_mul_x2(inverse, total, &before[t1 - i_3]);
             gf_mul_x2(total, total, x);
-            gf_choose_x2(term, t2, sample_element_0_x2, inverse);
+            gf_choose_x2(term, t2, zero, inverse);
             scatter_some_1_x2(&r[i + (t1 - i_3)], term, n - (i + (t1 - i_3)));
         }
     }

@@ -8,16 +8,6 @@ ALIGNED const uint64_t sample_element_0[1] = {
     0x0000000000000000,
 };
 
-/* The element 0x0. */
-ALIGNED const uint64_t sample_element_0_x2[2] = {
-    0x0000000000000000, 0x0000000000000000,
-};
-
-/* The element 0x1. */
-ALIGNED const uint64_t sample_element_1_x2[2] = {
-    0x0000000000000001, 0x0000000000000001,
-};
-
 /* a^(2^15): the image of each bit. */
 ALIGNED const uint64_t sample_frobenius_15_rows[64] = {
     0x0000000000000001, 0x010001011a1a015e, 0x015f0144001a114f, 0xb1f5ff4fef4a10f8,
