@@ -107,7 +107,7 @@ def _generate(
     as_json: Json = False,
 ) -> None:
     """Write the C only: no compiler, no validation."""
-    from .harness.build import write_sources
+    from .harness.generate import write_sources
 
     variants = variants_of(specs, targets, settings, prefix, profiles)
     with display.progress_bar():

@@ -11,19 +11,14 @@ from fieldsmith.harness.cases.suites import suites_for
 from fieldsmith.harness.cases.vector_file import VectorFile, read_vectors
 from fieldsmith.harness.cases.vectors import check_used, without_keys
 from fieldsmith.harness.evidence.checks import Check, Progress
-from fieldsmith.harness.evidence.manifest import Manifest, describe, evidence
-from fieldsmith.harness.evidence.validate import Verdict, validate_to_ship
+from fieldsmith.harness.evidence.manifest import Manifest, describe
+from fieldsmith.harness.evidence.validate import Verdict, evidence, validate_to_ship
+from fieldsmith.harness.generate import encoded, write_folders
 from fieldsmith.harness.output import folders
 from fieldsmith.harness.output.folders import Folder
 from fieldsmith.harness.system.processes import PythonWorkers, side_by_side
 from fieldsmith.harness.toolchain.compiler import Toolchain, find_toolchain
-from fieldsmith.harness.toolchain.sources import Sources, generate
-
-
-def write_sources(variants: Sequence[Variant], out: Path) -> list[Manifest]:
-    """Writes the C alone, and needs no compiler."""
-    generated = [generate(variant, prove=False) for variant in variants]
-    return _write(out, [(_encoded(s), describe(s, _encoded(s))) for s in generated])
+from fieldsmith.harness.toolchain.sources import generate
 
 
 def build(
@@ -43,7 +38,7 @@ def build(
     others = [o for v in variants if all_variants for o in variants_of(v) if o != v]
     verdicts = examine(variants, others, toolchain, vector_files, progress, out)
     families = ([r for r in verdicts if r.sources.variant.prefix == v.prefix] for v in variants)
-    return _write(out, [_folder(family, toolchain) for family in families])
+    return write_folders(out, [_folder(family, toolchain) for family in families])
 
 
 def examine(
@@ -66,7 +61,7 @@ def examine(
     def judge(variant: Variant) -> Verdict:
         sources = workers.submit(generate, variant).result()
         if (shipped := variant in variants) and out:
-            folders.check_writable(out / variant.prefix, _encoded(sources))
+            folders.check_writable(out / variant.prefix, encoded(sources))
         report(f"validating {variant.label}")
         verdict = validate_to_ship(sources, suites[variant.prefix].result(), toolchain)
         report(f"validated {variant.label}")
@@ -87,18 +82,9 @@ def _folder(verdicts: list[Verdict], toolchain: Toolchain) -> Folder:
         reason = f"no target is for {toolchain.machine}; a cross-compiler in $CC leaves libraries"
         unlinked = Check("build", "libraries", "skipped", reason)
         shipped = replace(shipped, checks=[*shipped.checks, unlinked])
-    files, found = _encoded(shipped.sources), evidence([shipped, *others], toolchain)
+    files, found = encoded(shipped.sources), evidence([shipped, *others], toolchain)
     if found["passed"] and shipped.compiled:
         prefix = shipped.compiled.prefix
         files[f"lib{prefix}.a"] = shipped.compiled.static_library().read_bytes()
         files[f"lib{prefix}.so"] = shipped.compiled.shared_library().read_bytes()
     return files, describe(shipped.sources, files) | found
-
-
-def _encoded(sources: Sources) -> dict[str, bytes]:
-    return {name: text.encode() for name, text in sources.files.items()}
-
-
-def _write(out: Path, outputs: Sequence[Folder]) -> list[Manifest]:
-    folders.write(out, outputs)
-    return [manifest for _, manifest in outputs]

@@ -8,7 +8,8 @@ from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.version import VERSION
 from fieldsmith.harness.build import examine
 from fieldsmith.harness.evidence.checks import Progress
-from fieldsmith.harness.evidence.manifest import FORMAT, Manifest, describe, digest, evidence
+from fieldsmith.harness.evidence.manifest import FORMAT, Manifest, describe, digest
+from fieldsmith.harness.evidence.validate import evidence
 from fieldsmith.harness.output import folders
 from fieldsmith.harness.output.provider import ProviderBuilder
 from fieldsmith.harness.toolchain.compiler import find_toolchain

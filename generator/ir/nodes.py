@@ -275,6 +275,15 @@ def variables(body: list[Node]) -> list[Variable]:
     return list(dict.fromkeys(node.attr for node in walk(body) if node.op == "set"))
 
 
+def widest(node: Node) -> Shape:
+    """Of its result and its operands."""
+    shape = node.shape if isinstance(node, Value) else HALF
+    for arg in node.args:
+        if isinstance(arg, Value) and arg.shape > shape:
+            shape = arg.shape
+    return shape
+
+
 def has_vectors(function: Function) -> bool:
     return any(isinstance(node, Value) and node.shape.words > 1 for node in walk(function.body))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import inf
 from operator import itemgetter
 
-from ..ir.nodes import WORD, Buffer, Effect, Function, Node, Operand, Ref, Value, inputs
+from ..ir.nodes import WORD, Buffer, Effect, Function, Node, Operand, Ref, Value, inputs, widest
 from .rewriting import users
 
 MOST_OPERATIONS = 12  # in one statement; one on vectors takes longer to spell, and counts twice
@@ -65,8 +65,7 @@ def _takes(node: Node, operand: Operand) -> bool:
 def _size(node: Node) -> int:
     if node.op in ("get", "set"):
         return 0
-    values = (value for value in (node, *node.args) if isinstance(value, Value))
-    return 2 if any(value.shape.words > 1 for value in values) else 1
+    return 2 if widest(node).words > 1 else 1
 
 
 def _reads(node: Node) -> set[object]:

@@ -1,6 +1,6 @@
 """Picks the instructions that a target offers in place of the plain ones."""
 
-from ..ir.nodes import Function, Node, Value, inputs, walk
+from ..ir.nodes import WORD, Function, Node, Value, inputs, walk
 from ..targets.target import Target
 from .dead_code import drop_dead_code
 from .rewriting import rewrite, users
@@ -34,4 +34,4 @@ def guard_secrets(function: Function, target: Target) -> Function:
             if total.op in ("add", "sub"):
                 node.args = (function.builder.define("hide", total.shape, (total,), None, True),)
 
-    return rewrite(function, guard)
+    return rewrite(function, guard) if target.has("hide", WORD) else function

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ..ir.builder import Builder
-from ..ir.nodes import Buffer, Function, Node, Operand, Value, buffers, inputs, walk
+from ..ir.nodes import WORD, Buffer, Function, Node, Operand, Value, buffers, inputs, walk, widest
 
 FRAME = 80  # a return address and saved registers
 ALIGNMENT = 64  # of the buffers of a vector target, and so of its frames
@@ -48,9 +48,9 @@ def _spilled(nodes: list[Node]) -> int:
 
 def _copies(node: Node) -> int:
     """Of its operands and its result. An intrinsic is an inlined function, which doubles them."""
-    widest = max((_bytes(v) for v in (node, *node.args) if isinstance(v, Value)), default=8)
-    is_vector = any(isinstance(v, Value) and v.shape.words > 1 for v in (node, *node.args))
-    return widest * (1 + max(1, len(node.args))) * (2 if is_vector else 1)
+    shape = max(widest(node), WORD)
+    copies = (1 + max(1, len(node.args))) * (2 if shape.words > 1 else 1)
+    return copies * shape.words * shape.bits // 8
 
 
 def wiper(name: str, functions: Sequence[Function], lanes: int) -> Function:

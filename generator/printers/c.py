@@ -19,6 +19,7 @@ from ..ir.nodes import (
     Value,
     buffers,
     walk,
+    widest,
 )
 from ..ir.operations import OPERATIONS
 from ..ir.words import signed
@@ -96,17 +97,28 @@ def _spelling(target: Target, op: str, shape: Shape) -> Spelling:
     width = "" if shape == WORD else "_double" if shape == DOUBLE else str(shape.words * shape.bits)
     name = f"{op}_{width}" if op[-1].isdigit() and width.isdigit() else op + width
     head = f"#define {name}({', '.join(map(_PARAMETERS.__getitem__, fields))})"
-    body = _FIELD.sub(lambda field: _enclosed(_PARAMETERS[field[1]], field), text)
+    body = _FIELD.sub(_parameter, text)
     body = body if _is_simple(body) else f"({body})"
     gap = " " if len(f"{head} {body}") <= COLUMNS else f" \\\n{INDENT}"
     return Spelling(f"{name}({', '.join(fields.values())})", head + gap + body)
 
 
-def _enclosed(text: str, field: re.Match[str]) -> str:
-    """In brackets, unless the field of the template is a whole argument or a whole right side."""
+def _parameter(field: re.Match[str]) -> str:
+    return _PARAMETERS[field[1]] if _stands_alone(field) else f"({_PARAMETERS[field[1]]})"
+
+
+@cache
+def _exposed(template: str) -> set[int]:
+    """The operands that stand beside an operator."""
+    fields = (field for field in _FIELD.finditer(template) if field[1].isdigit())
+    return {int(field[1]) for field in fields if not _stands_alone(field)}
+
+
+def _stands_alone(field: re.Match[str]) -> bool:
+    """Whether it is a whole argument, a whole right side, or the whole template."""
     before, after = field.string[: field.start()], field.string[field.end() :]
     is_whole = before.endswith(("(", ", ", "= ")) and after[:1] in ("", ",", ")")
-    return text if is_whole or not before + after else f"({text})"
+    return is_whole or not before + after
 
 
 def _is_simple(expression: str) -> bool:
@@ -190,20 +202,17 @@ class _Body:
         return f"{self.names[node]} = {self.expression(node)}"
 
     def template(self, node: Node) -> str:
-        fields = ", ".join(f"{{{i}}}" for i in range(len(node.args)))
         match node.op:
             case "call":
+                fields = ", ".join(f"{{{i}}}" for i in range(len(node.args)))
                 return f"{node.attr.name}({fields})"
             case "return":
-                return f"return {fields}".strip()
+                return "return {0}" if node.args else "return"
             case "loop":
                 i, step = node.attr[0].attr, node.attr[1]
                 advance = f"{i}++" if step == 1 else f"{i} += {step}"
                 return f"for (uint64_t {i} = {{0}}; {i} < {{1}}; {advance})"
-        if node.op in _STATEMENTS:
-            return _STATEMENTS[node.op]
-        shape = max(value.shape for value in (node, *node.args) if isinstance(value, Value))
-        return self.spelled(node.op, shape)
+        return _STATEMENTS.get(node.op) or self.spelled(node.op, widest(node))
 
     def spelled(self, op: str, shape: Shape) -> str:
         template, macro = _spelling(self.emitter.target, op, shape)
@@ -215,9 +224,9 @@ class _Body:
         if isinstance(node, Value) and node.op == "const":
             return self.constant(node)
         template, args = self.template(node), [self.operand(arg) for arg in node.args]
-        for field in _FIELD.finditer(template):
-            if field[1].isdigit() and self.needs_brackets(node, i := int(field[1]), args[i]):
-                args[i] = _enclosed(args[i], field)
+        for i in _exposed(template):
+            if self.needs_brackets(node, i, args[i]):
+                args[i] = f"({args[i]})"
         place = ""
         if node.args and isinstance(ref := node.args[0], Ref):
             place = f"{self.base(ref)}[{self.position(ref)}]"

@@ -1,14 +1,10 @@
 """The record of what was generated, and of the evidence for it."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Mapping
 from typing import Any
 
 from fieldsmith.generator.version import VERSION
-from fieldsmith.harness.evidence.validate import Verdict
-from fieldsmith.harness.system.host import cpu_name
-from fieldsmith.harness.toolchain.compiler import Toolchain
 from fieldsmith.harness.toolchain.sources import Sources
 
 FORMAT = 1
@@ -37,21 +33,4 @@ def describe(sources: Sources, files: Mapping[str, bytes]) -> Manifest:
         "decisions": sources.decisions,
         "files": {name: digest(data) for name, data in sorted(files.items())},
         "checks": [],
-    }
-
-
-def evidence(verdicts: Sequence[Verdict], toolchain: Toolchain) -> Manifest:
-    return {
-        "compiler": {
-            "version": toolchain.version,
-            "flags": list(toolchain.flags),
-            "command": list(toolchain.command_line),
-        },
-        "cpu": cpu_name(),
-        "passed": all(verdict.passed for verdict in verdicts),
-        "checks": [
-            {"variant": verdict.sources.variant.label, **asdict(check)}
-            for verdict in verdicts
-            for check in verdict.checks
-        ],
     }

@@ -3,7 +3,7 @@
 import pickle
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -15,8 +15,10 @@ from fieldsmith.harness.cases.calls import SIGNATURES, Suite
 from fieldsmith.harness.evidence import basis, residue
 from fieldsmith.harness.evidence.checks import Check, Means
 from fieldsmith.harness.evidence.leaks.check import check_leaks
+from fieldsmith.harness.evidence.manifest import Manifest
 from fieldsmith.harness.execution import means, simde
 from fieldsmith.harness.oracle import group_of
+from fieldsmith.harness.system.host import cpu_name
 from fieldsmith.harness.system.processes import Crash, complaint, run, side_by_side
 from fieldsmith.harness.toolchain.compiled import Compiled
 from fieldsmith.harness.toolchain.compiler import CompileError, Toolchain
@@ -38,6 +40,23 @@ class Verdict:
     @property
     def passed(self) -> bool:
         return all(check.status != "failed" for check in self.checks)
+
+
+def evidence(verdicts: Sequence[Verdict], toolchain: Toolchain) -> Manifest:
+    return {
+        "compiler": {
+            "version": toolchain.version,
+            "flags": list(toolchain.flags),
+            "command": list(toolchain.command_line),
+        },
+        "cpu": cpu_name(),
+        "passed": all(verdict.passed for verdict in verdicts),
+        "checks": [
+            {"variant": verdict.sources.variant.label, **asdict(check)}
+            for verdict in verdicts
+            for check in verdict.checks
+        ],
+    }
 
 
 def validate(

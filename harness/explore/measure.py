@@ -11,8 +11,7 @@ from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness.cases.suites import suites_for
 from fieldsmith.harness.evidence.checks import Progress
-from fieldsmith.harness.evidence.manifest import evidence
-from fieldsmith.harness.evidence.validate import Verdict, validate
+from fieldsmith.harness.evidence.validate import Verdict, evidence, validate
 from fieldsmith.harness.explore.questions import is_native
 from fieldsmith.harness.timing.timer import Timer, race
 from fieldsmith.harness.toolchain.compiler import find_toolchain, native_toolchain

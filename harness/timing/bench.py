@@ -7,8 +7,7 @@ from fieldsmith.generator.library.variant import Variant
 from fieldsmith.harness.cases import openssl
 from fieldsmith.harness.cases.suites import suites_for
 from fieldsmith.harness.evidence.checks import Progress
-from fieldsmith.harness.evidence.manifest import evidence
-from fieldsmith.harness.evidence.validate import validate
+from fieldsmith.harness.evidence.validate import evidence, validate
 from fieldsmith.harness.timing import ntl
 from fieldsmith.harness.timing.sizes import sizes
 from fieldsmith.harness.timing.timer import Timer, Timing

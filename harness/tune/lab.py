@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.harness.cases.calls import Suite
-from fieldsmith.harness.evidence.manifest import digest, evidence
-from fieldsmith.harness.evidence.validate import validate
+from fieldsmith.harness.evidence.manifest import digest
+from fieldsmith.harness.evidence.validate import evidence, validate
 from fieldsmith.harness.system.processes import PythonWorkers, side_by_side
 from fieldsmith.harness.timing.timer import Timer, race
 from fieldsmith.harness.toolchain.compiled import Compiled

@@ -14,7 +14,8 @@ import pytest
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.harness.build import build, write_sources
+from fieldsmith.harness.build import build
+from fieldsmith.harness.generate import write_sources
 from fieldsmith.harness.output import folders as output
 from fieldsmith.harness.system.scratch import scratch_in
 

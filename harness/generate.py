@@ -1,0 +1,23 @@
+"""Writes the C alone. It needs no compiler, and loads none of the checks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fieldsmith.generator.library.variant import Variant
+from fieldsmith.harness.evidence.manifest import Manifest, describe
+from fieldsmith.harness.output import folders
+from fieldsmith.harness.toolchain.sources import Sources, generate
+
+
+def write_sources(variants: Sequence[Variant], out: Path) -> list[Manifest]:
+    generated = [generate(variant, prove=False) for variant in variants]
+    return write_folders(out, [(encoded(s), describe(s, encoded(s))) for s in generated])
+
+
+def encoded(sources: Sources) -> dict[str, bytes]:
+    return {name: text.encode() for name, text in sources.files.items()}
+
+
+def write_folders(out: Path, outputs: Sequence[folders.Folder]) -> list[Manifest]:
+    folders.write(out, outputs)
+    return [manifest for _, manifest in outputs]
