@@ -121,6 +121,8 @@ class Builder:
 
     def reveal(self, value: Value, why: str) -> Value:
         """Makes a value public. The reason why that is safe is printed in the C."""
+        if not value.secret:
+            return value
         self.step(f"Public: {why}.", self._label)
         return self.define("reveal", value.shape, (value,), None, False)
 

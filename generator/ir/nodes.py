@@ -264,6 +264,14 @@ def inputs(node: Node) -> Iterator[Value]:
             yield value
 
 
+def outputs(node: Node) -> list[Operand]:
+    """What a call may write to, besides a result that it gives as a value."""
+    if node.op not in ("call", "apply"):
+        return []
+    given = zip(reversed(node.attr.params), reversed(node.args), strict=False)
+    return [arg for param, arg in given if isinstance(param, Buffer) and param.role == "output"]
+
+
 def buffers(body: list[Node]) -> list[Buffer]:
     """Those that it touches, in order of first use."""
     refs = (arg for node in walk(body) for arg in node.args if isinstance(arg, Ref))

@@ -49,9 +49,9 @@ def known_answers(field: BinaryField | ExtensionField, curve: Curve | None) -> d
         answers |= {"k": k.to_bytes(curve.scalar_bytes), "g": encode(g), "kg": encode(kg)}
         answers["twice_kg"] = encode(affine.add(kg, kg))
         n, size = curve.order, curve.scalar_bytes
-        d = k % (n - 1) + 1  # the key and the digest at once
+        d = k % n or 1  # the key and the digest at once
         e = d >> -n.bit_length() % 8
-        answers |= {"d": d.to_bytes(size), "dg": encode(affine.multiply(d, g))}
+        answers |= {"d": d.to_bytes(size), "dg": encode(kg if k % n else g)}
         answers["signature"] = bytes(2 * size)
         for nonce in _nonces(n, d.to_bytes(size) + e.to_bytes(size)):
             r = int.from_bytes(encode(affine.multiply(nonce, g))[1 : 1 + field.byte_length]) % n

@@ -1,6 +1,6 @@
 """Drops what no effect needs, and the comments that then describe nothing."""
 
-from ..ir.nodes import Function, Node, Ref, Value, Variable, inputs, trip_count, walk
+from ..ir.nodes import Function, Node, Value, Variable, inputs, outputs, trip_count, walk
 
 
 def drop_dead_code(function: Function) -> Function:
@@ -15,8 +15,7 @@ def _prune(body: list[Node], live: set[Value | Variable]) -> list[Node]:
     kept: list[Node] = []
     for node in reversed(body):
         if isinstance(node, Value):
-            may_write = node.op == "call" and any(isinstance(arg, Ref) for arg in node.args)
-            needed = node in live or may_write
+            needed = node in live or bool(outputs(node))
         elif node.op in ("loop", "when"):
             node.body = _prune(node.body, live)
             needed = bool(node.body) and trip_count(node) != 0

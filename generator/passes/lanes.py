@@ -21,6 +21,7 @@ SQUARE_COST = 0.5  # of a product
 
 def deal_to_lanes(function: Function) -> Function:
     if function.side_by_side:
+        assert all(node.op != "return" for node in walk(function.body)), "it would skip the stores"
         function.body = _Dealer(function).run(function.body)
     return function
 

@@ -1,10 +1,10 @@
 """Finds the values that need no name, because they can be written inside their users."""
 
-from collections.abc import Callable
 from math import inf
 from operator import itemgetter
 
-from ..ir.nodes import WORD, Buffer, Effect, Function, Node, Operand, Ref, Value, inputs, widest
+from ..ir.nodes import WORD, Effect, Function, Node, Operand, Ref, Value, inputs, outputs, widest
+from ..targets.target import Target
 from .rewriting import users
 
 MOST_OPERATIONS = 12  # in one statement; one on vectors takes longer to spell, and counts twice
@@ -14,8 +14,7 @@ INDEX_ARITHMETIC = "add", "sub", "mul", "less"
 DEEPEST_INDEX = 3
 
 
-def nested(function: Function, repeats: Callable[[Node, int], bool]) -> set[Operand]:
-    """`repeats` tells whether the spelling of a node has a given operand more than once."""
+def nested(function: Function, target: Target) -> set[Operand]:
     uses, found = users(function), set[Operand]()
     depths: dict[Value, int] = {}
 
@@ -40,7 +39,7 @@ def nested(function: Function, repeats: Callable[[Node, int], bool]) -> set[Oper
             offers = [(*movable.pop(a), i, a) for i, a in enumerate(node.args) if a in movable]
             for more, also, by, position, arg in sorted(offers, key=itemgetter(0)):
                 fits = size + more <= MOST_OPERATIONS and at <= by
-                if fits and _takes(node, arg) and not repeats(node, position):
+                if fits and _takes(node, position, target):
                     size, reads, due = size + more, reads | also, min(due, by)
                     found.add(arg)
             if isinstance(node, Effect) and node.body:
@@ -56,10 +55,13 @@ def nested(function: Function, repeats: Callable[[Node, int], bool]) -> set[Oper
     return found
 
 
-def _takes(node: Node, operand: Operand) -> bool:
-    """A loop would compute its bound again and again, and compilers warn of `x = x`."""
-    is_same = isinstance(operand, Value) and node.op == "set" and operand.attr is node.attr
-    return node.op != "loop" and not is_same
+def _takes(node: Node, position: int, target: Target) -> bool:
+    """Not if the operand would be computed more than once. Compilers warn of `x = x`."""
+    operand = node.args[position]
+    if node.op == "set" and isinstance(operand, Value):
+        return operand.attr is not node.attr
+    spelling = target.spellings(widest(node)).get(node.op, "")
+    return node.op != "loop" and spelling.count(f"{{{position}}}") < 2
 
 
 def _size(node: Node) -> int:
@@ -77,6 +79,4 @@ def _reads(node: Node) -> set[object]:
 def _writes(node: Node) -> object:
     if node.op == "set":
         return node.attr
-    params = node.attr.params if node.op == "call" else ()
-    has_output = any(isinstance(param, Buffer) and param.role == "output" for param in params)
-    return "memory" if has_output or isinstance(node, Effect) else None
+    return "memory" if isinstance(node, Effect) or outputs(node) else None

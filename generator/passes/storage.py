@@ -14,7 +14,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from ..ir.elements import Place, Stored
-from ..ir.nodes import Buffer, Effect, Function, Node, Ref, Value, inputs
+from ..ir.nodes import Buffer, Effect, Function, Node, Ref, Value, inputs, outputs
 from ..ir.operations import OPERATIONS
 from .rewriting import rewrite
 
@@ -72,7 +72,7 @@ class _Plan:
             self.writes += (Write(at, horizon, place, source) for place in _written(node))
             if isinstance(node, Effect) and node.body:
                 inner = [range(at, at + 1 + _length(node.body))] if node.op == "loop" else []
-                self._survey(node.body, loops + inner, horizon)
+                self._survey(node.body, loops + inner, inf if inner else horizon)
 
     def keep_reads_in_place(self) -> None:
         reads = [node for node in self.nodes if node.op == "read"]
@@ -266,12 +266,8 @@ def _length(body: list[Node]) -> int:
 
 
 def _written(node: Any) -> Iterator[Ref]:
-    if node.op in ("call", "apply"):
-        params = node.attr.params[-len(node.args) :] if node.args else []
-        for param, arg in zip(params, node.args, strict=True):
-            if isinstance(param, Buffer) and param.role == "output":
-                yield Ref(arg.buffer)
-    elif node.op in ("write", "swap") or node.op.startswith("store"):
+    yield from (Ref(arg.buffer) for arg in outputs(node) if isinstance(arg, Ref))
+    if node.op in ("write", "swap") or node.op.startswith("store"):
         yield from (arg for arg in node.args if isinstance(arg, Ref))
 
 

@@ -1,7 +1,7 @@
 """Checks a finished function against the table of operations and the target."""
 
 from ..ir.builder import Leak
-from ..ir.nodes import Effect, Function, Node, Ref, Value, inputs
+from ..ir.nodes import Function, Node, Ref, Value, inputs
 from ..ir.operations import OPERATIONS
 from ..ir.words import signed
 from ..targets.target import Target
@@ -59,13 +59,24 @@ def _fault(node: Node, known: set[object], target: Target) -> str:
 
 
 def _leaks(node: Node) -> bool:
-    operation = OPERATIONS[node.op]
-    secret = [isinstance(arg, Value) and arg.secret for arg in node.args]
-    indexes = (arg.index for arg in node.args if isinstance(arg, Ref))
-    if any(secret[i] for i in operation.public) or any(i is not None and i.secret for i in indexes):
+    operation, is_secret = OPERATIONS[node.op], False
+    for position, arg in enumerate(node.args):
+        if isinstance(arg, Ref):
+            if arg.index is not None and arg.index.secret:
+                return True
+            is_secret |= arg.buffer.secret and node.op != "given"
+        elif arg.secret:
+            if position in operation.public or not _takes_a_secret(node, position):
+                return True
+            is_secret = True
+    if node.op == "call" and node.attr.vartime:
         return True
+    if isinstance(node, Value) and not node.secret and node.op != "reveal":
+        return is_secret or (node.op == "get" and node.attr.secret)
+    return False
+
+
+def _takes_a_secret(node: Node, position: int) -> bool:
     if node.op == "call":
-        return bool(node.attr.vartime)
-    if isinstance(node, Effect) or not operation.meaning or node.op == "reveal":
-        return False
-    return any(secret) and not node.secret
+        return bool(node.attr.params[position].secret)
+    return node.op != "set" or bool(node.attr.secret)

@@ -91,7 +91,7 @@ class Emitter:
 def _spelling(target: Target, op: str, shape: Shape) -> Spelling:
     """An intrinsic, or a long spelling, gets a name that is the same on every target."""
     text = target.spellings(shape)[op]
-    if op == "const" or (shape.words == 1 and len(text) <= LONGEST_SPELLING):
+    if op == "const" or "{place}" in text or (shape.words == 1 and len(text) <= LONGEST_SPELLING):
         return Spelling(text)
     fields = dict(sorted((field[1], field[0]) for field in _FIELD.finditer(text)))
     width = "" if shape == WORD else "_double" if shape == DOUBLE else str(shape.words * shape.bits)
@@ -117,7 +117,7 @@ def _exposed(template: str) -> set[int]:
 def _stands_alone(field: re.Match[str]) -> bool:
     """Whether it is a whole argument, a whole right side, or the whole template."""
     before, after = field.string[: field.start()], field.string[field.end() :]
-    is_whole = before.endswith(("(", ", ", "= ")) and after[:1] in ("", ",", ")")
+    is_whole = before.endswith(("(", ", ", " = ")) and after[:1] in ("", ",", ")")
     return is_whole or not before + after
 
 
@@ -141,7 +141,7 @@ class _Body:
         self.names: dict[Value, str] = {}
         self.serials: Counter[str] = Counter()
         self.first_sets = {n.attr: n for n in reversed(walk(function.body)) if n.op == "set"}
-        self.nested = nested(function, lambda node, i: self.template(node).count(f"{{{i}}}") > 1)
+        self.nested = nested(function, emitter.target)
 
     def lines(self) -> Iterator[str]:
         used = buffers(self.function.body)

@@ -78,6 +78,7 @@ class Program:
         b = self.b
         self.mask = b.argument("mask", secret=True)
         self.condition = b.argument("condition", secret=False)
+        self.gives_a_result = self.random.random() < 0.5
         self.array = self.pair.array(b, "array", 2)
         self.array[0], self.array[1] = self.points
         self.r.value = self.point()
@@ -85,6 +86,8 @@ class Program:
         self.block(25, depth=2)
         total = [x + y + z for x, y, z in zip(*(p.value for p in self.writable), strict=True)]
         self.r.value = self.pair.pack(total[0] * self.elements[-1], total[1])
+        if self.gives_a_result:
+            b.returns(self.condition)
         return b.finish()
 
     def compute(self):
@@ -134,6 +137,8 @@ class Program:
             if is_loop:
                 self.writable.append(self.array.item(i))
             self.block(8, depth - 1)
+            if not is_loop and self.gives_a_result and self.random.random() < 0.5:
+                self.b.returns(self.condition)
         self.points, self.elements, self.writable = outer
 
 
@@ -207,6 +212,25 @@ def test_a_sum_of_two_products_is_reduced_once():
     w, x, y, z = program.elements
     program.r.parts[0].value = w * x + y * z
     assert [node.attr for node in finish(program.b).body] == [field.mul2]
+
+
+def test_a_value_outlives_its_place_in_a_function_with_a_result():
+    b, field = Builder("fourth_power"), field_of(BINARY, "pclmul")
+    x = (r := field.element.output(b)).value
+    with b.loop(3):
+        r.value *= x
+    b.returns(b.const(1))
+    Interpreter().run(finish(b), memory := [2])
+    assert memory == [16]
+
+
+def test_a_call_stays_for_its_second_output():
+    element, callee, b = field_of(BINARY, "pclmul").element, Builder("two"), Builder("caller")
+    first, second = element.output(callee), element.output(callee, "other")
+    first.value = second.value = element.input(callee, "a") ** 2
+    finish(callee)(element.output(b), element.input(b, "a"))
+    Interpreter().run(finish(b), memory := [0], [2])
+    assert memory == [4]
 
 
 def test_types_are_checked():

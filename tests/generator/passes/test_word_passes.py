@@ -118,12 +118,16 @@ def spoil(function, op, /, **changes):
         (lambda f: spoil(f, "xor", op="affine"), "not spelled for portable"),
         (lambda f: f.body.reverse(), "not there yet"),
         (lambda f: spoil(f, "xor", secret=False), "gives a secret away"),
+        (lambda f: spoil(f, "load", secret=False), "gives a secret away"),
+        (lambda f: setattr(f.body[-1].attr.params[0], "secret", False), "gives a secret away"),
     ],
 )
 def test_the_verifier_finds_what_a_pass_has_spoilt(fault, message):
     b = Builder("f")
     r = b.output("r", 1)
     b.store(r, b.load(r) << 7 ^ 1)
+    (callee := Builder("g")).argument("n", secret=True)
+    b.call(callee.finish(), b.load(r))
     verify(function := finish(b), TARGETS["portable"])
     fault(function)
     with pytest.raises((Malformed, Leak), match=message):

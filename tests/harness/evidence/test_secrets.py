@@ -11,6 +11,7 @@ from asn1crypto.algos import DSASignature
 from asn1crypto.keys import PrivateKeyInfo
 
 from fieldsmith.generator.errors import InputError
+from fieldsmith.generator.library.declarations import DECLARATIONS, SCALAR_BYTES
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness.cases.calls import Suite
 from fieldsmith.harness.evidence import residue
@@ -21,6 +22,12 @@ SWEEP = pytest.mark.sweep
 X86 = "avx512", "avx2", "pclmul", "portable", "portable32"
 LEVELS = "-O0", "-Og", "-O1", "-O2", "-O3", "-Os", "-Oz"
 TRIPLES = "aarch64-linux-gnu", "arm-linux-gnueabihf", "powerpc-linux-gnu"
+
+
+def test_every_function_that_takes_a_secret_scalar_is_checked():
+    secret = (d for d in DECLARATIONS.values() if d.takes_secrets)
+    names = {d.name for d in secret if any(SCALAR_BYTES in p.length for p in d.inputs)}
+    assert "ecdh" in names and names <= set(residue.TRIALS)
 
 
 def self_test():
