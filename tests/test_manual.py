@@ -183,7 +183,7 @@ def test_the_c_of_the_readme_by_the_command_in_its_comment():
 def test_the_self_test_without_python():
     need("cc")
     write(".", fieldsmith.generate("AES", targets="portable"))
-    shell(*blocks("docs/c-interface.md", "sh"))
+    shell(blocks("docs/c-interface.md", "sh")[0])
 
 
 # Commands

@@ -14,7 +14,7 @@ def test_choices_reach_the_output_and_override_the_file(tmp_path):
         fieldsmith.generate(path, targets=["pclmul"], choices=choices, prefix="f")["f_pclmul.c"]
         for choices in ({}, {"multiply": "karatsuba"})
     )
-    assert schoolbook.count("clmulepi64") > karatsuba.count("clmulepi64")
+    assert schoolbook.count("clmul128(") > karatsuba.count("clmul128(")
 
 
 def test_a_weak_curve_warns(tmp_path):

@@ -13,6 +13,7 @@ from fieldsmith.harness.output.provider import ProviderBuilder
 from fieldsmith.harness.system import cache
 from fieldsmith.harness.system.processes import Crash
 from fieldsmith.harness.toolchain import compiler as tools
+from fieldsmith.harness.toolchain.compiled import Compiled
 
 
 def test_order_of_preference(tmp_path, monkeypatch):
@@ -71,6 +72,13 @@ def test_the_manifest_has_the_whole_command(toolchain, tmp_path, monkeypatch):
     assert compiler["command"] == [*toolchain.command, *compiler["flags"], "-O1"]
 
 
+@pytest.mark.skipif(not find_spec("ziglang"), reason="ziglang is not installed")
+def test_zig_links_the_targets_that_are_not_optimised(sources_of):
+    zig = tools.working_toolchain(tools.ZIG_CC)
+    assert Compiled(sources_of("AES", "pclmul", "portable"), zig, only="pclmul").supported
+
+
+@pytest.mark.sweep
 @pytest.mark.skipif(not find_spec("ziglang"), reason="ziglang is not installed")
 def test_a_machine_with_no_compiler_of_its_own_runs_every_target(tmp_path, monkeypatch):
     monkeypatch.delenv("CC", raising=False)
