@@ -1,13 +1,14 @@
 """Checks that the functions which take secrets leave nothing of them, in memory or in registers."""
 
 import struct
-from collections.abc import Iterator
-from itertools import islice, product, zip_longest
+from collections.abc import Iterator, Sequence
+from itertools import cycle, islice, zip_longest
 from pathlib import Path
 from random import Random
 
 from fieldsmith.harness.evidence.checks import Check
 from fieldsmith.harness.oracle import Group
+from fieldsmith.harness.oracle.rfc6979 import leading_bits
 from fieldsmith.harness.system.processes import complaint, run
 
 NAMES = "registers are cleared", "stack is wiped"
@@ -29,7 +30,8 @@ def check_residue(driver: Path, group: Group, obstacle: str) -> list[Check]:
     k, other = random.randrange(1, order), random.randrange(1, order)
     # The first turn is not compared: the loader binds the C library's functions during it.
     secrets = k, k, order - k, other
-    requests = product(range(len(TRIALS)), secrets)
+    own = {"ecdsa_sign_with_nonce": _signing_alike(group, secrets)}
+    requests = ((i, s) for i, trial in enumerate(TRIALS) for s in own.get(trial, secrets))
     outcome = run(
         [driver, "residue"], b"".join(bytes([i]) + group.scalars(s) * BATCH for i, s in requests)
     )
@@ -41,6 +43,19 @@ def check_residue(driver: Path, group: Group, obstacle: str) -> list[Check]:
         _verdict(name, {trial: [image[part] for image in turns[trial]] for trial in TRIALS})
         for part, name in enumerate(NAMES)
     ]
+
+
+def _signing_alike(group: Group, secrets: Sequence[int]) -> list[int]:
+    """On a tiny curve some nonces do not sign. That is public, so the turns must agree on it."""
+    order = group.curve.order
+    e = leading_bits(order, group.padded(group.generator))
+
+    def signs(secret: int) -> bool:
+        r = group.x_number(group.mul_base(secret))
+        return bool(r * (e + r * secret) % order)
+
+    alike = [secret for secret in secrets if signs(secret)] or secrets
+    return list(islice(cycle(alike), len(secrets)))
 
 
 def _images(data: bytes) -> Iterator[tuple[bytes, bytes]]:

@@ -219,7 +219,7 @@ def tiny_curve(tmp_path_factory):
     ("written", "held", "kind", "choices"),
     [
         swept("normal", "polynomial", "koblitz", {}),
-        swept("polynomial", "normal", "general", {"vartime": "halving"}),
+        ("polynomial", "normal", "general", {"vartime": "halving"}),
         swept("polynomial", "normal", "koblitz", {}),
         swept("polynomial", "normal", "general", {}),
         ("normal", "normal", "koblitz", {}),
