@@ -11,7 +11,7 @@ from fieldsmith.harness.toolchain.sources import Sources, generate
 
 def write_sources(variants: Sequence[Variant], out: Path) -> list[Manifest]:
     generated = [generate(variant, prove=False) for variant in variants]
-    return write_folders(out, [(encoded(s), describe(s, encoded(s))) for s in generated])
+    return write_folders(out, [(files := encoded(s), describe(s, files)) for s in generated])
 
 
 def encoded(sources: Sources) -> dict[str, bytes]:

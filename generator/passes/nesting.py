@@ -44,7 +44,8 @@ def nested(function: Function, target: Target) -> set[Operand]:
                     found.add(arg)
             if isinstance(node, Effect) and node.body:
                 visit(node.body)
-            if node.op == "comment" or (isinstance(node, Effect) and node.body):
+                movable.clear()
+            elif node.op == "comment":
                 movable.clear()  # a value stays in its step
             elif changed := _writes(node):
                 movable = {v: about for v, about in movable.items() if changed not in about[1]}

@@ -34,4 +34,5 @@ def guard_secrets(function: Function, target: Target) -> Function:
             if total.op in ("add", "sub"):
                 node.args = (function.builder.define("hide", total.shape, (total,), None, True),)
 
-    return rewrite(function, guard) if target.has("hide", WORD) else function
+    is_needed = target.has("hide", WORD) or target.has("mul_secret", WORD)
+    return rewrite(function, guard) if is_needed else function

@@ -1,7 +1,7 @@
 """Checks a finished function against the table of operations and the target."""
 
 from ..ir.builder import Leak
-from ..ir.nodes import Function, Node, Ref, Value, inputs
+from ..ir.nodes import Function, Node, Ref, Value, inputs, widest
 from ..ir.operations import OPERATIONS
 from ..ir.words import signed
 from ..targets.target import Target
@@ -45,7 +45,7 @@ def _fault(node: Node, known: set[object], target: Target) -> str:
         shapes = {arg.shape for arg in node.args if isinstance(arg, Value)}
         if len(shapes) > 1 or not (operation.converts or node.shape in shapes):
             return "has operands of the wrong shape"
-        if not target.has(node.op, max(node.shape, *shapes)):
+        if not target.has(node.op, widest(node)):
             return f"is not spelled for {target.name}"
     if node.op == "get" and node.attr not in known:
         return "reads a variable that is not there yet"

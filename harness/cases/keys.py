@@ -61,7 +61,7 @@ def _signatures(g: Group, edges: list[Pair], pairs: list[Pair], random: Random) 
 
     def sign(key: Pair, nonce: Pair, digest: bytes) -> tuple[int, int]:
         (d, dg), (k, kg) = key, nonce
-        r, s = _signature(g, d, (k, kg if dg else None), digest)
+        r, s = signature_of(g, d, (k, kg if dg else None), digest)
         inputs, alias = (g.scalars(d), g.scalars(k), digest), 1 << random.randrange(4) >> 1
         gives = g.scalars(r if s else 0, s)
         suite.expect("ecdsa_sign_with_nonce", *inputs, gives=gives, returns=bool(s), alias=alias)
@@ -103,14 +103,14 @@ def _derived_nonces(g: Group, keys: list[int], random: Random) -> Suite:
     cases += zip(cycle(keys[-4:]), cycle(extras), digests)
     for d, extra, digest in cases:
         candidates = islice(nonces(n, d, digest, extra), MOST_CANDIDATES if 0 < d < n else 0)
-        tries = (_signature(g, d, (k, g.mul_base(k)), digest) for k in candidates if k < n)
+        tries = (signature_of(g, d, (k, g.mul_base(k)), digest) for k in candidates if k < n)
         r, s = next(filter(all, tries), (0, 0))
         inputs, alias = (g.scalars(d), extra, digest), 1 << random.randrange(4) >> 1
         suite.expect("ecdsa_sign", *inputs, gives=g.scalars(r, s), returns=bool(s), alias=alias)
     return suite
 
 
-def _signature(g: Group, d: int, nonce: Pair, digest: bytes) -> tuple[int, int]:
+def signature_of(g: Group, d: int, nonce: Pair, digest: bytes) -> tuple[int, int]:
     """s is 0 where there is none."""
     (k, kg), n = nonce, g.curve.order
     r = g.x_number(kg) % n

@@ -6,9 +6,9 @@ from itertools import cycle, islice, zip_longest
 from pathlib import Path
 from random import Random
 
+from fieldsmith.harness.cases.keys import signature_of
 from fieldsmith.harness.evidence.checks import Check
 from fieldsmith.harness.oracle import Group
-from fieldsmith.harness.oracle.rfc6979 import leading_bits
 from fieldsmith.harness.system.processes import complaint, run
 
 NAMES = "registers are cleared", "stack is wiped"
@@ -47,15 +47,9 @@ def check_residue(driver: Path, group: Group, obstacle: str) -> list[Check]:
 
 def _signing_alike(group: Group, secrets: Sequence[int]) -> list[int]:
     """On a tiny curve some nonces do not sign. That is public, so the turns must agree on it."""
-    order = group.curve.order
-    e = leading_bits(order, group.padded(group.generator))
-
-    def signs(secret: int) -> bool:
-        r = group.x_number(group.mul_base(secret))
-        return bool(r * (e + r * secret) % order)
-
-    alike = [secret for secret in secrets if signs(secret)] or secrets
-    return list(islice(cycle(alike), len(secrets)))
+    digest = group.padded(group.generator)
+    alike = [k for k in secrets if signature_of(group, k, (k, group.mul_base(k)), digest)[1]]
+    return list(islice(cycle(alike or secrets), len(secrets)))
 
 
 def _images(data: bytes) -> Iterator[tuple[bytes, bytes]]:

@@ -15,15 +15,6 @@ TOY = '[field]\ncharacteristic = 127\npolynomial = "x^7 - 3"\n[curve]\n'
 SMALL = '[field]\ncharacteristic = 7\npolynomial = "i^2 + 1"\n[curve]\n'
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text):
-        (tmp_path / "spec.toml").write_text(text)
-        return read_spec(tmp_path / "spec.toml")
-
-    return read
-
-
 @pytest.mark.parametrize(
     "text",
     [

@@ -8,15 +8,6 @@ from fieldsmith.generator.spec import read_spec
 AES = '[field]\npolynomial = "8,4,3,1"\n'
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text):
-        (tmp_path / "spec.toml").write_text(text)
-        return read_spec(tmp_path / "spec.toml")
-
-    return read
-
-
 @pytest.mark.parametrize(
     "text",
     [
