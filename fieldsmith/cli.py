@@ -1,5 +1,7 @@
 """The entry point. It takes charge of Ctrl-C first, and only then imports anything slow."""
 
+import atexit
+import gc
 import sys
 
 INTERRUPTED = 130
@@ -8,6 +10,7 @@ INTERRUPTED = 130
 def main(arguments: list[str] | None = None) -> int:
     """Returns the exit status."""
     words = sys.argv[1:] if arguments is None else arguments
+    atexit.register(gc.freeze)  # or Python walks through all of the IR as it shuts down
     try:
         from ._interrupts import interruptible
 

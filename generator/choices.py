@@ -1,13 +1,17 @@
 """How a choice is declared, and how one backend settles it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from functools import cache
+from operator import call
+from typing import TypeVar
 
 from .ir.nodes import Shape
 from .spec.model import Spec
 from .targets.target import Target
 
 AUTO = "auto"
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -62,11 +66,22 @@ OPTIMISE = Choice(
 )
 
 
+class Once:
+    """Calls a function once for any arguments, so that a library's targets share the result."""
+
+    def __init__(self) -> None:
+        self._call = cache(call)
+
+    def __call__(self, make: Callable[..., T], *args: Hashable) -> T:
+        made: T = self._call(make, *args)
+        return made
+
+
 class Decisions:
     """Settles choices for one target. A request that does not apply there gives the default."""
 
-    def __init__(self, site: Site, requested: Mapping[str, str]) -> None:
-        self.site, self.requested = site, requested
+    def __init__(self, site: Site, requested: Mapping[str, str], once: Once | None = None) -> None:
+        self.site, self.requested, self.once = site, requested, once or Once()
         self.made: dict[str, str] = {}
 
     def __getitem__(self, choice: Choice) -> str:

@@ -122,8 +122,8 @@ def plot(results: Results, path: Path) -> None:
         for name, ns in times.items():
             marker, rise = ("s", -14) if name == "OpenSSL" else ("o", 7)
             [legend[name]] = axes.plot(ns / 1000, y, marker, color=COLOURS.get(name), markersize=8)
-            place = {"textcoords": "offset points", "ha": "center", "size": 8}
-            axes.annotate(micro(ns), (ns / 1000, y), (0, rise), **place)
+            label = micro(ns), (ns / 1000, y), (0, rise)
+            axes.annotate(*label, textcoords="offset points", ha="center", size=8)
     axes.set(
         xscale="log", xlabel="µs (logarithmic; left is faster)", ylim=(len(results) - 0.5, -0.7)
     )

@@ -9,7 +9,7 @@ from .window import OddDigits
 
 class Doubling(Points[G]):
     def recoder(self, width: int) -> OddDigits:
-        return OddDigits(self.context.curve, width, self.decisions.site.target.limb_bits)
+        return self.once(OddDigits, self.context.curve, width, self.decisions.site.target.limb_bits)
 
     def mul_add(self, loop: str) -> Function:
         return self.mul_add_vartime(loop.replace("-", "_"))

@@ -1,8 +1,7 @@
 """The point operations that every curve has. A family of curves supplies the scalar loops."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from ..choices import Choice, Decisions, Site, on_curves, on_general
@@ -58,7 +57,6 @@ THREADS = Choice(
 CURVE_CHOICES = LAZY, WINDOW, BASE_TABLE, VARTIME, NAF_WINDOW, THREADS
 
 G = TypeVar("G", bound=Group)
-T = TypeVar("T")
 
 
 class Points(Routines, ABC, Generic[G]):
@@ -74,9 +72,8 @@ class Points(Routines, ABC, Generic[G]):
         curve, fields = base.curve, (batches.narrow, batches.wide)
         groups = {f: self.group_type(f, base.affine.constants) for f in fields}
         self.narrow, self.wide = groups[batches.narrow], groups[batches.wide]
-        self._made: dict[tuple[Any, ...], Any] = {}
-        recoder = partial(self.once, self.recoder)
-        self.context = Context(decisions, curve, base, self.narrow, self.wide, recoder)
+        self.once = decisions.once  # so that each routine is built and emitted once
+        self.context = Context(decisions, curve, base, self.narrow, self.wide, self.recoder)
         self.fold, self.fixed = Fold(self.context), FixedScalars(self.narrow, curve)
         self.encoding = self.encoding_type(
             self.context, elements, batches, self.fixed, self.subgroup_test
@@ -93,13 +90,6 @@ class Points(Routines, ABC, Generic[G]):
     @property
     def public_loop(self) -> str:
         return self.decisions[VARTIME]
-
-    def once(self, make: Callable[..., T], *args: Any) -> T:
-        """One object for these arguments, so that its routines are built and emitted once."""
-        if (key := (make, *args)) not in self._made:
-            self._made[key] = make(*args)
-        made: T = self._made[key]
-        return made
 
     @abstractmethod
     def recoder(self, width: int) -> Recoding: ...

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from .builder import Builder
@@ -39,6 +39,7 @@ class Value:
     shape: Shape
     secret: bool
     label: str
+    body: ClassVar[list[Node]] = []  # only an effect has one
 
     @property
     def is_zero(self) -> bool:
@@ -252,7 +253,7 @@ def walk(body: list[Node]) -> list[Node]:
     nodes: list[Node] = []
     for node in body:
         nodes.append(node)
-        if isinstance(node, Effect) and node.body:
+        if node.body:
             nodes += walk(node.body)
     return nodes
 
@@ -296,7 +297,7 @@ def has_vectors(function: Function) -> bool:
     return any(isinstance(node, Value) and node.shape.words > 1 for node in walk(function.body))
 
 
-def trip_count(node: Effect) -> int | None:
+def trip_count(node: Node) -> int | None:
     """Of a loop whose bounds are constants."""
     bounds = [value.attr[0] for value in inputs(node) if value.op == "const"]
     if node.op != "loop" or len(bounds) < 2:

@@ -1,10 +1,9 @@
 """Everything that one target contributes: the public operations, and the claims to check."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..choices import Decisions, Site
+from ..choices import Decisions
 from ..families import choices_of, family_of
 from ..formulas import Formula
 from ..ir.nodes import Buffer, Function, reachable
@@ -26,10 +25,10 @@ class Part:
 
 
 class Backend:
-    def __init__(self, site: Site, choices: Mapping[str, str], prefix: str) -> None:
-        self.target, self.emitter = site.target, Emitter(site.target, prefix)
-        self._decisions = Decisions(site, choices)
-        self._kernels = kernels = family_of(site.spec).assemble(self._decisions)
+    def __init__(self, decisions: Decisions, prefix: str) -> None:
+        self.target = target = decisions.site.target
+        self.emitter, self._decisions = Emitter(target, prefix), decisions
+        self._kernels = kernels = family_of(decisions.site.spec).assemble(decisions)
         elements, batches, self._points = kernels.elements, kernels.batches, kernels.points
         narrow, wide, self._fields = batches.narrow, batches.wide, kernels.linear
         self.lanes, self.words = wide.lanes, narrow.words
@@ -58,9 +57,10 @@ class Backend:
             self.entries |= keys.entries()
             self._watched = [keys.disclose]
             self._parts |= self._points.parts()
-        self.functions = [fit(f, site.target) for f in reachable(list(self.entries.values()))]
-        if site.target.assembly:
-            self.emitter = AssemblyEmitter(site.target, prefix, self._fields)
+        called = reachable(list(self.entries.values()))
+        self.functions = [decisions.once(fit, f, target.serving(f)) for f in called]
+        if target.assembly:
+            self.emitter = AssemblyEmitter(target, prefix, self._fields)
 
     @property
     def decisions(self) -> dict[str, str]:
@@ -84,6 +84,10 @@ class Backend:
     @cached_property
     def definitions(self) -> dict[Function, str]:
         return {f: self.emitter.definition(f, f in self.exported) for f in self.functions}
+
+    @property
+    def macros(self) -> list[str]:
+        return sorted({macro for f in self.functions for macro in self.emitter.body(f).macros})
 
     @property
     def parts(self) -> list[Part]:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from ..algebra import gf2
-from ..choices import Site
+from ..choices import Decisions, Once, Site
 from ..curves.points import THREADS
 from ..ir.nodes import Buffer, buffers
 from ..passes.wiping import SIGNAL_FRAME
@@ -23,11 +23,10 @@ from .variant import Variant
 
 class Library:
     def __init__(self, variant: Variant) -> None:
-        self.variant = variant
-        self.backends = {
-            t.name: Backend(Site(variant.spec, t), variant.on(t.name).choices, variant.prefix)
-            for t in variant.targets
-        }
+        self.variant, self.backends, once = variant, dict[str, Backend](), Once()
+        for target in variant.targets:
+            decisions = Decisions(Site(variant.spec, target), variant.on(target.name).choices, once)
+            self.backends[target.name] = Backend(decisions, variant.prefix)
 
     @cached_property
     def files(self) -> dict[str, str]:

@@ -42,7 +42,7 @@ def nested(function: Function, target: Target) -> set[Operand]:
                 if fits and _takes(node, position, target):
                     size, reads, due = size + more, reads | also, min(due, by)
                     found.add(arg)
-            if isinstance(node, Effect) and node.body:
+            if node.body:
                 visit(node.body)
                 movable.clear()
             elif node.op == "comment":

@@ -14,7 +14,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from ..ir.elements import Place, Stored
-from ..ir.nodes import Buffer, Effect, Function, Node, Ref, Value, inputs, outputs
+from ..ir.nodes import Buffer, Function, Node, Ref, Value, inputs, outputs
 from ..ir.operations import OPERATIONS
 from .rewriting import rewrite
 
@@ -70,7 +70,7 @@ class _Plan:
                 self.uses[_whole(view)].append(Use(at, max(entered, default=at), view))
             source: Any = node.args[1] if node.op == "write" else None
             self.writes += (Write(at, horizon, place, source) for place in _written(node))
-            if isinstance(node, Effect) and node.body:
+            if node.body:
                 inner = [range(at, at + 1 + _length(node.body))] if node.op == "loop" else []
                 self._survey(node.body, loops + inner, inf if inner else horizon)
 
@@ -262,7 +262,7 @@ def _whole(view: Any) -> Stored:
 
 
 def _length(body: list[Node]) -> int:
-    return sum(1 + _length(node.body) if isinstance(node, Effect) else 1 for node in body)
+    return sum(1 + _length(node.body) for node in body)
 
 
 def _written(node: Any) -> Iterator[Ref]:

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -46,10 +46,14 @@ class Spelling(NamedTuple):
     macro: str = ""  # the definition that the template needs
 
 
+class Body(NamedTuple):
+    lines: list[str]
+    macros: set[str]  # the definitions that they need
+
+
 class Emitter:
     def __init__(self, target: Target, prefix: str) -> None:
         self.target, self.prefix = target, prefix
-        self.macros: set[str] = set()  # that the bodies so far have used
 
     def symbol(self, function: Function) -> str:
         """Its name outside its target's file."""
@@ -81,10 +85,16 @@ class Emitter:
             notes += f" Cost: {', '.join(f'{n} {kind}' for kind, n in counts) or 'none'}."
         gap = " " if len(f"/* {function.doc} {notes} */") <= COLUMNS else "\n"
         head = comment(function.doc + gap + notes), wrapped(self.head(function, exported))
-        return "\n".join([*head, "{", *self.body(function), "}"])
+        return "\n".join([*head, "{", *self.body(function).lines, "}"])
 
-    def body(self, function: Function) -> Iterable[str]:
-        return _Body(self, function).lines()
+    def body(self, function: Function) -> Body:
+        return _body(function, self.target.serving(function), self.prefix)
+
+
+@lru_cache(1024)
+def _body(function: Function, target: Target, prefix: str) -> Body:
+    printer = _Printer(Emitter(target, prefix), function)
+    return Body(list(printer.lines()), printer.macros)
 
 
 @cache
@@ -135,10 +145,11 @@ def _pointee(buffer: Buffer) -> str:
     return f"{'const ' if buffer.role in ('input', 'table') else ''}uint{buffer.bits}_t"
 
 
-class _Body:
+class _Printer:
     def __init__(self, emitter: Emitter, function: Function) -> None:
         self.emitter, self.function = emitter, function
         self.names: dict[Value, str] = {}
+        self.macros: set[str] = set()
         self.serials: Counter[str] = Counter()
         self.first_sets = {n.attr: n for n in reversed(walk(function.body)) if n.op == "set"}
         self.nested = nested(function, emitter.target)
@@ -217,7 +228,7 @@ class _Body:
     def spelled(self, op: str, shape: Shape) -> str:
         template, macro = _spelling(self.emitter.target, op, shape)
         if macro:
-            self.emitter.macros.add(macro)
+            self.macros.add(macro)
         return template
 
     def expression(self, node: Node) -> str:

@@ -27,8 +27,9 @@ class Keys(Routines):
         self.target, self.group = context.decisions.site.target, context.narrow
         self.length = context.curve.scalar_bytes
         self.x_length = context.decisions.site.spec.field.byte_length
-        self.modular = Modular(self.target, context.curve.order, max(self.length, self.x_length))
-        self.invert = Inversion(self.modular).invert
+        once, longest = context.decisions.once, max(self.length, self.x_length)
+        self.modular = once(Modular, self.target.scalar, context.curve.order, longest)
+        self.invert = once(Inversion, self.modular).invert
         sha = Sha256(self.target, compact=context.decisions[OPTIMISE] == "size")
         self.nonces = Nonces(sha, self.length)
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import tomllib
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cache
 from importlib.resources import files
 
-from ..ir.nodes import Effect, Node, Shape, trip_count, walk
+from ..ir.nodes import Function, Node, Shape, has_vectors, trip_count, walk
 from ..ir.operations import OPERATIONS
 
 
@@ -31,8 +32,10 @@ class Target:
     helpers: str = ""
     cores: list[list[dict[str, float]]] = field(default_factory=list)
     spell: dict[Shape, dict[str, str]] = field(default_factory=dict)
+    integers_from: Target | None = None  # the one that it extends, if it adds vectors alone
 
     @staticmethod
+    @cache
     def read(name: str) -> Target:
         data = tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text("utf-8"))
         base = Target.read(data.pop("extends")) if "extends" in data else Target()
@@ -40,7 +43,16 @@ class Target:
         spell = {key: base.spell.get(key, {}) | own.get(key, {}) for key in base.spell | own}
         helpers = "\n".join(filter(None, (base.helpers, data.pop("helpers", ""))))
         helpers = data.pop("own_helpers", helpers)  # in place of the inherited ones
-        return replace(base, name=name, spell=spell, helpers=helpers, **data)
+        like = base.scalar if all(shape.words > 1 for shape in own) else None
+        return replace(base, name=name, spell=spell, helpers=helpers, integers_from=like, **data)
+
+    @property
+    def scalar(self) -> Target:
+        """The target whose code on integers it has. Such code is made once for all of them."""
+        return self.integers_from or self
+
+    def serving(self, function: Function) -> Target:
+        return self if has_vectors(function) else self.scalar
 
     @property
     def limb_bits(self) -> int:
@@ -76,7 +88,7 @@ def count_operations(body: list[Node]) -> Counter[str]:
             counts[kind] += 1
         if node.op == "call":
             counts += count_operations(node.attr.body)
-        elif isinstance(node, Effect) and node.body:
+        elif node.body:
             leaves_early = any(inner.op == "return" for inner in walk(node.body))
             trips = 1 if leaves_early else trip_count(node) or 1
             counts.update({kind: n * trips for kind, n in count_operations(node.body).items()})

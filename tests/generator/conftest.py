@@ -26,7 +26,7 @@ def compile_alone():
             *(f"#define {word}" for word in ("INTERNAL", "TARGET", "SCALAR", "LOCAL")),
             *(f"#define {word} static inline MAYBE_UNUSED" for word in ("HELPER", "PLAIN_HELPER")),
             target.helpers,
-            *emitter.macros,
+            *{macro for f in functions for macro in emitter.body(f).macros},
             *(f"const uint64_t t_{t.name}[] = {{{initializer(t.data, 64)}}};" for t in tables),
             *definitions,
         ]

@@ -23,8 +23,8 @@ class Koblitz(Points[FrobeniusGroup]):
     group_type, encoding_type = FrobeniusGroup, BinaryEncoding
 
     def recoder(self, width: int, regular: bool = True) -> Recoder:
-        limb_bits = self.decisions.site.target.limb_bits
-        return Recoder(self.context.curve, self.context.degree, width, regular, limb_bits)
+        context, limb_bits = self.context, self.decisions.site.target.limb_bits
+        return self.once(Recoder, context.curve, context.degree, width, regular, limb_bits)
 
     def mul(self, loop: str = "regular") -> Function:
         return self._loop(loop).mul("")

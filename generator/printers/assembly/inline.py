@@ -1,11 +1,12 @@
 """Spells the field's kernels as C functions whose whole body is one `asm` statement."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from ...fields.field import Field
 from ...ir.nodes import Function
 from ...targets.target import Target
-from ..c import Emitter
+from ..c import Body, Emitter
 from ..rendering import render
 from .kernel import can_lower, lower
 
@@ -22,9 +23,12 @@ class AssemblyEmitter(Emitter):
             if function.claim and function.claim.name in ARITHMETIC and can_lower(function)
         }
 
-    def body(self, function: Function) -> Iterable[str]:
-        return assembly_body(function) if function in self.kernels else super().body(function)
+    def body(self, function: Function) -> Body:
+        if function in self.kernels:
+            return Body(assembly_body(function), set())
+        return super().body(function)
 
 
+@lru_cache(64)
 def assembly_body(function: Function) -> list[str]:
     return render("assembly.c.j2", {"kernel": lower(function)}).splitlines()

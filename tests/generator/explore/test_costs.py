@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from fieldsmith.generator.algebra import gf2, linear
-from fieldsmith.generator.choices import Site
+from fieldsmith.generator.choices import Decisions, Site
 from fieldsmith.generator.explore import circuits
 from fieldsmith.generator.explore.ranking import answer, spearman
 from fieldsmith.generator.explore.software import Kernels
@@ -61,7 +61,7 @@ def test_shared_circuits_compute_their_maps(spec):
 @pytest.mark.parametrize("target", TARGETS)
 def test_software_costs_are_those_of_the_emitted_kernels(target):
     spec = read_spec("67,5,2,1")
-    emitted = Backend(Site(spec, TARGETS[target]), {}, "p").entries
+    emitted = Backend(Decisions(Site(spec, TARGETS[target]), {}), "p").entries
     for name, cost in Kernels(spec.field.modulus, target).costs().items():
         body = emitted[f"fe_{name}"].body
         fused = Counter(logic=sum(node.op == "xor3" for node in body))  # each stands for two

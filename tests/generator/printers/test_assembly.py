@@ -121,7 +121,7 @@ def test_the_largest_field(agree, layout):
 
 
 def test_all_arithmetic_is_assembly():
-    backend = Backend(Site(read_spec("B-163"), TARGET), {}, "p")
+    backend = Backend(Decisions(Site(read_spec("B-163"), TARGET), {}), "p")
     names = {f"gf_{name}{tag}" for name in ARITHMETIC for tag in ("", "_x2")}
     kernels = {f for f in backend.functions if f.name in names or f.name.startswith("gf_times")}
     assert len(kernels) > 8 and kernels <= backend.emitter.kernels
