@@ -2,13 +2,13 @@
 
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 from operator import xor
 from pathlib import Path
 from random import Random
 
-from fieldsmith.generator.spec.model import NormalBasis, Spec
+from fieldsmith.generator.spec.model import Spec
 from fieldsmith.harness.evidence.checks import SHORTENED, Check
 from fieldsmith.harness.oracle import BinaryField, field_of
 from fieldsmith.harness.oracle.normal import normal_field_of
@@ -43,49 +43,44 @@ def check_basis(
     """With `brief`, a product runs on random operands in place of all m^2 pairs."""
     data = bytearray()
     for kernel in kernels:
-        basis = (
-            (spec.binary.modulus, spec.normal) if kernel.normal else (spec.working_modulus, None)
-        )
-        if kernel.operands == 1:
-            table = _linear_table(*basis, kernel.meaning, kernel.power, kernel.window or 1)
+        if kernel.normal:
+            f: BinaryField = normal_field_of(spec.binary.modulus, spec.normal, None)
         else:
-            table = _samples(*basis, kernel.operands) if brief else _product_table(*basis)
-        listed = brief or kernel.operands == 1
-        data += struct.pack("<i", len(table) // (kernel.operands + 1) if listed else -1)
-        data += b"".join(a.to_bytes(8 * kernel.words, "little") for a in table)
+            f = field_of(spec.working_modulus)
+        # Kernels that differ only in name and lanes have the same table.
+        data += _request(f, replace(kernel, symbol="", lanes=0), brief)
     if (outcome := run([program], bytes(data))).returncode:
         return Check("proof", NAME, "failed", complaint(outcome))
     sampled = f"; {SHORTENED} {SAMPLES} random operands for each product" * brief
     return Check("proof", NAME, "passed", f"{len(kernels)} kernels, every lane{sampled}")
 
 
-def _field(modulus: int, normal: NormalBasis | None) -> BinaryField:
-    return normal_field_of(modulus, normal, None) if normal else field_of(modulus)
-
-
 @lru_cache(TABLES_KEPT)
-def _product_table(modulus: int, normal: NormalBasis | None) -> list[int]:
-    f = _field(modulus, normal)
-    if normal:  # the other products are rotations of these
+def _request(f: BinaryField, kernel: Kernel, brief: bool) -> bytes:
+    """The number of rows that are listed, or -1 for every pair of a basis, and then the table."""
+    if kernel.operands == 1:
+        rows = _linear_rows(f, kernel.meaning, kernel.power, kernel.window or 1)
+        table = [a for row in rows for a in row]
+    else:
+        table = _samples(f, kernel.operands) if brief else _product_table(f)
+    listed = brief or kernel.operands == 1
+    count = struct.pack("<i", len(table) // (kernel.operands + 1) if listed else -1)
+    return count + b"".join(a.to_bytes(8 * kernel.words, "little") for a in table)
+
+
+def _product_table(f: BinaryField) -> list[int]:
+    if f.normal_bytes:  # the other products are rotations of these
         return [f.written(f.mul(f.read(1), f.read(1 << i))) for i in range(f.m)]
     return f.powers
 
 
-@lru_cache(TABLES_KEPT)
-def _samples(modulus: int, normal: NormalBasis | None, operands: int) -> list[int]:
+def _samples(f: BinaryField, operands: int) -> list[int]:
     """Rows of operands, each followed by the sum of their products in pairs."""
-    f, random, table = _field(modulus, normal), Random(modulus), list[int]()
+    random, table = Random(f.modulus), list[int]()
     for _ in range(SAMPLES):
         row = [f.random(random) for _ in range(operands)]
         table += map(f.written, [*row, reduce(xor, map(f.mul, row[::2], row[1::2]))])
     return table
-
-
-@lru_cache(TABLES_KEPT)
-def _linear_table(
-    modulus: int, normal: NormalBasis | None, meaning: str, power: int, window: int
-) -> list[int]:
-    return [a for row in _linear_rows(_field(modulus, normal), meaning, power, window) for a in row]
 
 
 def _images(f: BinaryField, meaning: str, power: int) -> list[int]:

@@ -1,14 +1,15 @@
 """Checks that the functions which take secrets leave nothing of them, in memory or in registers."""
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 from itertools import cycle, islice, zip_longest
 from pathlib import Path
 from random import Random
 
 from fieldsmith.harness.cases.keys import signature_of
 from fieldsmith.harness.evidence.checks import Check
-from fieldsmith.harness.oracle import Group
+from fieldsmith.harness.oracle import MODELS_KEPT, Group
 from fieldsmith.harness.system.processes import complaint, run
 
 NAMES = "registers are cleared", "stack is wiped"
@@ -45,7 +46,8 @@ def check_residue(driver: Path, group: Group, obstacle: str) -> list[Check]:
     ]
 
 
-def _signing_alike(group: Group, secrets: Sequence[int]) -> list[int]:
+@lru_cache(MODELS_KEPT)
+def _signing_alike(group: Group, secrets: tuple[int, ...]) -> list[int]:
     """On a tiny curve some nonces do not sign. That is public, so the turns must agree on it."""
     digest = group.padded(group.generator)
     alike = [k for k in secrets if signature_of(group, k, (k, group.mul_base(k)), digest)[1]]

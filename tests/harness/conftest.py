@@ -50,8 +50,15 @@ def tiny(koblitz, sources_of):
 def assert_valid(toolchain):
     """Validates, and gives the names of the checks that passed on every target that ran."""
 
+    known = {}  # the suites of the last spec, as its variants tend to come in a row
+
+    def suites_of(spec):
+        if known.get("spec") != spec:
+            known.update(spec=spec, suites=suites_for(spec))
+        return known["suites"]
+
     def check(sources, suites=None, flags=(), using=toolchain):
-        suites = suites or suites_for(sources.variant.spec)
+        suites = suites or suites_of(sources.variant.spec)
         verdict = validate(sources, suites, replace(using, flags=(*using.flags, *flags)))
         failures = [c for c in verdict.checks if c.status == "failed"]
         assert not failures, "\n\n".join(f"{c.target} {c.name}: {c.detail}" for c in failures)
