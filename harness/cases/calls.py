@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from hashlib import sha256
 from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
@@ -50,6 +51,8 @@ _MULTIPLIES = [
 ]
 _HEADER = struct.Struct("<BBBBII")  # struct header in the driver
 _WORD = struct.Struct("<I")
+# Variants with the same code link to the same driver, which need not answer the same calls twice.
+_answered: set[tuple[Path, bytes]] = set()
 
 
 class Call(NamedTuple):
@@ -118,9 +121,13 @@ class Suite:
     def run(self, driver: Path) -> Check:
         if not self.count:
             return self._check("skipped", self.note)
+        passed = self._check("passed", f"{self.count} calls{self.note and '; '}{self.note}")
+        if (trial := (driver, sha256(self.requests + self.answers).digest())) in _answered:
+            return passed
         outcome = run([driver], bytes(self.requests))
         if outcome.returncode == 0 and outcome.stdout == self.answers:
-            return self._check("passed", f"{self.count} calls{self.note and '; '}{self.note}")
+            _answered.add(trial)
+            return passed
         for call in self.calls():
             got = outcome.stdout[call.answer]
             if len(outcome.stdout) < call.answer.stop:

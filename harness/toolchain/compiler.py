@@ -42,7 +42,7 @@ _MACHINES = {
     (243, 32, "little"): "riscv32",
     (243, 64, "little"): "riscv64",
 }
-_BANNER = re.compile(r"\A/\*.*?\*/", re.DOTALL)
+_BANNER = re.compile(r"\A(/\*.*?\*/\s*)+", re.DOTALL)
 # What the drivers of Clang and GCC say when one of their own children dies.
 _CRASHED = re.compile(
     rb"command failed due to signal|PLEASE submit a bug report|internal compiler error"
@@ -108,7 +108,7 @@ class Toolchain:
                 (path.parent / file).write_text(text, encoding="utf-8")
             _call(path, *self.command_line, *flags, "-c", name, "-o", path.name)
 
-        # Variants that differ only in their opening comment share an object.
+        # Variants that differ only in their opening comments, which list choices, share an object.
         code = sorted((file, _BANNER.sub("", text)) for file, text in needed.items())
         return cached(f"{Path(name).stem}.o", (self, flags, code), make)
 
