@@ -26,7 +26,6 @@ class Machine:
     mode: int
     model: int
     bits: int
-    pc: int
     sp: int
     link: int  # holds the return address
     arguments: tuple[int, ...]  # the first also takes the result
@@ -39,9 +38,9 @@ def _row(first: int, count: int) -> tuple[int, ...]:
 
 
 def _riscv(mode: int, model: int, bits: int) -> Machine:
-    pc, sp, link = rv.UC_RISCV_REG_PC, rv.UC_RISCV_REG_SP, rv.UC_RISCV_REG_RA
+    sp, link = rv.UC_RISCV_REG_SP, rv.UC_RISCV_REG_RA
     arguments, switches = _row(rv.UC_RISCV_REG_A0, 8), ((rv.UC_RISCV_REG_MSTATUS, 1 << 13),)
-    return Machine(unicorn.UC_ARCH_RISCV, mode, model, bits, pc, sp, link, arguments, switches)
+    return Machine(unicorn.UC_ARCH_RISCV, mode, model, bits, sp, link, arguments, switches)
 
 
 # By the names that `Toolchain.machine` uses.
@@ -51,7 +50,6 @@ MACHINES = {
         mode=unicorn.UC_MODE_ARM,
         model=a64.UC_CPU_ARM64_MAX,  # has PMULL
         bits=64,
-        pc=a64.UC_ARM64_REG_PC,
         sp=a64.UC_ARM64_REG_SP,
         link=a64.UC_ARM64_REG_LR,
         arguments=_row(a64.UC_ARM64_REG_X0, 8),
@@ -63,7 +61,6 @@ MACHINES = {
         mode=unicorn.UC_MODE_ARM,
         model=arm.UC_CPU_ARM_MAX,
         bits=32,
-        pc=arm.UC_ARM_REG_PC,
         sp=arm.UC_ARM_REG_SP,
         link=arm.UC_ARM_REG_LR,
         arguments=_row(arm.UC_ARM_REG_R0, 4),
@@ -74,7 +71,6 @@ MACHINES = {
         mode=unicorn.UC_MODE_PPC32 | unicorn.UC_MODE_BIG_ENDIAN,
         model=ppc.UC_CPU_PPC32_7457A_V1_2,
         bits=32,
-        pc=ppc.UC_PPC_REG_PC,
         sp=ppc.UC_PPC_REG_1,
         link=ppc.UC_PPC_REG_LR,
         arguments=_row(ppc.UC_PPC_REG_3, 8),
@@ -103,12 +99,13 @@ class Image:
         for register, value in (*machine.switches, (machine.sp, STACK_TOP)):
             self.cpu.reg_write(register, value)
 
-    def functions(self) -> dict[str, range]:
-        """The addresses of each function. Those of Thumb code start one too high."""
-        return {
-            symbol.name: range(symbol["st_value"], symbol["st_value"] + symbol["st_size"])
-            for table in self.elf.iter_sections()
-            if isinstance(table, SymbolTableSection)
-            for symbol in table.iter_symbols()
-            if symbol["st_info"]["type"] == "STT_FUNC"
-        }
+
+def functions_in(elf: ELFFile) -> list[tuple[str, range]]:
+    """The name and addresses of each function. Those of Thumb code start one too high."""
+    return [
+        (symbol.name, range(symbol["st_value"], symbol["st_value"] + symbol["st_size"]))
+        for table in elf.iter_sections()
+        if isinstance(table, SymbolTableSection)
+        for symbol in table.iter_symbols()
+        if symbol["st_info"]["type"] == "STT_FUNC"
+    ]

@@ -9,9 +9,11 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from fieldsmith.generator.targets import TARGETS
 from fieldsmith.harness.evidence.checks import Status
 from fieldsmith.harness.evidence.leaks import emulator
-from fieldsmith.harness.evidence.leaks.experiments import PLANTED, Experiment, experiments_for
+from fieldsmith.harness.evidence.leaks.experiments import PLANTED, experiments_for
+from fieldsmith.harness.evidence.leaks.runs import Experiment
 from fieldsmith.harness.system.processes import complaint, run
 from fieldsmith.harness.toolchain import programs
 from fieldsmith.harness.toolchain.compiled import Compiled
@@ -36,7 +38,8 @@ def compare_traces(compiled: Compiled, target: str) -> tuple[Status, str]:
     if b"harness_call" not in program.read_bytes():
         return "skipped", "the linker strips the symbols that the tracer needs"
     experiments = list(experiments_for(compiled.sources, target))
-    job = (toolchain.machine, program, recorder), compiled.prefix, target, PLANTED + experiments
+    setting = toolchain.machine, program, recorder
+    job = setting, compiled.prefix, target, TARGETS[target].encodings, PLANTED + experiments
     outcome = run([sys.executable, "-P", "-m", emulator.__name__], pickle.dumps(job))
     if outcome.returncode:
         return "failed", f"while tracing: {complaint(outcome)}"
@@ -72,10 +75,7 @@ def _link(compiled: Compiled, target: str) -> Path:
     toolchain = compiled.toolchain
     bare = toolchain.compile("bare.c", {"bare.c": programs.source("bare.c")}, *_BARE_FLAGS)
     objects = [o for o in compiled.objects_for(target) if not o.name.endswith(_NEEDS_A_SYSTEM)]
-    helpers = Path(
-        os.fsdecode(run([*toolchain.command_line, "-print-libgcc-file-name"]).stdout.strip())
-    )
-    objects += [helpers] if helpers.is_file() else []
+    objects += _helpers(toolchain)
     public = compiled.sources.interface.functions
     # Nothing calls these, so a linker might drop them.
     names = [f"{compiled.prefix}_{name}" for name in public if name != "selftest"]
@@ -88,6 +88,13 @@ def _link(compiled: Compiled, target: str) -> Path:
         traps = "".join(_TRAP % name for name in missing)
         objects.append(toolchain.compile("traps.c", {"traps.c": traps}, *_BARE_FLAGS))
         return toolchain.link("bare", [bare, *objects], *flags)
+
+
+@cache
+def _helpers(toolchain: Toolchain) -> list[Path]:
+    answer = run([*toolchain.command_line, "-print-libgcc-file-name"]).stdout
+    library = Path(os.fsdecode(answer.strip()))
+    return [library] if library.is_file() else []
 
 
 @cache

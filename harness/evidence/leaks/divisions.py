@@ -1,9 +1,8 @@
 """Finds the division instructions in other machines' code, as their time depends on operands."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-import numpy as np
 from unicorn import arm64_const as a64
 from unicorn import arm_const as arm
 from unicorn import ppc_const as ppc
@@ -32,17 +31,14 @@ _ENCODINGS = {
 }
 
 
-def divisions(image: Image) -> Iterator[tuple[int, list[int]]]:
+def divisions(image: Image, functions: Iterable[range]) -> Iterator[tuple[int, list[int]]]:
     """Each one's address and operands. A false match is never run, so does no harm."""
-    for function in set(image.functions().values()):
-        thumb = function.start & 1
-        encoding, start = (
-            _THUMB if thumb else _ENCODINGS[image.elf["e_machine"]],
-            function.start & ~1,
-        )
+    for function in set(functions):
+        encoding = _THUMB if function.start & 1 else _ENCODINGS[image.elf["e_machine"]]
+        start = function.start & ~1
         code = image.cpu.mem_read(start, len(function) + 2)
-        kind = "<u4" if image.elf.little_endian else ">u4"
-        words = np.ndarray(len(function) // 2, kind, code, strides=2)
-        for at in np.flatnonzero(words & encoding.mask == encoding.bits).tolist():
-            numbers = (int(words[at]) >> shift for shift in encoding.operands)
-            yield start + 2 * at, [encoding.registers[n % len(encoding.registers)] for n in numbers]
+        for at in range(0, len(function) - 1, 2):
+            word = int.from_bytes(code[at : at + 4], image.machine.byte_order)
+            if word & encoding.mask == encoding.bits:
+                numbers = (word >> shift for shift in encoding.operands)
+                yield start + at, [encoding.registers[n % len(encoding.registers)] for n in numbers]

@@ -11,11 +11,10 @@ from typing import NamedTuple, cast
 import unicorn
 from unicorn.unicorn_py3.unicorn import Uc, UcError, uclib
 
-from fieldsmith.generator.targets import TARGETS
 from fieldsmith.harness.evidence.leaks.divisions import divisions
-from fieldsmith.harness.evidence.leaks.experiments import Argument, Decoded, Experiment
+from fieldsmith.harness.evidence.leaks.runs import Argument, Decoded, Experiment
 from fieldsmith.harness.execution import riscv
-from fieldsmith.harness.execution.machines import MACHINES, STACK_TOP, Image
+from fieldsmith.harness.execution.machines import MACHINES, STACK_TOP, Image, functions_in
 
 ENTRY_BITS = 15  # a record has 2^15 entries, which in a first run stand for 2^15 events each
 # Our memory is a stack, and above it a slot for the call and one for each argument.
@@ -47,20 +46,18 @@ class Lost(Exception):
 class Emulator:
     def __init__(self, machine: str, program: Path, recorder: Path) -> None:
         self.image, self.hooks = Image(MACHINES[machine], program), ctypes.CDLL(str(recorder))
-        self.cpu, self.functions = cast(Uc, self.image.cpu), self.image.functions()
+        self.cpu, self.symbols = cast(Uc, self.image.cpu), functions_in(self.image.elf)
+        self.functions = dict(self.symbols)  # static ones may share a name
         self.memory = (ctypes.c_char * (STACK + SLOT * SLOTS))()
-        stop, big_endian = (
-            ctypes.cast(uclib.uc_emu_stop, c_void_p),
-            not self.image.elf.little_endian,
-        )
-        self.record = Record(stop, ctypes.addressof(self.memory), big_endian)
+        stop = ctypes.cast(uclib.uc_emu_stop, c_void_p)
+        self.record = Record(stop, ctypes.addressof(self.memory), not self.image.elf.little_endian)
         self.decode = cache(self._decode)
         # Unicorn's Python interface takes only callbacks in Python, so these calls go below it.
         device = self.hooks.on_read, byref(self.record), self.hooks.on_write, byref(self.record)
         _check(uclib.uc_mmio_map(self.cpu._uch, MEMORY, len(self.memory), *device))
         self._hook(unicorn.UC_HOOK_BLOCK, "on_block")
         self._hook(unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE, "on_access")
-        for at, operands in divisions(self.image):
+        for at, operands in divisions(self.image, (span for _, span in self.symbols)):
             self.cpu.hook_add(unicorn.UC_HOOK_CODE, self._on_division, operands, at, at)
 
     def backend(self, prefix: str) -> str:
@@ -111,7 +108,7 @@ class Emulator:
         return ctypes.string_at(byref(self.memory, STACK + SLOT), size)
 
     def place(self, address: int) -> str:
-        for name, span in self.functions.items():
+        for name, span in self.symbols:
             if 0 <= (offset := address - (span.start & ~1)) < len(span):
                 return f"{name}+{offset:#x}"
         return f"{address:#x}"
@@ -172,9 +169,9 @@ def _shown(argument: Argument) -> str:
 
 def main() -> None:
     """Gives no findings if the library does not pick the target."""
-    setting, prefix, target, experiments = pickle.load(sys.stdin.buffer)
+    setting, prefix, target, encodings, experiments = pickle.load(sys.stdin.buffer)
     emulator = Emulator(*setting)
-    riscv.lend(emulator.cpu, TARGETS[target].encodings)
+    riscv.lend(emulator.cpu, encodings)
     findings = []
     for experiment in experiments if emulator.backend(prefix) == target else ():
         findings.append(tuple(found := emulator.examine(experiment)))

@@ -3,42 +3,19 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, cycle
 from random import Random
-from typing import NamedTuple
 
 from fieldsmith.generator.library.declarations import Declaration, Type
+from fieldsmith.harness.cases.keys import signature_of
+from fieldsmith.harness.evidence.leaks.runs import Argument, Decoded, Experiment
 from fieldsmith.harness.oracle import Point, group_of, model_of
-from fieldsmith.harness.oracle.rfc6979 import leading_bits, nonces
+from fieldsmith.harness.oracle.rfc6979 import nonces
 from fieldsmith.harness.toolchain.sources import Sources
 
 LONG_BATCH = 300  # more than shares one inversion
 RANDOM_RUNS = 4
 MOST_DIGESTS = 100  # on a toy curve, a key may have none that suits
 NULL = 0
-
-
-class Decoded(NamedTuple):
-    """An array of elements or points, which only the library can make.
-
-    Each is added to itself by `doubler`, if there is one, so that a point's Z varies too.
-    """
-
-    decoder: str
-    doubler: str
-    size: int  # of each
-    encodings: tuple[bytes, ...]
-
-
-Argument = int | bytes | Decoded  # all but a number are passed by address
 Column = Sequence[Argument]  # the values that one argument takes
-
-
-class Experiment(NamedTuple):
-    """Runs of a function that differ only in secrets, the most telling first."""
-
-    function: str
-    runs: list[tuple[Argument, ...]]
-
-
 PLANTED = [Experiment(f"planted_{kind}", [(b"\2",), (b"\5",)]) for kind in ("branch", "index")]
 
 
@@ -165,8 +142,7 @@ class _Inputs:
             return False
         if order >> 64:  # then r and s are never 0 by chance, and the model is slow
             return True
-        r = self.group.x_number(self.group.mul_base(k)) % order
-        return bool(r and (leading_bits(order, digest) + r * d) % order)
+        return bool(signature_of(self.group, d, (k, self.group.mul_base(k)), digest)[1])
 
     def _arrays(self, struct: Type, encodings: list[bytes], count: int) -> Column:
         doubler = f"{self.prefix}_point_add" if struct == Type.POINT else ""

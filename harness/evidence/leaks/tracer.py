@@ -2,16 +2,16 @@
 
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import IntEnum
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
 from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import SymbolTableSection
 from iced_x86 import Decoder
 
 from fieldsmith.harness.evidence.leaks.decode import describe
+from fieldsmith.harness.execution.machines import functions_in
 from fieldsmith.harness.system.processes import complaint, run
 from fieldsmith.harness.toolchain.compiled import Compiled
 
@@ -53,8 +53,7 @@ class TracerError(Exception):
     """The tracer crashed, or the traced code did."""
 
 
-@dataclass(frozen=True)
-class Function:
+class Function(NamedTuple):
     name: str
     address: int
     code: bytes
@@ -93,15 +92,12 @@ class Tracer:
 
 
 def functions_of(path: Path) -> list[Function]:
-    with path.open("rb") as file:
-        elf = ELFFile(file)
-        text = elf.get_section_by_name(".text")
-        assert text
-        code, start = text.data(), text["sh_addr"]
-        return [
-            Function(s.name, s["st_value"], code[s["st_value"] - start :][: s["st_size"]])
-            for table in elf.iter_sections()
-            if isinstance(table, SymbolTableSection)
-            for s in table.iter_symbols()
-            if s["st_info"]["type"] == "STT_FUNC" and 0 <= s["st_value"] - start < len(code)
-        ]
+    elf = ELFFile(BytesIO(path.read_bytes()))
+    text = elf.get_section_by_name(".text")
+    assert text
+    code, start = text.data(), text["sh_addr"]
+    return [
+        Function(name, span.start, code[span.start - start : span.stop - start])
+        for name, span in functions_in(elf)
+        if 0 <= span.start - start < len(code)
+    ]

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from fieldsmith.harness.execution.machines import MACHINES, STACK_TOP, Image
+from fieldsmith.harness.execution.machines import MACHINES, STACK_TOP, Image, functions_in
 from fieldsmith.harness.toolchain.compiler import newest
 
 CLANG, LLD = newest("clang"), newest("ld.lld")
@@ -42,6 +42,6 @@ def test_a_function_runs(name, target, tmp_path):
     image = Image(machine, tmp_path / "a.out")
     for register, value in ((machine.arguments[0], 14), (machine.link, image.start)):
         image.cpu.reg_write(register, value)
-    image.cpu.emu_start(image.functions()["triple"].start, image.start)
+    image.cpu.emu_start(dict(functions_in(image.elf))["triple"].start, image.start)
     assert image.cpu.reg_read(machine.arguments[0]) == 42
     assert image.cpu.reg_read(machine.sp) == STACK_TOP

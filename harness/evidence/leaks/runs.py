@@ -1,0 +1,25 @@
+"""What the emulator is asked to run. It starts for each check, so this imports little."""
+
+from typing import NamedTuple
+
+
+class Decoded(NamedTuple):
+    """An array of elements or points, which only the library can make.
+
+    Each is added to itself by `doubler`, if there is one, so that a point's Z varies too.
+    """
+
+    decoder: str
+    doubler: str
+    size: int  # of each
+    encodings: tuple[bytes, ...]
+
+
+Argument = int | bytes | Decoded  # all but a number are passed by address
+
+
+class Experiment(NamedTuple):
+    """Runs of a function that differ only in secrets, the most telling first."""
+
+    function: str
+    runs: list[tuple[Argument, ...]]
