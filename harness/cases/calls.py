@@ -94,6 +94,7 @@ class Suite:
     count: int = 0
     requests: bytearray = field(default_factory=bytearray)
     answers: bytearray = field(default_factory=bytearray)
+    functions: set[str] = field(default_factory=set)  # that it calls
 
     def expect(
         self,
@@ -116,6 +117,7 @@ class Suite:
         for data in inputs:
             self.requests += _WORD.pack(len(data)) + data
         self.answers += _WORD.pack(returns) + gives
+        self.functions.add(function)
         self.count += 1
 
     def run(self, driver: Path) -> Check:
@@ -152,6 +154,7 @@ class Suite:
             if wanted(call.function):
                 self.requests += other.requests[call.request]
                 self.answers += other.answers[call.answer]
+                self.functions.add(call.function)
                 self.count += 1
 
     def _check(self, status: Status, detail: str) -> Check:

@@ -29,6 +29,8 @@ from fieldsmith.harness.toolchain.sources import Sources, generate
 LONGEST_EMULATED = 32  # bytes of an element
 THINNING = 4
 MOST_INTERPRETED = 15_000_000  # operations in one call of every function: some five minutes
+# The dispatch check, the residue check and "kP by halves" call these, in place of a suite.
+_CALLED_ELSEWHERE = {"backend", "wipe_stack", "point_mul_half_vartime"}
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,7 @@ def validate(
 def validate_to_ship(sources: Sources, suites: Sequence[Suite], toolchain: Toolchain) -> Verdict:
     """Leaves out each target that nothing here can run, unless the user named it."""
     verdict, variant = validate(sources, suites, toolchain), sources.variant
+    verdict = replace(verdict, checks=verdict.checks + _without_cases(sources, suites))
     ran = {check.target for check in verdict.checks if check.means}
     kept = tuple(name for name in variant.target_names if name in ran)
     if variant.targets_named or not verdict.passed or kept in ((), variant.target_names):
@@ -95,6 +98,16 @@ def validate_to_ship(sources: Sources, suites: Sequence[Suite], toolchain: Toolc
         if name not in kept
     ]
     return replace(verdict, checks=verdict.checks + notes)
+
+
+def _without_cases(sources: Sources, suites: Sequence[Suite]) -> list[Check]:
+    """A failure for each public function that only an outsider's cases call, or none."""
+    called = _CALLED_ELSEWHERE.union(*(s.functions for s in suites if s.evidence != "outsiders"))
+    return [
+        Check("build", "every function has cases", "failed", f"no case calls {name}")
+        for name in sources.interface.functions
+        if name not in called
+    ]
 
 
 def _dispatch(compiled: Compiled) -> Check:

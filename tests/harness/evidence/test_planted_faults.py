@@ -11,17 +11,12 @@ from rich.console import Console
 from fieldsmith.generator.ir import linearity
 from fieldsmith.harness import build
 from fieldsmith.harness.cases.suites import suites_for
-from fieldsmith.harness.evidence.validate import _run_somehow, validate
+from fieldsmith.harness.evidence.validate import _run_somehow, validate, validate_to_ship
 from fieldsmith.harness.output.report import bench_table, evidence_table, failure_text
 from fieldsmith.harness.timing import bench
 from fieldsmith.harness.toolchain.compiled import Compiled
 from fieldsmith.harness.toolchain.sources import generate
-
-
-def edited(sources, name, pattern, replacement):
-    text, count = re.subn(pattern, replacement, sources.files[name], count=1, flags=re.DOTALL)
-    assert count
-    return replace(sources, files={**sources.files, name: text})
+from tests.harness.faults import edited
 
 
 def wrong_shift(sources):
@@ -172,6 +167,12 @@ def test_a_failed_build_leaves_no_library_and_spares_the_last(tiny, tmp_path, mo
     report = printed(failure_text(manifest))
     assert f"{tiny.variant.label}: kernels on a basis failed on portable" in report
     assert "input 1: " in report
+
+
+def test_a_function_with_no_case_fails_the_build(tiny, toolchain):
+    suites = [suite for suite in suites_for(tiny.variant.spec) if suite.name != "point addition"]
+    checks = validate_to_ship(tiny, suites, toolchain).checks
+    assert [c.detail for c in checks if c.status == "failed"] == ["no case calls point_add"]
 
 
 def test_wrong_code_is_not_timed(tiny, monkeypatch):

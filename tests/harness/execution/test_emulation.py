@@ -20,6 +20,7 @@ from fieldsmith.harness.system.host import cpu_flags, machine
 from fieldsmith.harness.system.processes import run
 from fieldsmith.harness.toolchain import foreign, programs
 from fieldsmith.harness.toolchain.compiled import Compiled
+from tests.harness.faults import edited
 
 pytestmark = pytest.mark.skipif(machine() != "x86_64", reason="these are an x86-64 host's means")
 SWEEP = pytest.mark.sweep
@@ -79,12 +80,6 @@ def checks_by(toolchain, monkeypatch):
 
 def having(status, checks):
     return {name for name, check in checks.items() if check.status == status}
-
-
-def edited(sources, name, pattern, replacement):
-    text, count = re.subn(pattern, replacement, sources.files[name], count=1, flags=re.DOTALL)
-    assert count
-    return replace(sources, files={**sources.files, name: text})
 
 
 @pytest.mark.parametrize("means", ["unicorn", "bochs"])
