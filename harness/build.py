@@ -13,7 +13,7 @@ from fieldsmith.harness.cases.vectors import check_used, without_keys
 from fieldsmith.harness.evidence.checks import Check, Progress
 from fieldsmith.harness.evidence.manifest import Manifest, describe
 from fieldsmith.harness.evidence.validate import Verdict, evidence, validate_to_ship
-from fieldsmith.harness.generate import encoded, write_folders
+from fieldsmith.harness.generate import encoded
 from fieldsmith.harness.output import folders
 from fieldsmith.harness.output.folders import Folder
 from fieldsmith.harness.system.processes import PythonWorkers, side_by_side
@@ -38,7 +38,7 @@ def build(
     others = [o for v in variants if all_variants for o in variants_of(v) if o != v]
     verdicts = examine(variants, others, toolchain, vector_files, progress, out)
     families = ([r for r in verdicts if r.sources.variant.prefix == v.prefix] for v in variants)
-    return write_folders(out, [_folder(family, toolchain) for family in families])
+    return folders.write(out, [_folder(family, toolchain) for family in families])
 
 
 def examine(

@@ -11,13 +11,8 @@ from fieldsmith.harness.toolchain.sources import Sources, generate
 
 def write_sources(variants: Sequence[Variant], out: Path) -> list[Manifest]:
     generated = [generate(variant, prove=False) for variant in variants]
-    return write_folders(out, [(files := encoded(s), describe(s, files)) for s in generated])
+    return folders.write(out, [(files := encoded(s), describe(s, files)) for s in generated])
 
 
 def encoded(sources: Sources) -> dict[str, bytes]:
     return {name: text.encode() for name, text in sources.files.items()}
-
-
-def write_folders(out: Path, outputs: Sequence[folders.Folder]) -> list[Manifest]:
-    folders.write(out, outputs)
-    return [manifest for _, manifest in outputs]

@@ -24,10 +24,9 @@ from fieldsmith.generator.spec.text import plain, quoted
 from fieldsmith.generator.targets import TARGETS
 from fieldsmith.harness.evidence.checks import Progress
 from fieldsmith.harness.explore.questions import check_top, ranked_targets
-from fieldsmith.harness.explore.tables import WIDTH, aligned
+from fieldsmith.harness.explore.tables import WIDTH, Answer, aligned
 from fieldsmith.harness.system.files import check_destinations
 
-Answer = dict[str, Any]
 MAX_BITS = MAX_PRIME_BITS * MAX_DEGREE
 
 

@@ -15,12 +15,12 @@ from fieldsmith.generator.explore.search import Each, T, in_turn
 from fieldsmith.generator.explore.survey import Question, survey
 from fieldsmith.harness.evidence.checks import Progress
 from fieldsmith.harness.evidence.manifest import digest
+from fieldsmith.harness.explore.tables import Answer
 from fieldsmith.harness.system.cache import cached
 from fieldsmith.harness.system.files import replace_file
 from fieldsmith.harness.system.host import cpu_name
 from fieldsmith.harness.system.processes import PythonWorkers
 
-Answer = dict[str, Any]
 CONNECT_SECONDS = 10
 PIECES = 256  # into which one step's work is cut, at most
 
@@ -50,7 +50,7 @@ def sweep(
         progress(len(answers), len(questions), "resumed from the cache")
     pending = [q for q in questions if q not in answers]
 
-    with _cluster(scheduler) if scheduler is not None else _cores() as pool:
+    with _cluster(scheduler) if scheduler is not None else PythonWorkers() as pool:
         if scheduler or (saved and not timed):
             jobs = {pool.submit(explore, q, timed): q for q in pending}
             results = ((jobs[job], job.result()) for job in as_completed(jobs))
@@ -75,15 +75,6 @@ def _spread(
         results.append(result)
         progress(len(results), len(items), what)
     return results
-
-
-@contextmanager
-def _cores() -> Iterator[Executor]:
-    pool = PythonWorkers()
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import Any
 
 from fieldsmith.generator.explore.survey import Row
 
-Answer = Mapping[str, Any]
+Answer = dict[str, Any]
 MAPS = ("square", "sqrt", "reduce")
 WIDTH = 100
 LEGEND = (

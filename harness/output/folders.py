@@ -26,8 +26,8 @@ def check_writable(folder: Path, files: Mapping[str, bytes], export: str | None 
         _replaceable(folder, files, export)
 
 
-def write(out: Path, folders: Sequence[Folder]) -> None:
-    """All of them or none, each in its `place`."""
+def write(out: Path, folders: Sequence[Folder]) -> list[Manifest]:
+    """All of them or none, each in its `place`. Gives their manifests."""
     with writing_to(out):
         out.mkdir(parents=True, exist_ok=True)
     with locked(out), uninterrupted(), writing_to(out), ExitStack() as stack:
@@ -44,6 +44,7 @@ def write(out: Path, folders: Sequence[Folder]) -> None:
         for _, manifest in folders:
             if manifest.get("passed"):
                 _remove_failed(place(out, manifest))
+    return [manifest for _, manifest in folders]
 
 
 def place(out: Path, manifest: Manifest) -> Path:

@@ -6,7 +6,7 @@ from typing import Any
 
 from rich import box
 from rich.console import Group, RenderableType
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from fieldsmith.harness.evidence.checks import SHORTENED
@@ -93,11 +93,9 @@ def bench_table(result: Record) -> RenderableType:
         Text(f"{result['compiler']['version']}; {result['cpu']}; {peer}", "dim"),
     ]
     for target, timings in result["timings"].items():
-        table = _table(target)
-        table.columns[0].overflow = "fold"
         mixed = any(row["peer"] != row["openssl_function"] for row in timings.values())
-        for heading in ("ns", "peer\nns" if mixed else "OpenSSL\nns", "speed-up"):
-            table.add_column(heading, justify="right")
+        table = _table(target, "ns", "peer\nns" if mixed else "OpenSSL\nns", "speed-up")
+        table.columns[0].overflow = "fold"
         table.add_column("peer" if mixed else "OpenSSL's function", overflow="fold")
         for name, row in timings.items():
             figures = (figure(row[key]) for key in ("ns", "peer_ns", "peer_ratio"))
@@ -108,9 +106,7 @@ def bench_table(result: Record) -> RenderableType:
 
 
 def _details(details: Record, timings: Record) -> RenderableType:
-    table = _table("part")
-    for heading in ("ns", "carry-less\nmultiplies", "their\nns", "times\nthe limit"):
-        table.add_column(heading, justify="right")
+    table = _table("part", "ns", "carry-less\nmultiplies", "their\nns", "times\nthe limit")
     for name, row in details["parts"].items():
         limit = row.get("limit_ns")
         against = (str(row["clmuls"]), figure(limit), f"{row['ns'] / limit:.2f}") if limit else ()
@@ -133,9 +129,8 @@ def tuning_table(result: Record) -> RenderableType:
         defaults = found["default_choices"]
         changes = [f"{n}={o}" for n, o in found["choices"].items() if o != defaults[n]]
         verdict = " ".join(changes) or "nothing beat the defaults"
-        table = _table(f"candidates tried: {found['candidates']}")
-        for heading in ("default ns", "tuned ns", "speed-up"):
-            table.add_column(heading, justify="right")
+        tried = f"candidates tried: {found['candidates']}"
+        table = _table(tried, "default ns", "tuned ns", "speed-up")
         for name, ns in found["ns"].items():
             before = found["default_ns"][name]
             table.add_row(name, figure(before), figure(ns), f"{before / ns:.2f}")
@@ -146,9 +141,11 @@ def tuning_table(result: Record) -> RenderableType:
     return Group(*parts, Text(written))
 
 
-def _table(*headings: str) -> Table:
+def _table(names: str, *figures: str) -> Table:
+    """Takes the headings: that of the rows' names, and those of the columns of figures."""
+    columns = Column(names), *(Column(heading, justify="right") for heading in figures)
     return Table(
-        *headings, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+        *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
     )
 
 

@@ -131,7 +131,8 @@ class PythonWorkers(ProcessPoolExecutor):
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
+        """Work that has not begun is dropped, so that an error ends a `with` at once."""
         if isinstance(sys.exception(), KeyboardInterrupt):  # a `kill` reaches only this process
             self.terminate()
         super().shutdown(wait, cancel_futures=cancel_futures)
