@@ -1,8 +1,10 @@
-"""Integers and polynomials over them, as people write them: 2^61 - 1, or 3x^2 - 5."""
+"""The one parser of integers and polynomials as people write them: 2^61 - 1, or 3x^2 - 5."""
 
 import re
+import unicodedata
 from collections import Counter
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -10,21 +12,25 @@ from .literals import refuse_literals
 from .text import plain, quoted
 
 MAX_LENGTH, MAX_BITS, MAX_TERMS, MAX_DEPTH = 4096, 4096, 33, 16
-_REWRITES = [
+GREEK = re.compile(r"\\(alpha|beta|gamma|theta|omega|xi|zeta)(?![a-z])")
+LABEL = r"^([a-z](_\(?\w+\)?)? ?(\( ?[a-zα-ω] ?\) ?)?:?=|polynomial:)"  # as in "f(x) ="
+_MARKUP = [
     (r"\\(?:math[a-z]+|text[a-z]*|operatorname) ?(?:\{ ?([a-z]+) ?\}| ([a-z]))", r"\1\2"),
-    (r"[$`'\"]|\\[,;! ()\[\]]|\\left|\\right|\\quad", " "),
+    (r"</?(i|em|var|math)>|\\(left|right|(display|text)style)\b|\\\\$|&(?==)", ""),
+    (r"[$`'\"‘’“”]|\\[,;! ()\[\]]|\\left|\\right|\\quad", " "),  # delimiters and spacing
+    (r"^\{([^=]*=.*)\}$", r"\1"),  # as Wikipedia wraps a formula
     (r"<sup>([^<]*)</sup>", r"^(\1)"),
     (r"<sub>([^<]*)</sub>", r"_(\1)"),
     (r"\( ?1 ?<< ?([0-9]+) ?\)", r"(2^\1)"),
     (r"[{<⟨〈]|\\langle", "("),
     (r"[}>⟩〉]|\\rangle", ")"),
-    (r"\*\*", "^"),
+    (r"\*\*|ˆ", "^"),
     (r"[·⋅×]|\\cdot|\\times", "*"),
-    (r"(?<![ \w]) +| +(?![ \w])|[.;] *$", ""),
 ]
-_TOKEN = re.compile(r"0x[0-9a-f][0-9a-f_]*|[0-9][0-9_]*|\S")
+_TOKEN = re.compile(r"0x[0-9a-f][0-9a-f_]*|[0-9][0-9_]*|\S|$")
 _SPACED_HEX = re.compile(r"0x[0-9a-f]+( [0-9a-f]{2,})+|(0x)?[0-9a-f]+(:[0-9a-f]+)+")
 Terms = dict[int, int]  # from exponents to coefficients, none of which is 0
+_Listed = list[tuple[int, int]]  # each term's exponent and coefficient, with like terms kept apart
 
 
 class Polynomial(NamedTuple):
@@ -32,13 +38,24 @@ class Polynomial(NamedTuple):
     variable: str  # empty if there is none
 
 
+def without_markup(text: str) -> str:
+    """LaTeX, HTML and typeset symbols as they would be typed."""
+    text = GREEK.sub(lambda name: unicodedata.lookup(f"greek small letter {name[1]}"), text)
+    for pattern, replacement in _MARKUP:
+        text = re.sub(pattern, replacement, text).strip()
+    return text
+
+
 @lru_cache(8)
 def typed(given: str) -> str:
-    """LaTeX, HTML and typeset text as they would be typed, with no space beside a symbol."""
-    text = plain(given)
-    for pattern, replacement in _REWRITES:
-        text = re.sub(pattern, replacement, text)
-    return text.strip()
+    """With no markup, no full stop, and no space beside a symbol."""
+    return re.sub(r"(?<![ \w]) +| +(?![ \w])|[.;] *$", "", without_markup(plain(given))).strip()
+
+
+def is_bracketed(text: str) -> bool:
+    """(2^29-3) is, but (1)+(2) is not."""
+    depths = accumulate((symbol == "(") - (symbol == ")") for symbol in text[:-1])
+    return text[:1] + text[-1:] == "()" and all(depth > 0 for depth in depths)
 
 
 def parse_expression(given: str, what: str) -> Polynomial:
@@ -46,12 +63,11 @@ def parse_expression(given: str, what: str) -> Polynomial:
         if len(given) > MAX_LENGTH:
             raise InputError(f"it is longer than the limit of {MAX_LENGTH} characters")
         refuse_literals(given)
-        text = re.sub(r"^[a-z](\([a-z]\))?:?=", "", typed(given))
+        text = re.sub(LABEL, "", typed(given))
         if _SPACED_HEX.fullmatch(text):
             text = "0x" + re.sub("^0x|[ :]", "", text)
         parser = _Parser(text)
-        terms = parser.sum(0)
-        parser.expect("")
+        terms = _collected(parser.whole())
     except InputError as error:
         raise InputError(f"cannot read {what} {quoted(given)}: {error}") from None
     return Polynomial(terms, parser.variable)
@@ -66,78 +82,144 @@ def parse_number(given: str, what: str) -> int:
     return terms.get(0, 0)
 
 
+def binary_exponents(text: str) -> list[int]:
+    """Of a polynomial over GF(2) with no markup. One that is written twice is listed twice."""
+    return [exponent for exponent, _ in _Parser(text, binary=True).whole()]
+
+
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self.tokens: list[str] = ["", *reversed(_TOKEN.findall(text))]
+    """Over GF(2) it takes only sums, as 2x^2 and x^5 x^2 are more likely slips than products."""
+
+    def __init__(self, text: str, binary: bool = False) -> None:
+        self.text, self.binary = text, binary
+        self.tokens = list(_TOKEN.finditer(text))  # the last is empty
+        self.position = 0
         self.variable = ""
 
+    @property
+    def next(self) -> str:
+        return self.tokens[self.position][0]
+
+    def pop(self) -> str:
+        token = self.next
+        self.position += 1
+        return token
+
     def take(self, *symbols: str) -> str:
-        return self.tokens.pop() if self.tokens[-1] in symbols else ""
+        return self.pop() if self.next in symbols else ""
 
-    def expect(self, symbol: str) -> None:
-        if (token := self.tokens.pop()) != symbol:
-            raise _unexpected(token)
+    def whole(self) -> _Listed:
+        terms = self.sum(0)
+        if self.next:
+            raise self.unexpected()
+        return terms
 
-    def sum(self, depth: int) -> Terms:
+    def sum(self, depth: int) -> _Listed:
         if depth > MAX_DEPTH:
             raise InputError(f"it is nested too deeply: the limit is {MAX_DEPTH} brackets")
-        total, sign = Counter[int](), self.take("+", "-") or "+"
+        terms: _Listed = []
+        sign = self.take("+", "-") or "+"
         while sign:
-            (total.subtract if sign == "-" else total.update)(self.product(depth))
+            terms += [(e, -c if sign == "-" else c) for e, c in self.product(depth)]
             sign = self.take("+", "-")
-        return {e: c for e, c in total.items() if c}
+        return terms
 
-    def product(self, depth: int) -> Terms:
+    def product(self, depth: int) -> _Listed:
         result = self.power(depth)
-        while self.take("*") or self.tokens[-1] == "(" or self.tokens[-1].isalpha():
+        if self.binary:  # but for 1*x^2
+            return self.power(depth) if result == [(0, 1)] and self.take("*") else result
+        while self.take("*") or self.next == "(" or self.next.isalpha():
             result = _times(result, self.power(depth))
         return result
 
-    def power(self, depth: int) -> Terms:
+    def power(self, depth: int) -> _Listed:
+        is_variable = self.next.isalpha()
         base = self.atom(depth)
-        if not self.take("^"):
+        if self.binary and not is_variable:
             return base
-        exponent = self.atom(depth)
+        has_caret = self.take("^")
+        # x283 has lost its superscript. So has "x 283", unless 283 could be a coefficient.
+        is_spaced = self.text.endswith(" ", 0, self.tokens[self.position].start())
+        if is_variable and re.fullmatch("[0-9]+", self.next) and (self.binary or not is_spaced):
+            return [(decimal(self.pop()), 1)]
+        if not has_caret:
+            return base
+        exponent = _collected(self.atom(depth))
         if any(exponent) or (n := exponent.get(0, 0)) < 0:
             raise InputError("an exponent must be a whole number")
-        if n > MAX_BITS:
-            raise InputError(f"the exponent {quoted(n)} is far above the limit of {MAX_BITS}")
-        if base.keys() == {0} and (base[0].bit_length() - 1) * n <= MAX_BITS:
-            return _times({0: base[0] ** n}, {0: 1})
-        result = {0: 1}
-        for bit in f"{n:b}":
-            result = _times(result, result)
-            result = _times(result, base) if bit == "1" else result
-        return result
+        return _raised(base, n)
 
-    def atom(self, depth: int) -> Terms:
-        if (token := self.tokens.pop()) == "(":
+    def atom(self, depth: int) -> _Listed:
+        if self.take("("):
             inner = self.sum(depth + 1)
-            self.expect(")")
+            if not self.take(")"):
+                raise self.unexpected()
             return inner
-        if token.isalpha():
-            if self.variable not in ("", token):
-                raise InputError(f"it has more than one variable: {self.variable}, {token}")
-            self.variable = token
-            return {1: 1}
-        if not re.match("[0-9]", token):
-            raise _unexpected(token)
-        if re.match("0[0-9_]", token):
+        if self.next.isalpha():
+            if self.variable not in ("", self.next):
+                raise self.second_variable()
+            self.variable = self.pop()
+            return [(1, 1)]
+        if not re.match("1$" if self.binary else "[0-9]", self.next):
+            raise self.unexpected()
+        if re.match("0[0-9_]", token := self.pop()):
             raise InputError(f"{quoted(token)} has a leading zero; write hex with 0x")
-        return _times({0: int(token.replace("_", ""), 0)}, {0: 1})
+        return _times([(0, int(token.replace("_", ""), 0))], [(0, 1)])
+
+    def term(self) -> str:
+        """The text between the signs on either side of the next token."""
+        start = self.tokens[self.position].start()
+        before, after = re.split("[+-]", self.text[:start]), re.split("[+-]", self.text[start:])
+        return (before[-1] + after[0]).strip()
+
+    def second_variable(self) -> InputError:
+        if self.binary and re.match("[a-z]{2}", self.term()):  # a word, and no variable
+            return self.unexpected()
+        subject = "the polynomial" if self.binary else "it"
+        return InputError(f"{subject} has more than one variable: {self.variable}, {self.next}")
+
+    def unexpected(self) -> InputError:
+        if not self.binary:
+            return InputError(
+                f"{quoted(self.next)} is out of place" if self.next else "it ends too soon"
+            )
+        term = self.term()
+        hint = "; over an odd prime, as 'GF(2^29-3)[x]/(x^7-2)'" if term[:1].isdigit() else ""
+        return InputError(
+            f"cannot read the term {quoted(term)} of the polynomial; write it as "
+            f"'z^233 + z^74 + 1', as the exponents '233,74,0', or in hex with 0x{hint}"
+        )
 
 
-def _times(a: Terms, b: Terms) -> Terms:
-    product: Terms = {}
-    for i, x in a.items():
-        for j, y in b.items():
-            product[i + j] = product.get(i + j, 0) + x * y
+def decimal(digits: str) -> int:
+    """An exponent or a degree."""
+    if len(digits) > 1000:
+        raise InputError(f"the number {quoted(digits)} is far above the limit on the degree")
+    return int(digits)
+
+
+def _collected(terms: _Listed) -> Terms:
+    total = Counter[int]()
+    for exponent, coefficient in terms:
+        total[exponent] += coefficient
+    return {e: c for e, c in total.items() if c}
+
+
+def _raised(base: _Listed, n: int) -> _Listed:
+    if n > MAX_BITS:
+        raise InputError(f"the exponent {quoted(n)} is far above the limit of {MAX_BITS}")
+    result = [(0, 1)]
+    for bit in f"{n:b}":
+        result = _times(result, result)
+        result = _times(result, base) if bit == "1" else result
+    return result
+
+
+def _times(a: _Listed, b: _Listed) -> _Listed:
+    left, right = _collected(a).items(), _collected(b).items()
+    product = _collected([(i + j, x * y) for i, x in left for j, y in right])
     if len(product) > MAX_TERMS or max(product, default=0) > MAX_BITS:
         raise InputError("its degree is far above the limit")
     if any(c.bit_length() > MAX_BITS for c in product.values()):
         raise InputError(f"a number in it is above the limit of {MAX_BITS} bits")
-    return {e: c for e, c in product.items() if c}
-
-
-def _unexpected(token: str) -> InputError:
-    return InputError(f"{quoted(token)} is out of place" if token else "it ends too soon")
+    return list(product.items())

@@ -6,7 +6,7 @@ from ..algebra import gf2
 from ..errors import InputError
 from .binomial import check_prime, extension_of, least_binomial
 from .draft import Draft, NormalDraft, unsupported
-from .expression import MAX_LENGTH, parse_expression, parse_number, typed
+from .expression import MAX_LENGTH, is_bracketed, parse_expression, parse_number, typed
 from .literals import refuse_literals
 from .modulus import sparsest
 from .polynomial import parse_polynomial
@@ -57,7 +57,8 @@ def parse_field(given: str) -> tuple[Draft, str] | None:
         return None
     size = match["size"]
     power = _POWER.fullmatch(size) or _POWER.fullmatch(f"({size})")
-    base, exponent = power.groups() if power and _is_one_term(power[1]) else (size, "1")
+    is_power = power and ("(" not in power[1] or is_bracketed(power[1]))
+    base, exponent = power.groups() if power and is_power else (size, "1")
     p, m = check_prime(parse_number(base, "the characteristic")), int(exponent.strip("()"))
     if p == 2:
         return Draft(sparsest(m)), f"{_SPARSEST}: {gf2.to_text(sparsest(m))}"
@@ -96,10 +97,3 @@ def _quotient(p: int, variable: str, modulus: str) -> tuple[Draft, str]:
     if used not in ("", variable):
         raise InputError(f"the polynomial is in {used}, but the ring is in {variable!r}")
     return Draft(extension=extension_of(p, terms)), ""
-
-
-def _is_one_term(text: str) -> bool:
-    """(2^29-3) is, but (1)+(2) is not."""
-    return all(text[:i].count("(") > text[:i].count(")") for i in range(1, len(text))) or (
-        "(" not in text
-    )

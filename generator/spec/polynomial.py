@@ -1,8 +1,4 @@
-"""The notations for a polynomial over GF(2).
-
-Its terms are listed, never computed as `expression` does: here x^2 + x^2 and 2x^2 are slips to
-refuse, and x283 is x^283 with its superscript lost.
-"""
+"""The notations for a polynomial over GF(2): bits, exponents, or a sum that `expression` parses."""
 
 import re
 
@@ -10,6 +6,7 @@ from ..algebra import gf2
 from ..errors import InputError, may_be_key
 from .binomial import MAX_PRIME_BITS
 from .draft import unsupported
+from .expression import GREEK, LABEL, binary_exponents, decimal, is_bracketed, without_markup
 from .literals import refuse_literals
 from .modulus import MAX_DEGREE, check_degree, is_field, modulus_of, shown
 from .primes import is_prime
@@ -18,20 +15,13 @@ from .text import plain, quoted
 _MAX_LENGTH = 1 << 16  # holds every term of the highest degree, in the longest notation
 _LONGEST_IN_TABLES = 16  # digits; past that, a reading counts only if it gives a field
 _REWRITES = [
-    (r"</?(i|em|var|math)>|\\(left|right|(display|text)style)\b|\\\\$|&(?==)", ""),
-    (r"[$`'\"‘’“”]|\\[,;! ()\[\]]", " "),  # LaTeX's and Markdown's delimiters and spacing
-    (r"^\{([^=]*=.*)\}$", r"\1"),  # as Wikipedia wraps a formula
-    (r"\\(alpha|beta|gamma|theta|omega|xi|zeta)(?![a-z])", "α"),
-    (r"^([a-z](_\{?\w+\}?)? ?(\( ?[a-zα-ω] ?\) ?)?:?=|polynomial:)", ""),  # as in "f(x) ="
+    (LABEL, ""),
     (r"[.;,]$|,? (over|in) (gf\(2\)|f_?2)(\[[a-z]\])?[.,]?$", ""),
-    (r"ˆ", "^"),
     (r"^ *poly\((.*), ?gf\(2\)\) *$", r"\1"),
-    (r"<sup> ?([0-9]+) ?</sup>|(?:\^|\*\*) ?[{(] ?([0-9]+) ?[})]", r"^\1\2"),
-    (r"\*\*", "^"),
-    (r" ?= ?0$| ?\(?\\?p?mod ?\{?2\}?\)?$", ""),
-    (r"⊕|\\oplus", "+"),
+    (r"\^ ?\( ?([0-9]+) ?\)", r"^\1"),
+    (r" ?= ?0$| ?\(?\\?p?mod ?\(?2\)?\)?$", ""),
+    (r"⊕|\\oplus", "+"),  # which is the sum in characteristic 2 alone
 ]
-_TERM = re.compile(r"1|(?:1 ?\* ?)?([a-zα-ω])(?: ?\^? ?([0-9]+))?")
 _DEGREE = re.compile(r"[,;]? ?\b(?:(?:of |with )?degree ?=?|m ?=) ?([0-9]+)$")
 _FORM = re.compile(r",? (koopman|reflected)\b")
 
@@ -60,6 +50,7 @@ def _parse(given: str, degree: int | None) -> int:
     text = plain(given)
     if alone := re.fullmatch(r"(?:m ?=|degree|(?:g?f_?)?2(?:\^|\*\*)) ?([0-9]{1,9})", text):
         raise InputError(f"for a degree alone, write 'GF(2^{alone[1]})'")
+    text = without_markup(GREEK.sub("α", text))
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text).strip()
     if "normal" in text:
@@ -71,7 +62,7 @@ def _parse(given: str, degree: int | None) -> int:
         raise unsupported(f"{quoted(given)} is not GF(2^m), GF(p), GF(p)[x]/(f) or a polynomial")
     text, forms = _FORM.sub("", _unbracketed(text)), set(_FORM.findall(text))
     if stated := _DEGREE.search(text):
-        if degree not in (None, m := _number(stated[1])):
+        if degree not in (None, m := decimal(stated[1])):
             raise InputError(f"the degree is given twice: {degree} and {quoted(m)}")
         text, degree = text[: stated.start()], check_degree(m)
     modulus = _modulus(_unbracketed(text), forms, degree)
@@ -87,13 +78,13 @@ def prime_reading(number: int) -> str:
 
 
 def _unbracketed(text: str) -> str:
-    return text[1:-1].strip() if text[:1] + text[-1:] in ("()", "[]", "{}") else text
+    return text[1:-1].strip() if is_bracketed(text) or text[:1] + text[-1:] == "[]" else text
 
 
 def _modulus(text: str, forms: set[str], degree: int | None) -> int:
     top = 1 << degree if degree else 0
     if re.fullmatch("0|[1-9][0-9]*", text):
-        raise _ambiguous(_number(text), degree)
+        raise _ambiguous(decimal(text), degree)
     words = re.split(" ?[,;] ?| ", text.rstrip(","))
     if words[2:] == ["0", "0"]:  # Bouncy Castle pads a trinomial to a pentanomial's length
         del words[3]
@@ -104,14 +95,14 @@ def _modulus(text: str, forms: set[str], degree: int | None) -> int:
     if forms:
         raise InputError(f"{min(forms)!r} follows a polynomial in hex, as in '0x8d koopman'")
     if not is_list:
-        return modulus_of(_algebraic(text))
+        return modulus_of(binary_exponents(text))
     if len(words) > 2 and set(words) == {"0", "1"}:
         digits = "".join(words)
         raise InputError(
             f"a list gives exponents, not coefficients; write {quoted('0b' + digits)} if the "
             f"constant term is last, or {quoted('0b' + digits[::-1])} if it is first"
         )
-    exponents = [_number(word) for word in words[: -1 if words[-1] == "-1" else None]]
+    exponents = [decimal(word) for word in words[: -1 if words[-1] == "-1" else None]]
     implied = [degree] if degree and max(exponents, default=0) < degree else []
     # Tables leave out the constant term, which every irreducible polynomial has.
     return modulus_of(exponents + implied) | 1
@@ -170,29 +161,6 @@ def _from_bits(bits: int, forms: set[str], top: int) -> int:
         )
         + prime_reading(bits)
     )
-
-
-def _algebraic(text: str) -> list[int]:
-    exponents, variables = [], set()
-    for term in re.split(" ?[+-] ?", text):
-        if not (match := _TERM.fullmatch(term)):
-            raise InputError(
-                f"cannot read the term {quoted(term)} of the polynomial; write it as "
-                "'z^233 + z^74 + 1', as the exponents '233,74,0', or in hex with 0x"
-                + "; over an odd prime, as 'GF(2^29-3)[x]/(x^7-2)'"
-                * term[:1].isdigit()
-            )
-        exponents.append(_number(match[2] or "1") if match[1] else 0)
-        variables.add(match[1])
-    if len(letters := sorted(variables - {None})) > 1:
-        raise InputError(f"the polynomial has more than one variable: {', '.join(letters)}")
-    return exponents
-
-
-def _number(digits: str) -> int:
-    if len(digits) > 1000:
-        raise InputError(f"the number {quoted(digits)} is far above the limit on the degree")
-    return int(digits)
 
 
 def _ambiguous(number: int, degree: int | None) -> InputError:

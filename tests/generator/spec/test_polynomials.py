@@ -33,6 +33,8 @@ def is_accepted(argument):
         "“xˆ283 + xˆ12 + xˆ7 + xˆ5 + 1” over GF(2)",
         "<i>x</i><sup>283</sup> + <i>x</i>^12 + x^7 + x^5 + 1,",
         "x283 + x12 + x7 + x5 + 1",
+        "x^283 + x^012 + 1*x^07 + x 5 + 1",
+        "-(x^283 + x^12) - (x^7 + x^5 + 1)",
         "Poly(x^283 + x^12 + x^7 + x^5 + 1, GF(2))",
         "[283, 12, 7, 5, 0]",
         "{283, 12, 7, 5, 0, -1}",
@@ -72,6 +74,13 @@ def test_notations(text):
         ("0x87", "leave out a term"),
         ("283", r"ambiguous.*GF\(2\^283\).*z\^8 \+ z\^4 \+ z\^3 \+ z \+ 1"),
         ("x^5 + x^2 + x^2 + 1", "2 is repeated"),
+        ("x^5 + x^2 - (x^2 + 1)", "2 is repeated"),
+        ("x^5 x^2 + x + 1", r"cannot read the term 'x\^5 x\^2'"),
+        ("x^5 + x(x + 1) + 1", "cannot read the term"),
+        ("x^5 + x^2 + 0 + 1", "cannot read the term '0'"),
+        ("GF(7)[x]/(x^2 ⊕ 1)", "out of place"),
+        ("GF(7)[x]/(x 2 + 1)", "out of place"),
+        ("GF(7)[x]/(x^2 + 01)", "leading zero"),
         ("x^5 + z^2 + 1", "more than one variable"),
         ("x^5 + 2x^2 + 1", "cannot read the term '2x"),
         ("x^5 + + 1", "cannot read the term"),
@@ -86,6 +95,13 @@ def test_notations(text):
 def test_refusals(text, cause):
     with pytest.raises(InputError, match=cause):
         read_spec(text)
+
+
+@pytest.mark.parametrize(
+    "ring", ["[x]/(x2+1)", "[x]/(x^02 + 1)", r"[\alpha]/(\alpha^2 + 1)", "[x]/(2x^2 - x^2 + 1)"]
+)
+def test_notations_in_odd_characteristic(ring):
+    assert read_spec(f"GF(7){ring}").field == read_spec("GF(7)[x]/(x^2 + 1)").field
 
 
 @pytest.mark.parametrize(("m", "middles"), [(233, [74, 159]), (283, [])])
