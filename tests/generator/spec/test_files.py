@@ -21,16 +21,6 @@ K163 = files("fieldsmith.params").joinpath("k163.toml").read_text()
 needs_openssl = pytest.mark.skipif(not shutil.which("openssl"), reason="needs the openssl command")
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content):
-        path = tmp_path / "spec.toml"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_spec(path)
-
-    return read
-
-
 def curve_file(polynomial, **curve):
     lines = "".join(f"{k} = {v!r}\n" for k, v in ({"b": 1} | curve).items() if v is not None)
     return f'[field]\npolynomial = "{polynomial}"\n[curve]\n{lines}'
@@ -45,6 +35,17 @@ def openssl(command, data=None):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_encodings(read, encoding, line_end):
     assert read(f"# café\n{K163}".replace("\n", line_end).encode(encoding)) == read_spec("K-163")
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_short_file_in_unicode(read, mark, encoding):
+    assert read(f"{mark}x³+x²+1".encode(encoding)).field.modulus == 0b1101
+
+
+def test_latin_1_keeps_its_letters(read):
+    assert read("x³+x²+1\n".encode("latin-1")).field.modulus == 0b1101
+    assert read(f'name = "été"\n{FIELD}'.encode("latin-1")).name == "ete"
 
 
 @pytest.mark.parametrize("value", ["0x20009", "[17, 3, 0]", '"02:00:09"'])

@@ -17,16 +17,6 @@ FIELD = '[field]\nbasis = "normal"\ndegree = 11\n'
 
 
 @pytest.fixture
-def read(tmp_path):
-    def read(content):
-        path = tmp_path / "spec"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_spec(path)
-
-    return read
-
-
-@pytest.fixture
 def facts(facts_folder):
     return json.loads((facts_folder / "normal-basis-and-oef-facts.json").read_text())[
         "normal_basis"

@@ -1,6 +1,5 @@
 """Shortened polynomials, std-curves JSON, OpenSSL's text, and files that are no plain files."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -17,17 +16,6 @@ from fieldsmith.generator.errors import unknown
 from fieldsmith.generator.spec import read_spec
 
 needs_openssl = pytest.mark.skipif(not shutil.which("openssl"), reason="needs the openssl command")
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, pick=""):
-        path = tmp_path / "spec.json"
-        text = content if isinstance(content, str | bytes) else json.dumps(content)
-        path.write_bytes(text.encode() if isinstance(text, str) else text)
-        return read_spec(f"{path}{pick}")
-
-    return read
 
 
 def entry(title, **changes):
@@ -194,7 +182,7 @@ KEY = read_spec("B-163").curve.gx.to_bytes(21)
     "key", [KEY, KEY.hex(), f'"{KEY.hex()}"', ", ".join(map(hex, KEY)), urlsafe_b64encode(KEY)]
 )
 def test_a_bare_key_is_neither_read_nor_quoted(read, key):
-    with pytest.raises(InputError, match=r"spec.json: not valid TOML.{,160}$"):
+    with pytest.raises(InputError, match=r"spec.toml: not valid TOML.{,160}$"):
         read(key)
 
 
@@ -245,7 +233,7 @@ def test_json_in_an_unknown_normal_basis(read):
     ids=lambda value: ascii(value)[:24],
 )
 def test_refused_files(read, content, cause):
-    with pytest.raises(InputError, match=f"spec.json: .*{cause}"):
+    with pytest.raises(InputError, match=f"spec.toml: .*{cause}"):
         read(content)
 
 
