@@ -8,9 +8,9 @@ from typing import Any
 from ..choices import Site
 from ..errors import InputError, unknown
 from ..families import choices_of
-from ..spec.files import decode, load_json, read_file
+from ..spec.files import load_json, read_file
 from ..spec.model import Spec
-from ..spec.text import quoted
+from ..spec.text import decode, quoted
 from ..targets import TARGETS
 
 FORMAT = 1

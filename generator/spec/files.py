@@ -1,6 +1,5 @@
 """Files as people save them."""
 
-import codecs
 import json
 import os
 import re
@@ -59,23 +58,3 @@ def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if found[key] is not value and found[key] != value:
             raise ValueError(f"the key {quoted(key)} has two values")
     return found
-
-
-def decode(data: bytes) -> str:
-    """UTF-8, UTF-16, UTF-32 or Latin-1, with any line ends."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encoding = "utf-32"
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif bytes(3) in (data[:3], data[1:4]):
-        encoding = "utf-32-le" if data[0] else "utf-32-be"
-    elif 0 in data[:2]:
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    else:
-        encoding = "utf-8"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("latin-1")
-    text = text.replace("\ufeff", "").replace("\xa0", " ").rstrip("\0\x1a")
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

@@ -10,7 +10,7 @@ from ..errors import InputError, may_be_key
 from .catalogue import find_named, unknown_name
 from .checking import as_written, checked
 from .draft import Draft, NormalDraft, unsupported
-from .files import decode, read_file
+from .files import read_file
 from .json_file import parse_json
 from .literals import in_hex
 from .model import BinaryField, Spec
@@ -19,7 +19,7 @@ from .normal import checked_basis, standard_modulus
 from .notation import binary_degree, parse_field, split_basis
 from .openssl_text import is_openssl_text, parse_openssl_text
 from .polynomial import parse_polynomial, prime_reading
-from .text import plain, quoted
+from .text import decode, plain, quoted
 from .toml_file import parse_toml
 
 MAX_FILE_BYTES = 256 * 1024

@@ -1,5 +1,7 @@
 """Text and integers as people type and paste them."""
 
+import json
+import logging
 import re
 import unicodedata
 from functools import lru_cache
@@ -11,6 +13,18 @@ from .literals import refuse_literals
 
 _MAX_DIGITS = 1000  # above any value of the largest field
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+# Or it would print, of an empty file, that some characters could not be decoded.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+
+
+def decode(data: bytes) -> str:
+    """UTF-8, UTF-16, UTF-32 or Latin-1, with any line ends."""
+    from bs4 import UnicodeDammit  # slow to import, and only files need it
+
+    # The candidates are fixed, because guessing by statistics misreads a text as short as x³+x²+1.
+    decoded = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "latin-1"])
+    text = str(decoded.unicode_markup).replace("\ufeff", "").replace("\xa0", " ").rstrip("\0\x1a")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 @lru_cache(8)  # each notation asks in turn

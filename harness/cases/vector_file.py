@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fieldsmith.generator.errors import InputError
-from fieldsmith.generator.spec.files import decode, read_file
+from fieldsmith.generator.spec.files import read_file
+from fieldsmith.generator.spec.text import decode
 
 SIZE_LIMIT, LINE_LIMIT = 16 << 20, 500_000
 # Each kind's fields, as NIST spells them. A file is of the first kind that has all of its fields.

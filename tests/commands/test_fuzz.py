@@ -15,10 +15,9 @@ from fieldsmith.generator.algebra import gf2
 from fieldsmith.generator.library.profile import FORMAT, KIND, identity, read_profile
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.spec.expression import parse_expression
-from fieldsmith.generator.spec.files import decode
 from fieldsmith.generator.spec.polynomial import parse_polynomial
 from fieldsmith.generator.spec.representation import represented
-from fieldsmith.generator.spec.text import parse_integer
+from fieldsmith.generator.spec.text import decode, parse_integer
 from fieldsmith.harness.cases.vector_file import read_vectors
 from fieldsmith.harness.explore.questions import read_questions
 
