@@ -8,9 +8,9 @@ from ..algebra.affine import AffineCurve
 MAX_SUBFIELD = 16  # counting takes 2^degree steps
 
 
-def hasse_multiples(m: int, order: int) -> range:
-    """The even multiples of an odd order that Hasse's bound allows over GF(2^m)."""
-    middle, radius, step = 2**m + 1, isqrt(2 ** (m + 2)), 2 * order
+def hasse_multiples(size: int, step: int) -> range:
+    """The numbers of points that Hasse's bound allows over GF(size), and that `step` divides."""
+    middle, radius = size + 1, isqrt(4 * size)
     return range(middle - radius + (radius - middle) % step, middle + radius + 1, step)
 
 

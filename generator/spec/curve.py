@@ -72,7 +72,8 @@ def _given_generator(curve: AffineCurve, draft: CurveDraft) -> Point:
 
 def _point_counts(curve: AffineCurve, order: int | None) -> list[int]:
     """As `subfield_counts`. One that rests on the order holds once a point has that order."""
-    allowed = hasse_multiples(curve.field.degree, order)[:2] if order and order > 2 else None
+    size = 2**curve.field.degree  # the count is even, as one point has order 2
+    allowed = hasse_multiples(size, 2 * order)[:2] if order and order > 2 else None
     settled = allowed is not None and len(allowed) < 2
     if counts := subfield_counts(curve, MAX_SUBFIELD // 2 if settled else MAX_SUBFIELD):
         return counts

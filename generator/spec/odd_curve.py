@@ -1,12 +1,12 @@
 """Checks a curve of odd characteristic, and derives what its spec left out."""
 
 from collections.abc import Iterator
-from math import isqrt, log2, pi
+from math import log2, pi
 
 from ..algebra.affine import Point
 from ..algebra.extension import Weierstrass
 from ..errors import InputError
-from .counting import extension_counts
+from .counting import extension_counts, hasse_multiples
 from .curve import check_order, order_and_cofactor, weaknesses
 from .draft import CurveDraft
 from .model import ExtensionField, OddCurve
@@ -83,15 +83,14 @@ def _point_count(curve: Weierstrass, order: int | None) -> int:
     size = curve.field.size
     if size <= MAX_TINY_FIELD:
         return tiny_count(curve)
-    low, high = size + 1 - isqrt(4 * size), size + 1 + isqrt(4 * size)
-    if not order or (points := high - high % order) - order >= low:
+    if not order or len(allowed := hasse_multiples(size, order)[:2]) > 1:
         raise InputError(
             "cannot count the points: a and b are not both in GF(p), so `order` must be given, "
             f"and be above 2^{log2(size) / 2 + 2:.1f}"
         )
-    if points < low:
+    if not allowed:
         raise InputError("no curve over this field has a point of that order, by Hasse's bound")
-    return points
+    return allowed[0]
 
 
 def _points(curve: Weierstrass) -> Iterator[Point]:
