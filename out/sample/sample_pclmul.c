@@ -9,7 +9,8 @@
 
 #if HAS_PCLMUL
 #include <cpuid.h>
-#include <immintrin.h>
+#include <nmmintrin.h>
+#include <wmmintrin.h>
 
 #ifdef FIELDSMITH_EMULATED
 #define TARGET
