@@ -37,9 +37,10 @@ class OddDigits(Routines):
         digits, scalar = b.output("digits", count), b.input("k", length, 8)
         radix = self.radix
         k = Integer.read(b, scalar, radix)
-        is_even = Integer((k.limbs[0] & 1 ^ 1,), radix)
+        # A mask, which is -1 or 0. GCC turns a product by a plain bit into a branch.
+        is_even = Integer(((k.limbs[0] ^ 1).bit_mask(),), radix)
         offset = 1 << count * stride
-        odd = combine([(k, 1), (is_even, self.curve.order)], 2 * offset, offset)
+        odd = combine([(k, 1), (is_even, -self.curve.order)], 2 * offset, offset)
         store_odd_digits(b, digits, odd, count, self.width)
 
 

@@ -126,6 +126,11 @@ def test_a_sample_is_clean(name, cpu, target, family):
     assert_clean(family(name, target), target, toolchain_for(cpu))
 
 
+def test_gcc_does_not_branch_on_the_parity_of_a_scalar(family):
+    toolchain = toolchain_for("cortex-m4", "gcc", "-O0")
+    assert_clean(family("general", "portable32"), "portable32", toolchain)
+
+
 @pytest.mark.sweep
 @pytest.mark.parametrize("level", ["-O0", "-O1", "-O2", "-O3", "-Os", "-Oz"])
 @pytest.mark.parametrize("compiler", ["clang", "gcc"])
