@@ -1,6 +1,7 @@
 """How a choice is declared, and how one backend settles it."""
 
 from collections.abc import Callable, Hashable, Mapping
+from copy import copy
 from dataclasses import dataclass
 from functools import cache
 from operator import call
@@ -83,6 +84,12 @@ class Decisions:
     def __init__(self, site: Site, requested: Mapping[str, str], once: Once | None = None) -> None:
         self.site, self.requested, self.once = site, requested, once or Once()
         self.made: dict[str, str] = {}
+
+    def at(self, site: Site) -> "Decisions":
+        """For a part of the backend where other options apply. It keeps one record with this."""
+        other = copy(self)
+        other.site = site
+        return other
 
     def __getitem__(self, choice: Choice) -> str:
         option = self.requested.get(choice.name)

@@ -14,8 +14,7 @@ def shift_count(factors: tuple[int, ...]) -> int:
 def sparse_factors(a: int) -> tuple[int, ...]:
     """For example z^12 + z^7 + z^5 + 1 = (z^7 + 1)(z^5 + 1), two shifts in place of three.
 
-    `a` has a constant term. The divisors tried are every binomial, and the trinomials among its
-    own terms.
+    The divisors tried are every binomial, and the trinomials among its own terms.
     """
     terms = gf2.exponents(a)[:-1]
     binomials = (1 << e | 1 for e in range(gf2.degree(a) - 1, 0, -1))

@@ -61,6 +61,16 @@ def gcd(a: int, b: int) -> int:
     return a
 
 
+def is_irreducible(f: int) -> bool:
+    """Rabin's test."""
+    ring, power = Residues(f), 2
+    for i in range(1, ring.degree):
+        power = ring.square(power)
+        if ring.degree % i == 0 and gcd(f, power ^ 2) != 1:
+            return False
+    return ring.square(power) == ring.reduce(2)
+
+
 class Residues:
     """Arithmetic modulo a polynomial: a field when it is irreducible."""
 

@@ -1,10 +1,13 @@
 """The map between two polynomial bases of one field."""
 
-from functools import cache
-from itertools import accumulate
+from functools import cache, reduce
+from itertools import accumulate, count
+from math import gcd
+from operator import xor
 from random import Random
+from typing import NamedTuple
 
-from . import gf2
+from . import gf2, linear
 from .gf2 import Residues
 from .linear import Matrix
 
@@ -13,18 +16,62 @@ from .linear import Matrix
 def change_of_basis(source: int, target: int) -> Matrix:
     """Sends z to the least root of the modulus `source` in the field modulo `target`."""
     field = Residues(target)
-    conjugates = accumulate(
-        range(field.degree - 1), lambda t, _: field.square(t), initial=_root(source, field)
-    )
-    powers = [min(conjugates)] * (field.degree - 1)
-    return tuple(accumulate(powers, field.multiply, initial=1))
+    find = _root_by_periods if field.degree % 8 else _root_by_traces
+    return linear.substitution(target, min(_conjugates(find(source, field), field)), field.degree)
 
 
-def _root(modulus: int, field: Residues) -> int:
-    """Berlekamp's trace algorithm: Tr(beta x) is 0 on about half of the roots."""
-    ring, source, m = _Polynomials(field), Residues(modulus), field.degree
-    powers = accumulate(range(m - 1), lambda x, _: source.square(x), initial=2)
-    terms = [gf2.exponents(power) for power in powers]  # of each x^(2^i)
+def _conjugates(a: int, field: Residues) -> Matrix:
+    return tuple(accumulate(range(field.degree - 1), lambda x, _: field.square(x), initial=a))
+
+
+def _root_by_periods(modulus: int, field: Residues) -> int:
+    """Rains's method: a Gauss period, and so its normal basis, is the same in both fields."""
+    kind = _cheapest_period(field.degree)
+    theirs, ours = (_conjugates(_period(f, kind), f) for f in (Residues(modulus), field))
+    return linear.apply(ours, linear.inverse(theirs)[1])
+
+
+class _Period(NamedTuple):
+    """The sum of so many roots of unity, whose order is a prime."""
+
+    terms: int
+    prime: int
+    extension: int  # the degree, over GF(2^m), of the field that has those roots
+
+
+def _cheapest_period(m: int) -> _Period:
+    """There is one unless 8 divides m."""
+
+    def cost(kind: _Period) -> int:
+        return kind.extension * (m * kind.extension + 2 * kind.terms * kind.prime.bit_length())
+
+    best = None
+    for terms in count(1):
+        if best and cost(_Period(terms, m * terms + 1, 1)) > cost(best):
+            break
+        prime = m * terms + 1
+        if gcd(terms, m) == 1 and all(prime % d for d in range(2, int(prime**0.5) + 1)):
+            order = next(d for d in range(1, prime) if pow(2, d, prime) == 1)
+            if order % m == 0:
+                kind = _Period(terms, prime, order // m)
+                best = min(best or kind, kind, key=cost)
+    assert best
+    return best
+
+
+def _period(field: Residues, kind: _Period) -> int:
+    above, prime = _Extension(field, kind.extension), kind.prime
+    cofactor = ((1 << field.degree * kind.extension) - 1) // prime
+    powers = (above.power(above.pack([seed, 1]), cofactor) for seed in count(2))
+    root = next(power for power in powers if power > 1)
+    subgroup = (k for k in range(1, prime) if pow(k, kind.terms, prime) == 1)
+    return reduce(xor, (above.power(root, k) for k in subgroup))
+
+
+def _root_by_traces(modulus: int, field: Residues) -> int:
+    """Berlekamp's algorithm, which is far slower: Tr(beta x) is 0 on about half of the roots."""
+    ring, m = _Polynomials(field), field.degree
+    terms = [gf2.exponents(power) for power in _conjugates(2, Residues(modulus))]
     factor = ring.pack([modulus >> e & 1 for e in range(m + 1)])
     random = Random(0)
     while ring.degree(factor) > 1:
@@ -53,12 +100,40 @@ class _Polynomials:
         return gf2.degree(a) // self.width
 
     def gcd(self, a: int, b: int) -> int:
-        f, m = self.field, self.field.degree
+        f = self.field
         while b:
             inverse = f.invert(b >> self.degree(b) * self.width)
             while (gap := self.degree(a) - self.degree(b)) >= 0:
                 row = gf2.multiply(f.multiply(a >> self.degree(a) * self.width, inverse), b)
-                quotient = gf2.multiply(row >> m & self.low, f.reciprocal) >> m & self.low
-                a ^= (row ^ gf2.multiply(quotient, f.modulus)) << gap * self.width
+                a ^= self.reduced(row) << gap * self.width
             a, b = b, a
         return a
+
+    def reduced(self, row: int) -> int:
+        """Each coefficient, from the size of a product."""
+        f, m = self.field, self.field.degree
+        quotient = gf2.multiply(row >> m & self.low, f.reciprocal) >> m & self.low
+        return row ^ gf2.multiply(quotient, f.modulus)
+
+
+class _Extension(_Polynomials):
+    """Modulo a polynomial that is irreducible over GF(2), of a degree coprime to the field's."""
+
+    def __init__(self, field: Residues, degree: int) -> None:
+        super().__init__(field)
+        self.length, self.low = degree * self.width, self.pack([(1 << field.degree) - 1] * degree)
+        modulus = next(filter(gf2.is_irreducible, count(1 << degree | 1, 2)))
+        self.tail = self.pack([modulus >> e & 1 for e in range(degree)])
+
+    def reduced(self, row: int) -> int:
+        while top := row >> self.length:
+            row ^= top << self.length ^ gf2.multiply(top, self.tail)
+        return super().reduced(row)
+
+    def power(self, a: int, exponent: int) -> int:
+        result = 1
+        for bit in f"{exponent:b}":
+            result = self.reduced(gf2.square(result))
+            if bit == "1":
+                result = self.reduced(gf2.multiply(result, a))
+        return result

@@ -13,15 +13,19 @@ def apply(matrix: Matrix, a: int) -> int:
 
 
 @cache
-def frobenius(modulus: int, times: int) -> Matrix:
-    """a -> a^(2^times). It is a ring map, so the image of z settles it."""
-    field = gf2.Residues(modulus)
-    image = field.square(2, times % field.degree)
-    images = [1]
-    while len(images) < field.degree:
-        i = len(images)
-        images.append(field.multiply(images[-1], image) if i % 2 else field.square(images[i // 2]))
+def substitution(modulus: int, image: int, length: int) -> Matrix:
+    """The map that keeps sums and products and takes z to `image`, on so many coefficients."""
+    ring, images = gf2.Residues(modulus), [1]
+    for i in range(1, length):
+        images.append(ring.multiply(images[-1], image) if i % 2 else ring.square(images[i // 2]))
     return tuple(images)
+
+
+@cache
+def frobenius(modulus: int, times: int) -> Matrix:
+    """a -> a^(2^times)."""
+    ring = gf2.Residues(modulus)
+    return substitution(modulus, ring.square(2, times % ring.degree), ring.degree)
 
 
 @cache

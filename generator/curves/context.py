@@ -10,6 +10,7 @@ from ..ir.nodes import Function, Ref, table
 from ..spec.model import Curve
 from .base import BasePoint
 from .group import Group
+from .packed import Packed
 
 
 def order_table(order: int) -> Ref:
@@ -31,6 +32,7 @@ class Context:
     base: BasePoint
     narrow: Group
     wide: Group
+    packed: Packed | None
     recoder: Callable[..., Recoding]  # takes a width, and gives regular digits
 
     @property

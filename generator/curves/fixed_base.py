@@ -8,7 +8,7 @@ from ..ir.elements import Point
 from ..ir.nodes import Ref, Value, table
 from ..passes.routine import Routines, routine
 from .context import Context
-from .fold import Fold
+from .fold import Fold, PackedFold
 from .group import TABULATED
 from .horner import Horner
 
@@ -24,7 +24,7 @@ TABLE_LANES = 8  # tables are laid out for the widest target, so that all target
 
 
 class FixedBase(Routines):
-    def __init__(self, context: Context, horner: Horner, fold: Fold) -> None:
+    def __init__(self, context: Context, horner: Horner, fold: Fold | PackedFold) -> None:
         super().__init__("ec_{}")
         self.context, self.horner, self.fold, self.width = context, horner, fold, horner.width
         self.table_words = context.narrow.points(TABULATED).size << self.width - 2
@@ -63,7 +63,7 @@ class FixedBase(Routines):
     @cached_property
     def _entries(self) -> Ref:
         base, step, data = self.context.base, (self.width - 1) * self.passes, list[int]()
-        group = self.context.narrow
+        group = self.context.wide
         for first in range(0, self.tables, TABLE_LANES):
             powers = (step * (first + lane) for lane in range(TABLE_LANES))
             tables = [base.entries(group.own(TABULATED), self.width, power) for power in powers]

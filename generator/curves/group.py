@@ -1,6 +1,7 @@
 """The points of a curve in one field layout: formulas and masked lookups."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 from operator import add, mul, sub
 
@@ -57,25 +58,37 @@ class Group(Routines):
     def formula(self, b: Builder, name: str, outputs: str) -> None:
         """The formula {0}."""
         law, element = formula(name), self.field.element
-        self.formulas[law] = None
         result = self.points(law.output)
-        wanted = outputs.split("_") if outputs else [f"{c}3" for c in result.names]
+        wanted = outputs.split("_") if outputs else []
         if outputs:
             names = tuple(each.removesuffix("3") for each in wanted)
             result = Type(self.field, "", names if len(names) > 1 else ())
-        r, known = result.output(b), {c: element.constant(b, v) for c, v in self.constants.items()}
-        part = f"{', '.join(wanted)} of the formula for " if outputs else ""
+        r, part = result.output(b), f"{', '.join(wanted)} of the formula for " if outputs else ""
         b.step(f"r = {part}{law.computes} in {law.output} coordinates.\n{law.source}.")
-        for number, system in zip("120", law.inputs, strict=False):
-            point = self.points(system).input(b, f"p{number}")
-            known |= {
-                c + number: x.named(c + number)
-                for c, x in zip(point.type.names, point, strict=True)
-            }
-        known |= {given: element.input(b, f"given_{given}") for given, _ in law.given}
+        systems = zip("120", law.inputs, strict=False)
+        points = [self.points(system).input(b, f"p{number}") for number, system in systems]
+        given = {given: element.input(b, f"given_{given}") for given, _ in law.given}
+        found = self.computed(b, name, points, given, wanted)
+        r.value = result.pack(*found) if result.names else found[0]
+
+    def computed(
+        self,
+        b: Builder,
+        name: str,
+        points: Sequence[Iterable[Element]],
+        given: Mapping[str, Element] | None = None,
+        wanted: Sequence[str] = (),
+    ) -> list[Element]:
+        """Records a formula where it stands. Gives its result, or the values that are `wanted`."""
+        law, element = formula(name), self.field.element
+        self.formulas[law] = None
+        known = {c: element.constant(b, v) for c, v in self.constants.items()} | dict(given or {})
+        for number, system, point in zip("120", law.inputs, points, strict=False):
+            names = (c + number for c in self.points(system).names)
+            known |= {name: x.named(name) for name, x in zip(names, point, strict=True)}
         values = evaluate(law.steps, known, lambda *step: self._combine(b, *step))
         found = {name: self._element(b, value).named(name) for name, value in values.items()}
-        r.value = result.pack(*(found[name] for name in wanted)) if result.names else found[outputs]
+        return [found[name] for name in wanted or (f"{c}3" for c in self.points(law.output).names)]
 
     def _combine(self, b: Builder, operator: str, x: Element | int, y: Element | int) -> Element:
         if operator == "^":
@@ -105,14 +118,24 @@ class Group(Routines):
             b.input("k", 0, 8),
             b.input("p", self.point.size),
         )
-        return r, ks, self.point.made_by(self.layout.gather(self.words), ps)
+        p = replace(self.point, ring=self.field.plain).made_by(self.layout.gather(self.words), ps)
+        return r, ks, self._converted(p, "inward")
 
     def give(self, r: Ref, p: Point) -> None:
         """Writes the result of such a kP."""
         if isinstance(r, Place):
             r.value = p
         else:
-            self.layout.scatter(self.words)(r, p)
+            self.layout.scatter(self.words)(r, self._converted(p, "outward"))
+
+    def _converted(self, p: Point, way: str) -> Point:
+        """Into the ring or out of it. A product gives T for less than the map does."""
+        if self.field.plain is self.field:
+            return p
+        *parts, _ = p
+        mapped = [self.field.kernel(way)(part) for part in parts]
+        [t] = self.computed(p.builder, "complete_restore", [[*mapped, mapped[0]]], wanted=["T3"])
+        return replace(self.point, ring=t.type.ring).pack(*mapped, t)
 
     @property
     def shift(self) -> Function:

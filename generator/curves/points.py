@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from ..choices import Choice, Decisions, Site, on_curves, on_general
 from ..fields.batch import Batches
-from ..fields.field import LAZY
+from ..fields.field import LAZY, Field
 from ..ir.builder import Builder
 from ..ir.nodes import Function, Value
 from ..passes.routine import Routines, routine
@@ -15,9 +15,10 @@ from .context import Context, Recoding
 from .encoding import Encoding
 from .fixed_base import BASE_TABLE, FixedBase
 from .fixed_scalars import FixedScalars
-from .fold import Fold
+from .fold import Fold, PackedFold
 from .group import Group
 from .horner import WINDOW, Horner
+from .packed import Packed
 
 
 def can_halve(site: Site) -> bool:
@@ -64,17 +65,18 @@ class Points(Routines, ABC, Generic[G]):
     encoding_type: type[Encoding[Any]]
 
     def __init__(
-        self, decisions: Decisions, base: BasePoint, elements: Any, batches: Batches
+        self, decisions: Decisions, base: BasePoint, elements: Any, batches: Batches, wide: Field
     ) -> None:
-        """`elements` are of the kind that the encoding takes."""
+        """`elements` are of the kind that the encoding takes. The loops compute in `wide`."""
         super().__init__("ec_{}")
         self.decisions, self.elements, self.batches = decisions, elements, batches
-        curve, fields = base.curve, (batches.narrow, batches.wide)
-        groups = {f: self.group_type(f, base.affine.constants) for f in fields}
-        self.narrow, self.wide = groups[batches.narrow], groups[batches.wide]
+        groups = {f: self.group_type(f, base.affine.constants) for f in (batches.narrow, wide)}
+        curve, self.narrow, self.wide = base.curve, groups[batches.narrow], groups[wide]
         self.once = decisions.once  # so that each routine is built and emitted once
-        self.context = Context(decisions, curve, base, self.narrow, self.wide, self.recoder)
-        self.fold, self.fixed = Fold(self.context), FixedScalars(self.narrow, curve)
+        packed = Packed(self.narrow, wide) if wide.lanes > 1 and wide.can_deal else None
+        self.context = Context(decisions, curve, base, self.narrow, self.wide, packed, self.recoder)
+        self.fold = PackedFold(self.context, packed) if packed else Fold(self.context)
+        self.fixed = FixedScalars(self.narrow, curve)
         self.encoding = self.encoding_type(
             self.context, elements, batches, self.fixed, self.subgroup_test
         )

@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from functools import cache, lru_cache, reduce
 from operator import xor
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..algebra import gf2
+from ..algebra.many import Array, column, squares
 
-Array = NDArray[Any]
 SIEVE_DEPTH = 14  # past this degree, looking for a factor costs more than it saves
 BATCH_WORDS = 8192  # keeps the arrays of one test in the second-level cache
 
@@ -73,7 +71,7 @@ def _rabin(m: int, rows: Array) -> Array:
     passed: Array = (square(power) == z).all(axis=0)
     for j in np.flatnonzero(passed) if earlier else ():
         f = gf2.from_exponents((m, *rows[j].tolist(), 0))
-        values = (int.from_bytes(words[:, j].tobytes(), "little") for words in earlier)
+        values = (column(words, int(j)) for words in earlier)
         passed[j] = all(gf2.gcd(f, value) == 1 for value in values)
     return passed
 
@@ -90,13 +88,12 @@ def _squarer(m: int, rows: Array) -> Callable[[Array], Array]:
 
     gaps = ([g for g in (m - rows.T) << i if g.min() < m] for i in range(m.bit_length()))
     rounds = [[*map(shifter, live)] for live in gaps if live]
-    tail, spread = [shifter(-exponents) for exponents in rows.T], _spread()
+    tail = [shifter(-exponents) for exponents in rows.T]
     padded = np.zeros((words + 1, count), np.uint64)  # a shift reads its last row for a zero
     quotient = padded[:-1]
 
     def square(x: Array) -> Array:
-        pairs = spread.take(x.view("<u2")).view("<u8").reshape(words, count, 2)
-        wide = pairs.transpose(0, 2, 1).reshape(2 * words, count)
+        wide = squares(x)
         quotient[:] = wide[words - 1 : -1] >> m % 64 ^ wide[words:] << 64 - m % 64
         for shifts in rounds:
             quotient[:] = reduce(xor, (shift(padded) for shift in shifts), quotient)
@@ -105,10 +102,3 @@ def _squarer(m: int, rows: Array) -> Callable[[Array], Array]:
         return np.ascontiguousarray(low)
 
     return square
-
-
-@cache
-def _spread() -> Array:
-    """The square of each 16-bit polynomial."""
-    bytewise = np.array([gf2.square(byte) for byte in range(256)], "<u4")
-    return np.ravel(bytewise[:, None] << 16 | bytewise)

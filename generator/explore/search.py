@@ -8,7 +8,8 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from ..algebra import gf2
-from .irreducible import Array, irreducible
+from ..algebra.many import Array
+from .irreducible import irreducible
 
 T = TypeVar("T")
 CHUNK = 8000  # pentanomials in one piece of work, at least

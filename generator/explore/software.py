@@ -12,7 +12,7 @@ from ..fields.layout import Layout
 from ..ir.nodes import Function
 from ..spec import model
 from ..targets import TARGETS
-from ..targets.target import count_operations
+from ..targets.cpu import count_operations
 
 KERNELS = ("mul", "sqr", "sqrt")
 WHOLE = "kp"

@@ -7,6 +7,7 @@ from ..curves.base import base_point
 from ..curves.general.compact import Compact
 from ..curves.general.points import GENERAL_CHOICES, General
 from ..curves.koblitz.points import KOBLITZ_CHOICES, Koblitz
+from ..curves.packed import COORDINATES
 from ..curves.points import CURVE_CHOICES, Points
 from ..fields.batch import Batches
 from ..fields.binary.compact import CompactField, CompactWordField
@@ -14,14 +15,18 @@ from ..fields.binary.elements import BinaryElements
 from ..fields.binary.field import MULTISQUARE, BinaryField
 from ..fields.binary.multiply import MULTIPLY, formulas_of
 from ..fields.binary.reduce import REDUCE
+from ..fields.binary.ring import RING, RingField
 from ..fields.binary.square import SQUARE
+from ..fields.field import Field
 from ..fields.layout import Layout
 from .kernels import Kernels
 
 LOOP_CHOICES = *CURVE_CHOICES, *KOBLITZ_CHOICES, *GENERAL_CHOICES
-CHOICES = OPTIMISE, MULTIPLY, REDUCE, SQUARE, MULTISQUARE, *LOOP_CHOICES
+CHOICES = OPTIMISE, MULTIPLY, REDUCE, SQUARE, MULTISQUARE, RING, *LOOP_CHOICES
 # The choices that still steer something under `optimise=size`.
 SMALL_CHOICES = {OPTIMISE.name, REDUCE.name}
+# One step of the loop on a Koblitz curve. Other curves gain more from a ring.
+STEP_BITS, STEP_PRODUCTS, STEP_SQUARES = 4, 7, 14
 
 
 def assemble(decisions: Decisions) -> Kernels:
@@ -29,24 +34,52 @@ def assemble(decisions: Decisions) -> Kernels:
     lanes = Layout.wide(target)
     small = CompactField if lanes.lanes > 1 else CompactWordField
     narrow = (small if compact else BinaryField)(decisions, Layout.narrow(target), lanes)
-    wide = narrow if compact or lanes.lanes == 1 else BinaryField(decisions, lanes, lanes)
+    wide = (
+        narrow
+        if compact or lanes.lanes == 1
+        else decisions.once(BinaryField, decisions, lanes, lanes)
+    )
     elements, batches = BinaryElements(narrow), Batches(narrow, wide, compact)
-    fields = list(dict.fromkeys((narrow, wide)))
+    loops = wide if wide is narrow else _loop_field(wide)
+    fields = list(dict.fromkeys((narrow, wide, loops)))
     return Kernels(
         batches,
         elements,
-        points_over(decisions, elements, batches, compact),
+        points_over(decisions, elements, batches, loops, compact),
         fields,
         lambda: [law for field in fields for law in formulas_of(field.multiplier)],
     )
 
 
 def points_over(
-    decisions: Decisions, elements: BinaryElements, batches: Batches, compact: bool = False
+    decisions: Decisions,
+    elements: BinaryElements,
+    batches: Batches,
+    wide: Field,
+    compact: bool = False,
 ) -> Points[Any] | None:
     spec = decisions.site.spec
     if not spec.curve:
         return None
     base = base_point(spec.working_modulus, elements.field.basis.curve(spec.curve))
     loops = Compact if compact else Koblitz if spec.curve.is_koblitz else General
-    return loops(decisions, base, elements, batches)
+    return loops(decisions, base, elements, batches, wide)
+
+
+def _loop_field(wide: BinaryField) -> BinaryField:
+    """The ring, if it saves more in one kP than going in and out of it costs."""
+    if wide.decisions[RING] == "off":
+        return wide
+    fields = {"on": RingField(wide, wide.layout), "off": wide}
+
+    def cost(option: str) -> float:
+        field = fields[option]
+        step = STEP_PRODUCTS * field.cycles(field.mul) + STEP_SQUARES * field.cycles(field.sqr)
+        maps = (
+            0
+            if field is wide
+            else -(-COORDINATES // wide.lanes) * (field.map_cycles + wide.map_cycles)
+        )
+        return step * wide.degree / STEP_BITS / wide.lanes + maps
+
+    return fields[wide.decisions.cheapest(RING, "loops", cost)]

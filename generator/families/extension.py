@@ -40,7 +40,7 @@ def assemble(decisions: Decisions) -> Kernels:
     if not spec.curve:
         return Kernels(batches, elements, None)
     base = odd_base_point(spec.field, spec.curve)
-    return Kernels(batches, elements, Odd(decisions, base, elements, batches))
+    return Kernels(batches, elements, Odd(decisions, base, elements, batches, batches.wide))
 
 
 def product_cycles(field: model.ExtensionField, target: Target) -> float:

@@ -20,7 +20,7 @@ def assemble(decisions: Decisions) -> Kernels:
         raise InputError(f"the target {target.name} computes in a polynomial basis only")
     lanes, own = Layout.wide(target), Decisions(site, {})
     twins = [BinaryField(own, Layout.narrow(target), lanes)]
-    twins.append(BinaryField(own, lanes, lanes) if lanes.lanes > 1 else twins[0])
+    twins.append(own.once(BinaryField, own, lanes, lanes) if lanes.lanes > 1 else twins[0])
     narrow = wide = NormalField(decisions, Layout(target, 1, 1), *twins)
     # GFNI converts a register of elements for the price of one.
     if twins[1].matrices.by_blocks and decisions[MULTIPLY] in ("auto", "convert"):
@@ -29,7 +29,7 @@ def assemble(decisions: Decisions) -> Kernels:
     return Kernels(
         batches,
         elements,
-        points_over(decisions, elements, batches),
+        points_over(decisions, elements, batches, wide),
         list(dict.fromkeys((narrow, wide, *twins))),
         lambda: [law for twin in twins if twin.built for law in formulas_of(twin.multiplier)],
     )

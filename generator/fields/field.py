@@ -44,16 +44,19 @@ class Field(Routines, ABC):
     mul2: Function  # a*b + c*d
     sqr: Function
     sqrt: Function  # in characteristic 2, where every element has one
+    prefix = "gf"
     form = ""  # tells tables apart, where targets may hold an element differently
     basis_kind = "polynomial"
+    can_deal = False  # whether `deal_to_lanes` can make its products
     fuses_batches = False  # whether a product is so short that a batch should keep it in registers
 
     def __init__(self, decisions: Decisions, layout: Layout, words: int) -> None:
-        super().__init__("gf_{}" + layout.tag)
+        super().__init__(self.prefix + "_{}" + layout.tag)
         self.decisions, self.layout, self.lanes, self.words = decisions, layout, layout.lanes, words
         self.size = (words + (-words % layout.limb_words if layout.lanes > 1 else 0)) * layout.lanes
         self.alignment, self.mask_shape = 8 if layout.target.lanes > 1 else 1, layout.shape
         self.element = Type(self)
+        self.plain = self  # the field that `inward` and `outward` link it with, if another
 
     @property
     def holding(self) -> Hashable:
@@ -102,9 +105,11 @@ class Field(Routines, ABC):
 
     def in_lanes(self, entries: Sequence[Sequence[int]]) -> tuple[int, ...]:
         """The words of some tuples of constants, side by side as so many lanes hold them."""
-        held = (
-            b"".join(self.held(c).to_bytes(8 * self.words, "little") for c in e) for e in entries
-        )
+        return self.words_of([[self.held(c) for c in entry] for entry in entries])
+
+    def words_of(self, entries: Sequence[Sequence[int]]) -> tuple[int, ...]:
+        """The same, for constants that are already as this field holds them."""
+        held = (b"".join(c.to_bytes(8 * self.words, "little") for c in e) for e in entries)
         return tuple(
             word for register in zip(*map(from_bytes, held), strict=True) for word in register
         )

@@ -80,7 +80,7 @@ class Layout(Routines):
 
     def route(self, b: Builder, r: Ref, size: int, sources: Sequence[Source]) -> None:
         """Fills each lane of r from the lane that it names, and the rest with zero."""
-        for at in range(0, size * self.lanes, self.lanes):
+        with b.loop(size * self.lanes, step=self.lanes) as at:
             total = b.const(0, self.shape)
             for origin in dict.fromkeys(ref for ref, _ in sources):
                 lanes = [lane if ref == origin else None for ref, lane in sources]

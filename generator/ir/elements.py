@@ -6,7 +6,7 @@ Constants are folded, and equal operations shared, as they are recorded.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
@@ -212,6 +212,18 @@ def choose(mask: Value, if_set: Any, if_clear: Any) -> Any:
     if kind.names:
         return kind.pack(*(choose(mask, *pair) for pair in zip(if_set, if_clear, strict=True)))
     return kind.record(mask.builder, "choose", _for_lanes(mask, kind), if_set, if_clear)
+
+
+def lane(kind: Type, wide: Element, index: int) -> Element:
+    """One of the elements of a wide one."""
+    element: Element = kind.shared(wide.builder, "lane", wide, attr=index)
+    return element
+
+
+def side_by_side(kind: Type, elements: Sequence[Element]) -> Element:
+    """A wide element."""
+    wide: Element = kind.record(elements[0].builder, "lanes", *elements)
+    return wide
 
 
 def swap(mask: Value, first: Place, second: Place) -> None:

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
+from ..algebra.rings import Embedding
 from ..fields.binary.matrices import WINDOW as TABLE_WINDOW
+from ..fields.binary.ring import RingField
 from ..fields.field import Field
 from ..ir import linearity
 from ..ir.nodes import Function
 
 # The claims that a basis can check in full. The model checks the others through their callers.
-PROVABLE = "mul", "mul2", "sqr", "sqrt", "solve", "frobenius", "scale"
+PROVABLE = "mul", "mul2", "sqr", "sqrt", "solve", "frobenius", "scale", "inward", "outward"
 PRODUCTS: dict[str, list[tuple[int, ...]]] = {"mul": [(0, 1)], "mul2": [(0, 1), (2, 3)]}
 
 
@@ -24,6 +26,7 @@ class Claim:
     words: int
     power: int = 0  # of a Frobenius map; for "scale", the factor
     normal: bool = False  # whether its words are in the spec's normal basis
+    ring: Embedding | None = None  # that it computes in, or leads into or out of
 
     @property
     def window(self) -> int:
@@ -41,4 +44,5 @@ def claims_of(
         for function in field.built.values():
             if (claim := function.claim) and claim.name in PROVABLE and function in emitted:
                 about = symbol(function), claim.name, field.lanes, field.words
-                yield Claim(function, *about, claim.parameter, field.basis_kind == "normal")
+                ring = field.embedding if isinstance(field, RingField) else None
+                yield Claim(function, *about, claim.parameter, field.basis_kind == "normal", ring)

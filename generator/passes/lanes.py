@@ -1,7 +1,7 @@
 """Deals the independent products of a program to the lanes of a few registers.
 
-Every place that the program writes stays in registers throughout. Sums are free: they are made
-while lanes are routed.
+Every narrow place that the program writes stays in registers throughout. Wide ones are read and
+written whole. Sums are free: they are made while lanes are routed.
 """
 
 from collections.abc import Mapping, Sequence
@@ -32,7 +32,7 @@ class _Dealer:
         self.layout, self.words, lanes = self.field.layout, self.field.words, self.field.lanes
         changed = (n.args for n in walk(function.body) if n.op in ("write", "swap"))
         parts = (p for args in changed for a in args if isinstance(a, Place) for p in a.parts)
-        by_slot = {_slot(part): part for part in parts}
+        by_slot = {_slot(part): part for part in parts if not self._is_wide(part)}
         self.places = dict(sorted(by_slot.items()))
         slots = list(self.places)
         self.cuts = [slots[i : i + lanes] for i in range(0, len(slots), lanes)]
@@ -78,12 +78,19 @@ class _Dealer:
             self.same[node] = terms if node.type.names else terms[0]
         elif node.op == "part":
             self.same[node] = args[0][node.attr]
+        elif node.op == "lane":
+            self.homes[node] = args[0], node.attr
+        elif node.op == "lanes":
+            self.same[node] = args
         elif node.op == "constant":
             self.same[node] = self._constant(node.attr)
         elif node.op == "plus":
             node.args = tuple(args)
         elif node.op in ("times", "square", "scaled"):
             self.products[node] = args[0], self._constant(node.attr) if node.attr else args[-1]
+        elif node.op == "write" and self._is_wide(args[0]):
+            self._flush()
+            self.field.write(self.b, args[0], self._route(args[1]))
         elif node.op == "write":
             terms = args[1] if args[0].type.names else args[1:]
             self.written |= zip(map(_slot, args[0].parts), terms, strict=True)
@@ -95,7 +102,12 @@ class _Dealer:
         self.homes[value] = self.layout.constant(self.b, self.field.held(value), self.words), 0
         return value
 
+    def _is_wide(self, place: Place) -> bool:
+        return place.type.ring is self.field
+
     def _read(self, place: Place) -> Term:
+        if self._is_wide(place):
+            return self.field.read(self.b, place)
         if (slot := _slot(place)) in self.written:
             return self.written[slot]
         if slot not in self.places:

@@ -24,7 +24,8 @@ from ..ir.nodes import (
 from ..ir.operations import OPERATIONS
 from ..ir.words import signed
 from ..passes.nesting import nested
-from ..targets.target import Target, count_operations
+from ..targets.cpu import count_operations
+from ..targets.target import Target
 from .text import COLUMNS, INDENT, comment, literal, wrapped
 
 LONGEST_SPELLING = 22

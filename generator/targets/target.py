@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import tomllib
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
+from statistics import fmean
 
-from ..ir.nodes import Function, Node, Shape, has_vectors, trip_count, walk
-from ..ir.operations import OPERATIONS
+from ..ir.nodes import Function, Node, Shape, has_vectors
+from .cpu import Cpu, cpus, work_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,6 @@ class Target:
     encodings: dict[str, int] = field(default_factory=dict)  # of RISC-V operations new to Unicorn
     supported: str = "return 1;"
     helpers: str = ""
-    cores: list[list[dict[str, float]]] = field(default_factory=list)
     spell: dict[Shape, dict[str, str]] = field(default_factory=dict)
     integers_from: Target | None = None  # the one that it extends, if it adds vectors alone
 
@@ -70,26 +69,12 @@ class Target:
     def has(self, op: str, shape: Shape) -> bool:
         return op in self.spellings(shape)
 
+    @property
+    def cpus(self) -> list[Cpu]:
+        """Those that pick it at run time."""
+        return [cpu for cpu in cpus().values() if self.name in cpu.picks]
+
     def cycles(self, body: list[Node]) -> float:
-        """A rough throughput bound, averaged over typical cores: good for ranking and no more."""
-        counts = count_operations(body)
-        times = [
-            max(sum(cost * counts[kind] for kind, cost in limit.items()) for limit in core)
-            for core in self.cores
-        ]
-        return sum(times) / len(times)
-
-
-def count_operations(body: list[Node]) -> Counter[str]:
-    """By kind, through calls and loops. A loop of unknown length counts once."""
-    counts: Counter[str] = Counter()
-    for node in body:
-        if kind := OPERATIONS[node.op].kind:
-            counts[kind] += 1
-        if node.op == "call":
-            counts += count_operations(node.attr.body)
-        elif node.body:
-            leaves_early = any(inner.op == "return" for inner in walk(node.body))
-            trips = 1 if leaves_early else trip_count(node) or 1
-            counts.update({kind: n * trips for kind, n in count_operations(node.body).items()})
-    return counts
+        """The mean over its CPUs of a bound from their ports: good for ranking, and no more."""
+        work = work_of(body)
+        return fmean(cpu.cycles(work) for cpu in self.cpus)

@@ -8,10 +8,12 @@ from operator import xor
 from pathlib import Path
 from random import Random
 
+from fieldsmith.generator.algebra.rings import Embedding
 from fieldsmith.generator.spec.model import Spec
 from fieldsmith.harness.evidence.checks import SHORTENED, Check
 from fieldsmith.harness.oracle import BinaryField, field_of
 from fieldsmith.harness.oracle.normal import normal_field_of
+from fieldsmith.harness.oracle.rings import holds_field, maps_of
 from fieldsmith.harness.system.processes import complaint, run
 
 NAME = "kernels on a basis"
@@ -31,6 +33,7 @@ class Kernel:
     words: int
     window: int
     normal: bool = False
+    ring: Embedding | None = None
 
     @property
     def operands(self) -> int:
@@ -41,7 +44,9 @@ def check_basis(
     program: Path, kernels: tuple[Kernel, ...], spec: Spec, brief: bool = False
 ) -> Check:
     """With `brief`, a product runs on random operands in place of all m^2 pairs."""
-    data = bytearray()
+    data, rings = bytearray(), {kernel.ring for kernel in kernels if kernel.ring}
+    if not all(holds_field(field_of(spec.working_modulus), *ring) for ring in rings):
+        return Check("proof", NAME, "failed", "the ring's two maps do not keep the field's laws")
     for kernel in kernels:
         if kernel.normal:
             f: BinaryField = normal_field_of(spec.binary.modulus, spec.normal, None)
@@ -51,14 +56,19 @@ def check_basis(
         data += _request(f, replace(kernel, symbol="", lanes=0), brief)
     if (outcome := run([program], bytes(data))).returncode:
         return Check("proof", NAME, "failed", complaint(outcome))
+    mapped = "; the ring's maps keep sums and products, and undo each other" if rings else ""
     sampled = f"; {SHORTENED} {SAMPLES} random operands for each product" * brief
-    return Check("proof", NAME, "passed", f"{len(kernels)} kernels, every lane{sampled}")
+    return Check("proof", NAME, "passed", f"{len(kernels)} kernels, every lane{mapped}{sampled}")
 
 
 @lru_cache(TABLES_KEPT)
 def _request(f: BinaryField, kernel: Kernel, brief: bool) -> bytes:
     """The number of rows that are listed, or -1 for every pair of a basis, and then the table."""
-    if kernel.operands == 1:
+    plain, f = f, field_of(kernel.ring.modulus) if kernel.ring else f
+    if kernel.ring and kernel.meaning in ("inward", "outward"):
+        images = maps_of(plain, *kernel.ring)[kernel.meaning == "outward"]
+        table = [a for i, image in enumerate(images) for a in (1 << i, image)]
+    elif kernel.operands == 1:
         rows = _linear_rows(f, kernel.meaning, kernel.power, kernel.window or 1)
         table = [a for row in rows for a in row]
     else:

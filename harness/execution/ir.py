@@ -12,7 +12,7 @@ from fieldsmith.generator.ir.interpret import Interpreter
 from fieldsmith.generator.ir.nodes import Value
 from fieldsmith.generator.library.backend import Backend
 from fieldsmith.generator.library.files import Library
-from fieldsmith.generator.targets.target import count_operations
+from fieldsmith.generator.targets.cpu import count_operations
 from fieldsmith.harness.cases.calls import SIGNATURES, Call, Suite
 from fieldsmith.harness.evidence.checks import SHORTENED, Check
 from fieldsmith.harness.system.host import collect_seldom

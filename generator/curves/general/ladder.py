@@ -8,14 +8,18 @@ from ...ir.nodes import Function, Ref, Value
 from ...passes.routine import Routines, routine
 from ...spec.model import Curve
 from ..group import Group
+from ..packed import Packed
 
 
 class Ladder(Routines):
     """With `packed`, a field of several lanes makes the products of one step together."""
 
-    def __init__(self, group: Group, curve: Curve, packed: Field | None = None) -> None:
+    def __init__(
+        self, group: Group, curve: Curve, packed: Field | None = None, maps: Packed | None = None
+    ) -> None:
+        """`maps` leads into the ring and out again, if `packed` is one."""
         super().__init__(group.pattern)
-        self.group, self.field, self.packed = group, group.field, packed
+        self.group, self.field, self.packed, self.maps = group, group.field, packed, maps
         self.kummer, self.length = group.points("kummer"), curve.scalar_bytes
 
     @routine
@@ -26,7 +30,12 @@ class Ladder(Routines):
         affine = group.law("complete_to_affine")(p, self.field.inverse()(p[-1])).named("affine")
         pair, one = kummer.array(b, "pair", 2), self.field.element.constant(b, 1)
         pair[0], pair[1] = kummer.constant(b, 1, 0), kummer.pack(affine[0], one)
-        self.steps(pair, ks, affine)
+        if self.maps:
+            self.maps.convert("inward")(pair, pair)
+            self.steps(pair, ks, affine.type.pack(pair[1][0], affine[1]))
+            self.maps.convert("outward")(pair, pair)
+        else:
+            self.steps(pair, ks, affine)
         b.step("Recover y, which fails where P, kP or (k + 1)P is the identity.")
         low, high = pair[0], pair[1]
         usual = group.law("lopez_dahab_to_complete")(group.law("kummer_recover")(low, high, affine))

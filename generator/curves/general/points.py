@@ -76,13 +76,15 @@ class General(Doubling[Group]):
         method, target = self.decisions[METHOD], self.wide.layout.target
         if method == "window":
             return Window(Horner(self.context, self.narrow)).window
-        packed = self.wide.field if method == "ladder-lanes" else None
-        if packed and target.lanes >= 4:
+        if method == "ladder":
+            return Ladder(self.narrow, self.context.curve).ladder
+        packed = self.wide.field
+        assert isinstance(packed, BinaryField)
+        maps = self.context.packed if packed.plain is not packed else None
+        if target.lanes >= 4:
             # A step has few products at once, and narrow elements halve the work of each.
-            packed = BinaryField(
-                self.decisions, Layout(target, target.lanes // 2, 2), packed.layout
-            )
-        return Ladder(self.narrow, self.context.curve, packed).ladder
+            packed = packed.in_layout(Layout(target, target.lanes // 2, 2))
+        return Ladder(self.narrow, self.context.curve, packed, maps).ladder
 
     @cached_property
     def _public(self) -> Public:

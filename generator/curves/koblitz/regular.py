@@ -7,7 +7,7 @@ from ...ir.elements import Place
 from ...ir.nodes import Ref, table
 from ...passes.routine import Routines, family, routine
 from ..context import Context
-from ..fold import Fold
+from ..fold import Fold, PackedFold
 from ..group import COMPLETE, TABULATED
 from ..horner import Horner, Stream
 from .frobenius import INTERLEAVE
@@ -15,7 +15,9 @@ from .multiples import Multiples
 
 
 class Regular(Routines):
-    def __init__(self, context: Context, horner: Horner, multiples: Multiples, fold: Fold) -> None:
+    def __init__(
+        self, context: Context, horner: Horner, multiples: Multiples, fold: Fold | PackedFold
+    ) -> None:
         super().__init__("ec_{}")
         self.context, self.horner, self.multiples = context, horner, multiples
         self.wide, self.lanes, self.width = multiples.group, context.wide.lanes, horner.width
@@ -42,7 +44,10 @@ class Regular(Routines):
     def tables(self, b: Builder) -> None:
         """The multiples of p that `segments` takes."""
         entries = self.wide.point.output(b, "entries", self.registers * len(self.starts))
-        p = self.context.narrow.point.input(b, "p")
+        point, field = self.context.narrow.point, self.wide.field
+        p = point.input(b, "p")
+        if self.context.packed and field.plain is not field:
+            p = point.made_by(self.context.packed.convert("inward"), p).named("in_ring")
         if self.lanes > 1:
             self.multiples.multiples_across(self.width)(entries, p)
         else:
@@ -114,4 +119,5 @@ class Regular(Routines):
             self.wide.field.in_lanes(entries[i : i + lanes]) for i in range(0, len(entries), lanes)
         )
         name, doc = f"generator_w{self.width}_{power}_x{lanes}", f"alpha_u tau^{power} G."
+        name = f"{name}_{self.wide.field.form}".rstrip("_")
         return table(name, tuple(chain.from_iterable(registers)), doc)

@@ -21,11 +21,13 @@ from .multiply import MULTIPLY, dot, multiply
 from .poly import Poly, ones
 from .reduce import REDUCE, REDUCERS
 from .square import SQUARE, split_by_parity, square
+from .substitutions import ByLanes, ByShuffles
 
 MULTISQUARE = Choice(
     "multisquare",
     "how a run of squarings is done; `table` serves variable-time functions only",
-    dict.fromkeys((AUTO, "repeated", "matrix", "table"), always),
+    dict.fromkeys((AUTO, "repeated", "matrix", "table"), always)
+    | {"pieces": lambda site: site.target.lanes > 1},
 )
 
 CHAIN_STALL = 12  # cycles that a squaring waits when it needs the one before
@@ -35,17 +37,23 @@ SPARSE_TERMS = 8  # terms of a constant up to which shifts beat a product
 
 
 class BinaryField(Field):
+    can_deal = True
+
     def __init__(self, decisions: Decisions, layout: Layout, wide: Layout) -> None:
         self.basis = Basis(decisions.site.spec.binary, decisions.site.spec.working_modulus)
         self.residues = gf2.Residues(decisions.site.spec.working_modulus)
-        self.degree = self.residues.degree
+        self.degree = self.residues.degree  # the coefficients of an element
+        self.period = decisions.site.spec.field.degree  # the squarings that bring one back
         super().__init__(decisions, layout, (self.degree + 63) // 64)
-        self.matrices = Matrices(self, self.degree, wide)
+        self.wide_layout, self.matrices = wide, Matrices(self, self.degree, wide)
         self.converter = self  # the field whose layout applies a matrix best
 
     @cached_property
     def trace_mask(self) -> int:
         return linear.trace_mask(self.residues.modulus)
+
+    def in_layout(self, layout: Layout) -> BinaryField:
+        return BinaryField(self.decisions, layout, self.wide_layout)
 
     # What `auto` becomes: each option is built, and the target prices it.
 
@@ -82,7 +90,8 @@ class BinaryField(Field):
             result.store(r, result.degree // 64 + 1)
             return self.cycles(finish(b))
 
-        return self.decisions.cheapest(choice, f"{use}{self.layout.tag.replace('_', ' ')}", cost)
+        label = f"{self.form} {use}{self.layout.tag.replace('_', ' ')}".strip()
+        return self.decisions.cheapest(choice, label, cost)
 
     # Kernels
 
@@ -169,16 +178,16 @@ class BinaryField(Field):
     # Programs
 
     def frobenius(self, power: int, public: bool = False) -> Function:
-        power %= self.degree
+        power %= self.period
         option = self.decisions[MULTISQUARE]
         if power < 2:
             return self.sqr if power else self.copy
         if public and option == "table" and power >= SHORTEST_TABLE:
             return self.frobenius_vartime(power)
-        dense = option == "matrix" or self._matrix_cycles < self._squaring_cycles(power)
-        return (
-            self.frobenius_matrix(power) if dense and option != "repeated" else self.squares(power)
-        )
+        at_once = option in ("matrix", "pieces") or self.map_cycles < self._squaring_cycles(power)
+        if at_once and option != "repeated":
+            return self.frobenius_matrix(power)
+        return self.squares(power)
 
     @family
     def squares(self, b: Builder, power: int) -> None:
@@ -188,8 +197,19 @@ class BinaryField(Field):
     @family
     def frobenius_matrix(self, b: Builder, power: int) -> None:
         """r = a^(2^{0})."""
-        matrix = self.matrices.encode(*self._frobenius_matrix(power))
-        self.matrices.constant_time(*self.claiming(b, "frobenius", "a", power), matrix)
+        r, a = self.claiming(b, "frobenius", "a", power)
+        self.substitute(r, a, *self._frobenius_matrix(power))
+
+    def substitute(self, r: Ref, a: Ref, name: str, matrix: linear.Matrix, doc: str) -> None:
+        """Applies a map that keeps products. It may come from a ring with as many words."""
+        if self._by_pieces:
+            self._by_pieces.substitute(r, a, *self._by_pieces.encode(name, matrix, doc))
+        else:
+            matrices = self.decisions.once(
+                Matrices, self, self.degree, self.wide_layout, len(matrix)
+            )
+            matrices = self.matrices if len(matrix) == self.degree else matrices
+            matrices.constant_time(r, a, matrices.encode(name, matrix, doc))
 
     @family
     def frobenius_vartime(self, b: Builder, power: int) -> None:
@@ -233,14 +253,14 @@ class BinaryField(Field):
         def cycles(chain: Chain) -> float:
             return sum(self.frobenius_cycles(after - before) for before, after in pairwise(chain))
 
-        return min(shortest_chains(self.degree - 1), key=cycles)
+        return min(shortest_chains(self.period - 1), key=cycles)
 
     def _frobenius_matrix(self, power: int) -> tuple[str, linear.Matrix, str]:
         matrix = linear.frobenius(self.residues.modulus, power)
-        return f"frobenius_{power}", matrix, f"a^(2^{power})"
+        return f"{self.form}_frobenius_{power}".lstrip("_"), matrix, f"a^(2^{power})"
 
     def frobenius_cycles(self, power: int) -> float:
-        return min(self._squaring_cycles(power), self._matrix_cycles)
+        return min(self._squaring_cycles(power), self.map_cycles)
 
     def _squaring_cycles(self, power: int) -> float:
         return power * (self._sqr_cycles + CHAIN_STALL)
@@ -250,11 +270,32 @@ class BinaryField(Field):
         return self.cycles(self.sqr)
 
     @cached_property
+    def map_cycles(self) -> float:
+        """Of `substitute`."""
+        return self._pieces_cycles(self._by_pieces) if self._by_pieces else self._matrix_cycles
+
+    @cached_property
+    def _by_pieces(self) -> ByLanes | ByShuffles | None:
+        option, wide = self.decisions[MULTISQUARE], self.wide_layout
+        if option == "matrix" or wide.lanes == 1 or self.lanes > 4:
+            return None
+        method: ByLanes | ByShuffles = ByShuffles(self)
+        if self.lanes == 1:
+            lanes = self.decisions.once(BinaryField, self.decisions, wide, wide)
+            method = ByLanes(self, lanes, self.degree)
+        is_cheaper = option == "pieces" or self._pieces_cycles(method) < self._matrix_cycles
+        return method if is_cheaper else None
+
+    def _pieces_cycles(self, method: ByLanes | ByShuffles) -> float:
+        return self._with_fetching(method.substitute, method.table_words)
+
+    @cached_property
     def _matrix_cycles(self) -> float:
-        fetching = self.degree * self.words / WORDS_A_CYCLE
-        if self.lanes > 1:  # half of the wait is spent on other work
-            fetching /= 2
-        return self.cycles(self.matrices.constant_time) + fetching
+        return self._with_fetching(self.matrices.constant_time, self.degree * self.words)
+
+    def _with_fetching(self, function: Function, words: int) -> float:
+        # With several lanes, half of the wait is spent on other work.
+        return self.cycles(function) + words / WORDS_A_CYCLE / min(self.lanes, 2)
 
 
 def _times(a: Poly, factor: int) -> Poly:

@@ -31,6 +31,18 @@ def by_factored_shifts(c: Poly, f: Residues) -> Poly:
     return by_shifts(c, f, sparse_factors(f.tail))
 
 
+def by_words(c: Poly, f: Residues) -> Poly:
+    """From the top down, so that each word of the quotient is shifted once for all of its uses."""
+    quotient = c >> f.degree
+    # A round settles at least the next word, and finds again those above: only the last stays.
+    for _ in range(len(quotient.words()) + 1):
+        total = c ^ quotient.times_sparse([f.tail])
+        quotient, before = total >> f.degree, quotient
+        if list(map(id, quotient.all_limbs())) == list(map(id, before.all_limbs())):
+            break
+    return total.low(f.degree)
+
+
 def by_clmul(c: Poly, f: Residues) -> Poly:
     c = _fold_words(c, f)
     while c.degree >= f.degree:
@@ -74,8 +86,14 @@ def _sparse(site: Site) -> bool:
     return site.spec.working_modulus.bit_count() <= SPARSE_TERMS
 
 
+def _has_low_tail(site: Site) -> bool:
+    f = Residues(site.spec.working_modulus)
+    return _sparse(site) and gf2.degree(f.tail) <= f.degree - 64
+
+
 def _factors(site: Site) -> bool:
-    return _sparse(site) and len(sparse_factors(Residues(site.spec.working_modulus).tail)) > 1
+    tail = Residues(site.spec.working_modulus).tail
+    return _sparse(site) and len(sparse_factors(tail)) > 1
 
 
 def _folds(site: Site) -> bool:
@@ -90,6 +108,7 @@ def _folds_words(site: Site) -> bool:
 REDUCERS: dict[str, Callable[[Poly, Residues], Poly]] = {
     "shifts": by_shifts,
     "factored": by_factored_shifts,
+    "words": by_words,
     "clmul": by_clmul,
     "clmul-shifts": by_clmul_then_shifts,
     "barrett": by_barrett,
@@ -101,6 +120,7 @@ REDUCE = Choice(
         AUTO: always,
         "shifts": _sparse,
         "factored": _factors,
+        "words": _has_low_tail,
         "clmul": _folds,
         "clmul-shifts": _folds_words,
         "barrett": always,

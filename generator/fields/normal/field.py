@@ -51,7 +51,7 @@ MULTIPLY = Choice(
 
 
 class NormalField(BinaryField):
-    basis_kind = "normal"
+    prefix, basis_kind, can_deal = "gn", "normal", False
 
     def __init__(
         self, decisions: Decisions, layout: Layout, narrow: BinaryField, wide: BinaryField
@@ -60,7 +60,6 @@ class NormalField(BinaryField):
         super().__init__(decisions, layout, wide.layout)
         basis = decisions.site.spec.normal
         assert basis
-        self.pattern = "gn_{}" + layout.tag
         self.basis, self.periods = (
             Basis(decisions.site.spec.binary, basis),
             _periods(decisions.site),

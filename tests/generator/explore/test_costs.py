@@ -13,7 +13,7 @@ from fieldsmith.generator.explore.survey import Question, survey
 from fieldsmith.generator.library.backend import Backend
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.targets import TARGETS
-from fieldsmith.generator.targets.target import count_operations
+from fieldsmith.generator.targets.cpu import count_operations
 
 SMALL = ["2,1", "8,4,3,1", "17,3", "64,4,3,1", "128,127,126,121"]
 

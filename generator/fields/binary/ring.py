@@ -1,0 +1,75 @@
+"""GF(2^m) inside a ring whose modulus suits the words. `algebra/rings.py` has the mathematics."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from ...algebra import gf2, linear
+from ...algebra.rings import Embedding, embedding, ring_for
+from ...choices import AUTO, Choice, Site, on_curves
+from ...ir.builder import Builder
+from ...passes.routine import routine
+from ..layout import Layout
+from .field import BinaryField
+
+
+def has_ring(site: Site) -> bool:
+    return on_curves(site) and site.target.lanes > 1 and bool(ring_for(site.spec.field.degree))
+
+
+RING = Choice(
+    "ring",
+    "whether the loops on lanes compute modulo a sparse multiple of an irreducible polynomial",
+    {AUTO: has_ring, "on": has_ring, "off": on_curves},
+    lambda site: AUTO if has_ring(site) else "off",
+)
+
+
+class RingField(BinaryField):
+    """Its kernels are right on the whole ring. Constants are given as the plain field has them."""
+
+    prefix, form = "gr", "ring"
+    plain: BinaryField
+
+    def __init__(self, plain: BinaryField, layout: Layout) -> None:
+        """`plain` is the wide field that elements come from."""
+        site, ring = plain.decisions.site, ring_for(plain.degree)
+        assert ring
+        own = replace(site, spec=replace(site.spec, representation=ring.modulus))
+        super().__init__(plain.decisions.at(own), layout, plain.layout)
+        self.plain, self.ring, self.text = plain, ring, gf2.to_text(ring.modulus)
+
+    @cached_property
+    def embedding(self) -> Embedding:
+        return embedding(self.ring, self.plain.residues.modulus)
+
+    def in_layout(self, layout: Layout) -> BinaryField:
+        return RingField(self.plain, layout)
+
+    def held(self, value: int) -> int:
+        return linear.apply(self._inward, value)
+
+    def combine(self, operator: str, x: int, y: int) -> int:
+        return self.plain.combine(operator, x, y)
+
+    def scale(self, factor: int) -> None:
+        return None
+
+    @routine
+    def inward(self, b: Builder) -> None:
+        """r = a, taken into the ring modulo {self.text}."""
+        b.claim("inward")
+        r, a = self.element.output(b), self.plain.element.inputs(b, "a", 1)
+        self.substitute(r, a, "ring_inward", self._inward, "From the field into the ring")
+
+    @routine
+    def outward(self, b: Builder) -> None:
+        """r = a, taken out of the ring modulo {self.text}."""
+        b.claim("outward")
+        r, a = self.plain.element.output(b), self.element.inputs(b, "a", 1)
+        matrix = linear.substitution(self.plain.residues.modulus, self.embedding.root, self.degree)
+        self.plain.substitute(r, a, "ring_outward", matrix, "From the ring back to the field")
+
+    @cached_property
+    def _inward(self) -> linear.Matrix:
+        modulus, one, z, _ = self.embedding
+        return (one, *linear.substitution(modulus, z, self.plain.degree)[1:])
