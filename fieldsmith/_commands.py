@@ -161,7 +161,7 @@ def _bench(
     profiles: Profiles = None,
     as_json: Json = False,
 ) -> None:
-    """Time each operation, beside OpenSSL or NTL if installed."""
+    """Time each operation, beside OpenSSL, NTL or GLS254."""
     from .harness.output.report import bench_table
     from .harness.timing.bench import bench
 

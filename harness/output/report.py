@@ -35,7 +35,6 @@ def evidence_table(manifest: Record) -> RenderableType:
         row = cells[check["evidence"], check["name"]] if check["target"] else whole
         row[check["target"] or check["name"]].append(check)
     table, heading = _table(""), ""
-    table.columns[0].overflow = "fold"
     for target in targets:
         table.add_column(target, min_width=max(len(target), len("skipped")))
     for (evidence, name), row in cells.items():
@@ -94,15 +93,40 @@ def bench_table(result: Record) -> RenderableType:
     ]
     for target, timings in result["timings"].items():
         mixed = any(row["peer"] != row["openssl_function"] for row in timings.values())
-        table = _table(target, "ns", "peer\nns" if mixed else "OpenSSL\nns", "speed-up")
-        table.columns[0].overflow = "fold"
-        table.add_column("peer" if mixed else "OpenSSL's function", overflow="fold")
+        table = _table(target, "ns", "peer ns" if mixed else "OpenSSL ns", "speed-up")
         for name, row in timings.items():
-            figures = (figure(row[key]) for key in ("ns", "peer_ns", "peer_ratio"))
-            table.add_row(name, *figures, row["peer"] or "")
-        parts += [table, Text(), _details(result["details"][target], timings)]
-    parts += [Text(f"{t} was not measured: {why}.") for t, why in result["not_measured"].items()]
+            table.add_row(name, *(figure(row[key]) for key in ("ns", "peer_ns", "peer_ratio")))
+        parts += [table, Text(), *_beside_gls254(target, timings)]
+        parts.append(_details(result["details"][target], timings))
+    parts += _peers(result["timings"])
+    if result["gls254"]:
+        parts.append(Text(f"GLS254 is from {result['gls254']}. A batch is set beside its kP."))
+    missing = {**result["not_measured"], "The reference, GLS254,": result["gls254_not_measured"]}
+    parts += [Text(f"{what} was not measured: {why}.") for what, why in missing.items() if why]
     return Group(*parts)
+
+
+def _beside_gls254(target: str, timings: Record) -> list[RenderableType]:
+    table = _table(target, "ns", "GLS254 ns", "speed-up")
+    for name, row in timings.items():
+        if row["gls254_ns"]:
+            ratio = f"{row['gls254_ratio']:.2f}"  # close to 1, so that the second place counts
+            table.add_row(name, figure(row["ns"]), figure(row["gls254_ns"]), ratio)
+    return [table, Text()] if table.rows else []
+
+
+def _peers(targets: Record) -> list[RenderableType]:
+    """Once for all targets: beside the times, these names would not fit 80 columns."""
+    operations: dict[str, dict[str, None]] = defaultdict(dict)
+    for timings in targets.values():
+        for name, row in timings.items():
+            if row["peer"]:
+                operations[row["peer"]][name.partition(",")[0]] = None
+    table = _table("peer")
+    table.add_column("timed beside", overflow="fold")
+    for peer, names in operations.items():
+        table.add_row(peer, ", ".join(names))
+    return [table, Text()] if operations else []
 
 
 def _details(details: Record, timings: Record) -> RenderableType:
@@ -143,9 +167,13 @@ def tuning_table(result: Record) -> RenderableType:
 
 def _table(names: str, *figures: str) -> Table:
     """Takes the headings: that of the rows' names, and those of the columns of figures."""
-    columns = Column(names), *(Column(heading, justify="right") for heading in figures)
     return Table(
-        *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+        Column(names, overflow="fold"),
+        *(Column(heading, justify="right", overflow="fold") for heading in figures),
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        collapse_padding=True,
     )
 
 

@@ -42,7 +42,13 @@ class Crash(BrokenExecutor):
     """A compiler died. Like the death of a worker, that says nothing of the input or the code."""
 
 
-def run(command: Sequence[str | Path], stdin: bytes = b"", cwd: Path | None = None) -> Outcome:
+def run(
+    command: Sequence[str | Path],
+    stdin: bytes = b"",
+    cwd: Path | None = None,
+    timeout: float | None = None,
+) -> Outcome:
+    """Raises TimeoutExpired, and ends the child, after `timeout` seconds."""
     with _free_cores:
         _stop_if_interrupted()
         with subprocess.Popen(
@@ -50,7 +56,7 @@ def run(command: Sequence[str | Path], stdin: bytes = b"", cwd: Path | None = No
         ) as child:
             try:
                 _stop_if_interrupted()  # while the child was starting
-                out, err = child.communicate(stdin)
+                out, err = child.communicate(stdin, timeout)
             finally:
                 child.kill()  # if the wait was interrupted
         return Outcome(command, child.returncode, out, err)

@@ -22,7 +22,7 @@ SCALARS = 4096  # too many for a branch predictor to learn
 class Timing(NamedTuple):
     """A figure that was not measured is 0."""
 
-    kind: str  # operation, part, or clmul: one instruction, named by its width in bits
+    kind: str  # operation, reference, part, or clmul: one instruction, named by its width in bits
     ns: float
     stack_bytes: int
     peer: str
@@ -31,9 +31,14 @@ class Timing(NamedTuple):
 
 class Timer:
     def __init__(
-        self, compiled: Compiled, target: str, parts: Sequence[Part] = (), ntl: str = ""
+        self,
+        compiled: Compiled,
+        target: str,
+        parts: Sequence[Part] = (),
+        ntl: str = "",
+        gls254: str = "",
     ) -> None:
-        """`ntl` is the library that stands for NTL, to time it beside an extension field."""
+        """`ntl` and `gls254` are libraries, to time beside an extension field and a curve."""
         spec, files, p = compiled.sources.variant.spec, compiled.sources.files, compiled.prefix
         g = spec.curve and group_of(spec)
         self._operands = _operands(spec)
@@ -49,6 +54,7 @@ class Timer:
             generator=g and openssl.generator_bytes(g),
             field=spec.field,
             ntl=list(os.fsencode(ntl)),
+            gls254=list(os.fsencode(gls254)),
             modulus=modulus,
             exponents=gf2.exponents(modulus),
             threads_header=files.get(f"{p}_threads.h"),

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from io import StringIO
 
 import pytest
 from rich.console import Console
@@ -12,7 +13,7 @@ from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness.cases import openssl
 from fieldsmith.harness.output.report import bench_table
-from fieldsmith.harness.timing import bench
+from fieldsmith.harness.timing import bench, gls254
 from fieldsmith.harness.timing.sizes import sizes
 from fieldsmith.harness.timing.timer import Timer
 from fieldsmith.harness.toolchain.compiled import Compiled
@@ -23,6 +24,25 @@ def briefly(monkeypatch):
     monkeypatch.setattr(bench, "SECONDS", 0)
 
 
+def assert_fits_80_columns(result):
+    """Each row is whole and on one line, even with the times of the largest curves."""
+    result = json.loads(json.dumps(result))
+    rows = [row for timings in result["timings"].values() for row in timings.items()]
+    for _, row in rows:
+        row.update(ns=123456789, peer_ns=987654321, peer_ratio=1234)
+    console = Console(width=80, file=StringIO())
+    console.print(bench_table(result), crop=False)
+    text = console.file.getvalue()
+    assert max(map(len, text.splitlines())) <= 80 and "…" not in text
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    for name, row in rows:
+        assert f"{name} 123,456,789 987,654,321 1,234" in lines
+        assert (row["peer"] or "") in text
+    for details in result["details"].values():
+        assert all(part in text for part in details["parts"])
+    return " ".join(lines)
+
+
 def test_every_target_is_timed_or_excused(capsys):
     targets = ["pclmul", "pmull", "portable"]
     result = json.loads(json.dumps(bench.bench(Variant.of(read_spec("K-163"), targets))))
@@ -30,6 +50,7 @@ def test_every_target_is_timed_or_excused(capsys):
     assert all(check["execution"] != "emulated" for check in result["checks"])
     Console(width=200).print(bench_table(result))
     assert result["cpu"] in capsys.readouterr().out
+    assert_fits_80_columns(result)
     rows = result["timings"]["portable"]
     for name in ("kP, encoding included", "fe_mul_batch, each", "point_from_bytes, compressed"):
         assert rows[name]["ns"] > 0
@@ -47,9 +68,47 @@ def test_every_target_is_timed_or_excused(capsys):
 
 def test_two_threads_and_each_half(koblitz):
     spec = read_spec(koblitz("z^17 + z^3 + 1", 1))
-    rows = bench.bench(Variant.of(spec, ["portable"], {"threads": "on"}))["timings"]["portable"]
+    result = bench.bench(Variant.of(spec, ["portable"], {"threads": "on"}))
+    assert_fits_80_columns(result)
+    rows = result["timings"]["portable"]
     halves = (f"point_mul_half_vartime, half {half}" for half in (0, 1))
     assert all(rows[name]["ns"] > 0 for name in ("point_mul_threads_vartime", *halves))
+
+
+def test_a_field_has_no_reference_and_fits(monkeypatch):
+    monkeypatch.delattr(gls254, "reference")
+    result = bench.bench(Variant.of(read_spec("GHASH"), ["portable"]))
+    assert result["gls254"] is result["gls254_not_measured"] is None
+    assert "GLS254" not in assert_fits_80_columns(result)
+
+
+def test_a_curve_is_set_beside_gls254(tiny):
+    obstacle = gls254.reference().obstacle
+    if obstacle and "build crrl" not in obstacle:  # a wrapper that does not compile is our fault
+        pytest.skip(obstacle)
+    result = bench.bench(tiny.variant)
+    assert result["gls254_not_measured"] is None and "crrl 0.9.0" in result["gls254"]
+    rows = {name: row for name, row in result["timings"]["portable"].items() if row["gls254_ns"]}
+    assert rows.keys() == bench.BESIDE.keys()
+    assert rows[bench.KP]["gls254_ns"] == rows["point_mul_batch, each of 256"]["gls254_ns"]
+    for row in rows.values():
+        assert row["gls254_ratio"] == pytest.approx(row["gls254_ns"] / row["ns"], abs=0.01)
+    assert "GLS254 ns" in assert_fits_80_columns(result)
+
+
+@pytest.mark.parametrize(
+    ("reference", "why"),
+    [
+        (gls254.Reference(obstacle="cargo is not installed"), "cargo is not installed"),
+        (gls254.Reference("/no/such/library.so", "crrl"), "the timer could not load"),
+    ],
+)
+def test_a_curve_without_gls254(tiny, monkeypatch, reference, why):
+    monkeypatch.setattr(gls254, "reference", lambda: reference)
+    result = bench.bench(tiny.variant)
+    row = result["timings"]["portable"][bench.KP]
+    assert row["ns"] and result["gls254"] is row["gls254_ns"] is row["gls254_ratio"] is None
+    assert f"GLS254, was not measured: {why}" in assert_fits_80_columns(result)
 
 
 def test_a_planted_frame_and_table_are_measured(sources_of, toolchain):
