@@ -52,7 +52,7 @@ def explore(
     word: Annotated[int | None, Option(metavar="BITS", help="Only primes of up to BITS.")] = None,
     degree: Annotated[int | None, Option(metavar="M", help="Only binomials of degree M.")] = None,
     curve: Annotated[
-        bool, Option("--curve", help="Find a curve whose order has that many bits.")
+        bool, Option("--curve", help="Find an odd curve whose order has that many bits.")
     ] = False,
     out: Annotated[
         Path, Option("-o", "--out", metavar="DIR", help="Write the curve to DIR/PREFIX.toml.")
@@ -67,12 +67,25 @@ def explore(
 
     reports = [(path, form) for path, form in ((csv, tables.as_csv), (html, page.page)) if path]
     check_reports([(path, "") for path, _ in reports])
-    if odd or curve or (word, degree) != (None, None):
-        if workload != "mul" or friendly or html or scheduler is not None:
-            raise InputError(
-                "--workload, --sqrt-friendly, --html and --scheduler are for binary fields only"
+    odd_only = {"--curve": curve, "--word": word is not None, "--degree": degree is not None}
+    implier = next((option for option, used in odd_only.items() if used and not odd), "")
+    if odd or implier:
+        try:
+            if workload != "mul" or friendly or html or scheduler is not None:
+                raise InputError(
+                    "--workload, --sqrt-friendly, --html and --scheduler are for binary fields only"
+                )
+            wish = read_wish(degrees, targets or (), word, degree, curve, top, given or ())
+        except InputError as error:
+            if not implier:
+                raise
+            raise InputError(f"{error} ({implier} implies --odd)") from None
+        if implier and wish.bits:  # a field in place of the bits is plainly odd
+            display.warning(
+                f"{implier} implies --odd: this searches fields GF(p^m) of odd characteristic, "
+                f"not GF(2^{wish.bits}), and takes {wish.bits} as a size in bits. "
+                f"Add --odd to say so, or drop {implier} to rank binary polynomials."
             )
-        wish = read_wish(degrees, targets or (), word, degree, curve, top, given or ())
         _odd(wish, measure, out, reports, as_json)
     else:
         questions = read_questions(

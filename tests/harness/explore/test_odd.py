@@ -27,6 +27,7 @@ def test_fields_of_a_wanted_size(explored):
 def test_a_curve_is_written_as_a_spec(run):
     status, out, errors = run("explore", "40", "--curve", "-o", "my curves", "--top", "1")
     assert status == 0 and "research curve" in errors
+    assert "--curve implies --odd" in errors and "not GF(2^40)" in errors
     spec = read_spec(shlex.split(out.splitlines()[-1])[-1])
     assert spec.curve.order.bit_length() >= 40 and spec.field.degree >= 5
     assert spec.curve.cofactor == spec.field.characteristic + 1 - spec.curve.trace
@@ -50,6 +51,12 @@ def test_the_first_b_is_found(field, b):
     assert spec.curve in (None, curve)
 
 
+@pytest.mark.parametrize("words", ["GF(65537) --curve", "20 --odd --degree 1 --top 1"])
+def test_no_warning_where_odd_was_asked_for(run, words):
+    status, _, errors = run("explore", *words.split(), *PORTABLE)
+    assert status == 0 and "implies" not in errors
+
+
 def test_a_curve_over_a_given_prime_field(explored):
     curve = read_spec(explored("GF(65537)", "--curve")["curve"]["file"]).curve
     assert (curve.cofactor, curve.order) == (1, 65538 - curve.trace)
@@ -71,6 +78,9 @@ def test_measured_fields_rank_by_the_clock(explored):
         ("200 --degree 0", "at least 1"),
         ("200 --degree 2", "no prime of up to 64 bits"),
         ("200 --curve --degree 6", "prime degree"),
+        ("283 --curve --html a.html", "--curve implies --odd"),
+        ("K-283 --curve", "--curve implies --odd"),
+        ("160..200 --word 32", "--word implies --odd"),
         ("200 --odd --with AES", "binary field"),
         ("200 --odd --html a.html", "binary fields only"),
         ("200 --odd --target peachpy", "binary fields only"),
