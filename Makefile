@@ -3,7 +3,7 @@
 # make sweep    runs the exhaustive tests
 # make degrees  validates a field of every degree from 2 to 600; EXECUTION=emulated takes
 #               the targets that this CPU lacks
-# make figures  measures the tables and the plot of docs/performance.md
+# make figures  measures this CPU's figures for docs/performance.md and the README
 # make papers   measures the tables of docs/papers.md
 # Each installs what it needs into .venv, without root.
 

@@ -1,37 +1,32 @@
-"""Runs the benchmark, and writes the plot and the tables of docs/performance.md."""
+"""Runs the benchmark, and writes the figures of docs/performance.md and the README.
+
+Specs as arguments take the place of the usual curves. `--no-run` writes from what is recorded.
+"""
 
 import sys
 from collections.abc import Sequence
+from concurrent.futures import as_completed
 from pathlib import Path
-from typing import Any
 
+import measured
+import speeds
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from pages import DOCS, fill, micro, table
+from pages import DOCS, fill, micro
 from rich.console import Console
+from speeds import Record
 
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.harness.output.report import failure_text, figure
-from fieldsmith.harness.timing.bench import bench
-
-Results = dict[str, dict[str, Any]]  # what `bench` gave, by curve
+from fieldsmith.harness.cases import openssl
+from fieldsmith.harness.output.report import failure_text
+from fieldsmith.harness.system.host import cpu_name
+from fieldsmith.harness.system.processes import PythonWorkers
+from fieldsmith.harness.timing import bench, gls254
 
 HERE = Path(__file__).parent
 CURVES = ("K-163", "K-233", str(HERE / "k277.toml"), "K-283", "K-409", "K-571", "B-283", "B-571")
 TARGETS = "avx512", "avx2", "pclmul", "portable"
-IN_DETAIL = "K-283"
-COLUMNS = {
-    "kP": "kP, encoding included",
-    "kG": "kG, encoding included",
-    "kG + lQ": "kG + lQ, encoding included",
-    "kP in a batch": "point_mul_batch, each of 256",
-    "ECDH": "ecdh",
-    "sign": "ecdsa_sign",
-    "verify": "ecdsa_verify_vartime",
-    "`fe_mul`": "fe_mul",
-}
-KP = COLUMNS["kP"]
 COLOURS = {
     "avx512": "#0072b2",
     "avx2": "#009e73",
@@ -41,94 +36,75 @@ COLOURS = {
 }
 
 
-def main(specs: Sequence[str]) -> None:
-    results = dict(map(measure, specs))
-    plot(results, DOCS / "performance.svg")
-    fill(DOCS / "performance.md", {"figures": sections(results)})
+def main(arguments: Sequence[str]) -> None:
+    if list(arguments) != ["--no-run"]:
+        measured.record("speeds", cpu_name(), speeds.summary(measure(arguments or CURVES)))
+    if not (machines := measured.read("speeds")):
+        sys.exit(f"{measured.FILE} has no figures")
+    cpu, own = next(iter(machines.items()))
+    plot(cpu, own["curves"], DOCS / "performance.svg")
+    fill(DOCS / "performance.md", {"figures": speeds.page(machines)})
+    fill(DOCS.parent / "README.md", {"figures": speeds.headline(machines)})
 
 
-def measure(argument: str) -> tuple[str, dict[str, Any]]:
-    spec = read_spec(argument)
-    variant = Variant.of(spec, TARGETS)
-    result = bench(variant, progress=lambda _, __, what: print(what, file=sys.stderr))
-    if not result["passed"]:
-        Console(stderr=True).print(failure_text(result))
-        sys.exit(1)
-    if not result["openssl"]:
-        sys.exit("the figures need OpenSSL")
-    return spec.aliases[0] if spec.aliases else f"m = {spec.field.degree}", result
+def measure(arguments: Sequence[str]) -> dict[str, Record]:
+    """What `bench` gives for each curve."""
+    try:
+        openssl.library_name()
+    except openssl.Unavailable as error:
+        sys.exit(f"the figures need OpenSSL: {error}")
+    if obstacle := gls254.reference().obstacle:  # built here, so that the workers find it
+        say(f"this CPU will have no row beside GLS254: {obstacle}")
+    variants = {
+        spec.aliases[0] if spec.aliases else f"m = {spec.field.degree}": Variant.of(spec, TARGETS)
+        for spec in map(read_spec, arguments)
+    }
+    prepared, results = prepare(variants), {}
+    for curve in variants:
+        say(f"timing {curve}")
+        results[curve] = bench.measure(prepared[curve])
+    return results
 
 
-def sections(results: Results) -> list[str]:
-    detailed = IN_DETAIL if IN_DETAIL in results else next(iter(results))
-    result = results[detailed]
-    details = result["details"]
-    parts = dict.fromkeys(name for own in details.values() for name in own["parts"])
-    steps = [name for name in parts if not name.startswith("product")]
-    return [
-        f"{result['cpu']}; {result['compiler']['version']}; {result['openssl']}.",
-        "![The time of kP on each curve and target, beside OpenSSL's](performance.svg)",
-        "Microseconds, and how many times as fast as OpenSSL in the same run:",
-        table(
-            ["curve", "target", *COLUMNS],
-            (
-                [curve, f"`{target}`", *(time_and_ratio(rows[name]) for name in COLUMNS.values())]
-                for curve, own in results.items()
-                for target, rows in own["timings"].items()
-            ),
-        ),
-        f"The parts of kP on {detailed} in microseconds, and kP's speed over OpenSSL's X25519:",
-        table(
-            ["target", *steps, "decoding", "over X25519"],
-            (
-                [
-                    f"`{target}`",
-                    *(micro(own["parts"][name]["ns"]) for name in steps),
-                    micro(result["timings"][target]["point_from_bytes"]["ns"]),
-                    f"{figure(own['x25519_ratio'])}×",
-                ]
-                for target, own in details.items()
-            ),
-        ),
-        "Sizes in KiB:",
-        table(
-            ["curve", "target", "code", "tables", "stack of kP"],
-            (
-                [curve, f"`{target}`", *sizes(own["details"][target], rows)]
-                for curve, own in results.items()
-                for target, rows in own["timings"].items()
-            ),
-        ),
-    ]
+def prepare(variants: dict[str, Variant]) -> dict[str, bench.Prepared]:
+    """On every core. The workers are gone before any clock starts."""
+    # The slowest go first, so that no core idles at the end.
+    curves = sorted(variants, key=lambda curve: -variants[curve].spec.field.degree)
+    prepared = {}
+    with PythonWorkers() as workers:
+        jobs = {workers.submit(bench.prepare, variants[curve]): curve for curve in curves}
+        for job in as_completed(jobs):
+            prepared[jobs[job]] = ready = job.result()
+            if not ready.evidence["passed"]:
+                Console(stderr=True).print(failure_text(ready.evidence))
+                sys.exit(1)
+            say(f"validated {jobs[job]}")
+    return prepared
 
 
-def sizes(details: dict[str, Any], rows: dict[str, Any]) -> list[str]:
-    found = details["code_bytes"], details["table_bytes"], rows[KP]["stack_bytes"]
-    return [figure(size and size / 1024) for size in found]
+def say(what: str) -> None:
+    print(what, file=sys.stderr)
 
 
-def time_and_ratio(row: dict[str, Any]) -> str:
-    return micro(row["ns"]) + (f" ({figure(row['ratio'])}×)" if row["ratio"] else "")
-
-
-def plot(results: Results, path: Path) -> None:
+def plot(cpu: str, curves: Record, path: Path) -> None:
     """Dots, not bars: a logarithmic axis has no zero for a bar to stand on."""
-    chart = Figure(figsize=(8, 1.5 + 0.55 * len(results)), layout="constrained")
+    chart = Figure(figsize=(8, 1.5 + 0.55 * len(curves)), layout="constrained")
     axes, legend = chart.subplots(), {}
-    for y, result in enumerate(results.values()):
-        rows = {target: timings[KP] for target, timings in result["timings"].items()}
-        times = {target: row["ns"] for target, row in rows.items()}
-        times["OpenSSL"] = min(row["openssl_ns"] for row in rows.values())
+    for y, targets in enumerate(curves.values()):
+        times = {target: kept["ns"]["kP"] for target, kept in targets.items()}
+        ratios = {target: kept["over_openssl"]["kP"] for target, kept in targets.items()}
+        if theirs := [times[target] * ratio for target, ratio in ratios.items() if ratio]:
+            times["OpenSSL"] = min(theirs)
         for name, ns in times.items():
             marker, rise = ("s", -14) if name == "OpenSSL" else ("o", 7)
             [legend[name]] = axes.plot(ns / 1000, y, marker, color=COLOURS.get(name), markersize=8)
             label = micro(ns), (ns / 1000, y), (0, rise)
             axes.annotate(*label, textcoords="offset points", ha="center", size=8)
     axes.set(
-        xscale="log", xlabel="µs (logarithmic; left is faster)", ylim=(len(results) - 0.5, -0.7)
+        xscale="log", xlabel="µs (logarithmic; left is faster)", ylim=(len(curves) - 0.5, -0.7)
     )
-    axes.set_yticks(range(len(results)), list(results))
-    axes.set_title(f"Constant-time kP, encoding included\n{result['cpu']}", size=10)
+    axes.set_yticks(range(len(curves)), list(curves))
+    axes.set_title(f"Constant-time kP, encoding included\n{cpu}", size=10)
     axes.xaxis.set_major_formatter("{x:,g}")
     axes.xaxis.set_minor_formatter("")
     axes.grid(color="#e4e4e4")
@@ -139,4 +115,4 @@ def plot(results: Results, path: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or CURVES)
+    main(sys.argv[1:])

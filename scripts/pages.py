@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 DOCS = Path(__file__).parents[1] / "docs"
-TEXT_COLUMNS = "spec", "curve", "target", "choices", "function", "option"
+TEXT_COLUMNS = "CPU", "spec", "curve", "target", "choices", "function", "option"
 
 
 def fill(page: Path, parts: Mapping[str, Sequence[str]]) -> None:

@@ -2,9 +2,11 @@
 
 import os
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import measured
 from pages import DOCS, fill, table
 
 from fieldsmith.harness.system.host import cpu_name
@@ -13,6 +15,7 @@ FIELDS = "163,7,6,3", "571,10,5,2", "1223,255", "2048,19,14,13"
 # The polynomial, a and the cofactor of Koblitz curves whose order is otherwise prime.
 CURVES = ("163,7,6,3", 1, 2), ("571,10,5,2", 0, 4), ("1153,241", 1, 2), ("1913,462", 0, 4)
 MIB = 1 << 20
+HEADINGS = "spec", "output, MiB", "seconds", "peak MiB", "seconds per MiB", "memory over output"
 
 
 def measure(exponents: str, curve: str = "") -> list[str]:
@@ -30,8 +33,18 @@ def measure(exponents: str, curve: str = "") -> list[str]:
     return [name, *(f"{figure:.1f}" for figure in figures)]
 
 
+def section(machines: Mapping[str, list[list[str]]]) -> list[str]:
+    """The first CPU's table, with a column of seconds for each of the others."""
+    first, *others = machines
+    at = HEADINGS.index("seconds")
+    seconds = [{row[0]: row[at] for row in machines[cpu]} for cpu in others]
+    headings = [*HEADINGS, *(f"seconds on {measured.short_name(c, machines)}" for c in others)]
+    rows = ([*row, *(own.get(row[0], "") for own in seconds)] for row in machines[first])
+    return [f"On {measured.short_name(first, machines)}:", table(headings, rows)]
+
+
 if __name__ == "__main__":
     rows = [measure(exponents) for exponents in FIELDS]
     rows += [measure(e, f"[curve]\na = {a}\nb = 1\ncofactor = {h}\n") for e, a, h in CURVES]
-    headings = "spec", "output, MiB", "seconds", "peak MiB", "seconds per MiB", "memory over output"
-    fill(DOCS / "performance.md", {"scaling": [f"{cpu_name()}.", table(headings, rows)]})
+    measured.record("scaling", cpu_name(), rows)
+    fill(DOCS / "performance.md", {"scaling": section(measured.read("scaling"))})
