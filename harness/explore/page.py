@@ -1,9 +1,12 @@
 """Answers as one HTML file that needs nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
+from itertools import count, product
 from math import ceil, floor, log10
+from operator import itemgetter
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from jinja2 import Environment
@@ -12,9 +15,11 @@ from fieldsmith.generator.explore.ranking import kernel_costs
 from fieldsmith.generator.explore.software import KERNELS
 from fieldsmith.generator.explore.survey import Row
 from fieldsmith.harness.explore import tables
+from fieldsmith.harness.explore.page_labels import HEIGHT, WIDTH, place
 from fieldsmith.harness.explore.tables import Answer
 
 MOST_ROWS = 2000  # of one degree: a browser is slow to sort more
+MOST_LABELS = 20  # in one plot, besides those of tagged rows
 
 
 class Axis(NamedTuple):
@@ -26,11 +31,20 @@ class Axis(NamedTuple):
         low, high = min(values), max(values)
         rough = (high - low or high or 1) / 5
         step = min(s for k in (1, 2, 5, 10) if (s := k * 10 ** floor(log10(rough))) >= rough)
+        step = max(step, 1) if all(isinstance(value, int) for value in values) else step
         multiples = range(max(0, ceil(low / step) - 1), floor(high / step) + 2)
         return Axis(title, [round(k * step, 6) for k in multiples])
 
-    def at(self, value: float) -> str:
-        return f"{(value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.2%}"
+    def at(self, value: float, length: int) -> float:
+        return round(length * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 1)
+
+
+class Dot(NamedTuple):
+    x: float
+    y: float
+    name: str
+    labelled: bool
+    row: Row
 
 
 @dataclass
@@ -38,12 +52,16 @@ class Plot:
     title: str
     x_title: str
     y_title: str
-    points: list[tuple[float, float, Row]]
+    dots: list[Dot]  # the best first
 
     def __post_init__(self) -> None:
-        self.x = Axis.of(self.x_title, [x for x, _, _ in self.points])
-        rising = Axis.of(self.y_title, [y for _, y, _ in self.points])
+        self.x = Axis.of(self.x_title, [dot.x for dot in self.dots])
+        rising = Axis.of(self.y_title, [dot.y for dot in self.dots])
         self.y = Axis(rising.title, rising.ticks[::-1])
+        self.labels = place([(self.at(dot), dot.name) for dot in self.dots if dot.labelled])
+
+    def at(self, dot: Dot) -> tuple[float, float]:
+        return self.x.at(dot.x, WIDTH), self.y.at(dot.y, HEIGHT)
 
 
 def page(answers: Sequence[Answer]) -> str:
@@ -57,37 +75,59 @@ def page(answers: Sequence[Answer]) -> str:
         plots=_plots,
         tables=tables,
         kernels=KERNELS,
+        named=_named,
         most_rows=MOST_ROWS,
+        most_labels=MOST_LABELS,
+        width=WIDTH,
+        height=HEIGHT,
     )
+
+
+def _named(a: Answer) -> list[tuple[str, Row]]:
+    """A row goes by its rank, or by letters if it is outside the ranking."""
+    letters = ("".join(word) for n in count(1) for word in product(ascii_uppercase, repeat=n))
+    return [(str(rank or next(letters)), row) for rank, row in tables.ranked(a)]
 
 
 def _overview(answers: Sequence[Answer]) -> list[Plot]:
     """By the model alone: a sweep's times may come from different CPUs."""
     winners = [(a["degree"], row) for a in answers for row in a["candidates"][:1]]
-    costs = [(m, row["cycles"], row) for m, row in winners]
-    gates = [(m, row["square_xors"], row) for m, row in winners]
+    few = len(winners) <= MOST_LABELS  # or else the axis must name them
     return [
-        Plot(f"Each degree's leader: {title}", "degree", unit, points)
-        for title, unit, points in (
-            ("workload", "modelled cycles", costs),
-            ("square", "XORs", gates),
+        Plot(
+            f"Each degree's leader: {title}",
+            "degree",
+            unit,
+            [Dot(m, row[key], str(m), few, row) for m, row in winners],
+        )
+        for title, unit, key in (
+            ("workload, modelled", "modelled cycles", "cycles"),
+            ("square", "XORs", "square_xors"),
         )
         if winners
     ]
 
 
 def _plots(a: Answer) -> list[Plot]:
-    """The best rows come last, so that they are drawn on top."""
-    rows, timed = [row for _, row in tables.ranked(a)][::-1], "cpu" in a
-    unit = "ns" if timed else "modelled cycles"
-    costs = [(kernel_costs(row, a["target"], timed), row) for row in rows if "pareto" in row]
-    gates = [(row["square_xors"], row["sqrt_xors"], row) for row in rows[-MOST_ROWS:]]
-    clock = [(row["cycles"], row["ns"], row) for row in rows if "ns" in row]
-    squares, roots = ([(cost[0], cost[i], row) for cost, row in costs] for i in (1, 2))
+    rows, timed = _named(a)[:MOST_ROWS], "cpu" in a
+    unit = "measured ns" if timed else "modelled cycles"
+    basis = f"measured on {a['cpu']}" if timed else "modelled"
+
+    def dots(key: str, at: Callable[[Row], Sequence[float]]) -> list[Dot]:
+        shown = [(name, row) for name, row in rows if key in row]
+        return [
+            Dot(at(row)[0], at(row)[1], name, i < MOST_LABELS or bool(row["tags"]), row)
+            for i, (name, row) in enumerate(shown)
+        ]
+
+    squares = dots("pareto", lambda row: kernel_costs(row, a["target"], timed)[:2])
+    roots = dots("pareto", lambda row: kernel_costs(row, a["target"], timed)[::2])
+    gates = dots("square_xors", itemgetter("square_xors", "sqrt_xors"))
+    clock = dots("ns", itemgetter("cycles", "ns"))
     plots = [
-        ("Product against square", f"mul, {unit}", f"sqr, {unit}", squares),
-        ("Product against square root", f"mul, {unit}", f"sqrt, {unit}", roots),
-        ("Gates before sharing", "square, XORs", "sqrt, XORs", gates),
-        ("Model against clock", "modelled cycles", "ns", clock),
+        (f"Product against square, {basis}", f"mul, {unit}", f"sqr, {unit}", squares),
+        (f"Product against square root, {basis}", f"mul, {unit}", f"sqrt, {unit}", roots),
+        ("Gates before sharing, counted", "square, XORs", "sqrt, XORs", gates),
+        (f"The model against times {basis}", "modelled cycles", "measured ns", clock),
     ]
     return [Plot(*plot) for plot in plots if plot[-1]]

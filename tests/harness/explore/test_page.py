@@ -38,7 +38,8 @@ def test_one_degree(opened):
     assert tab.locator(".verdict").inner_text() == MARKUP
 
     def column(heading):
-        cells = tab.locator(f"tbody td:nth-child({heading.evaluate('h => h.cellIndex') + 1})")
+        table = heading.locator("xpath=ancestor::table")
+        cells = table.locator(f"tbody td:nth-child({heading.evaluate('h => h.cellIndex') + 1})")
         return [float(text) if text else None for text in cells.all_inner_texts()]
 
     gates, cycles = (tab.locator("th[scope=col]", has_text=n).first for n in ("XORs", "cycles"))
@@ -55,6 +56,34 @@ def test_one_degree(opened):
     boxes = plot.locator("circle").evaluate_all("all => all.map(c => c.cx.baseVal.value)")
     assert len(boxes) == len(rows) and min(boxes) >= 0
     assert [x for _, x in sorted(zip(expected[::-1], boxes, strict=True))] == sorted(boxes)
+
+
+@pytest.mark.parametrize("cpu", [None, "A CPU with a long name (family 25, model 17)"])
+def test_figures_say_their_basis_and_dots_their_rank_and_all_fits(opened, cpu):
+    answer = explore(Question(17, ("portable",), top=6))
+    rows = [*answer["candidates"], *answer["others"]]
+    if cpu:
+        answer |= {"cpu": cpu, "compiler": {"version": "clang"}}
+        for i, row in enumerate(rows):
+            row |= {"ns": 5 + i, "noise": 0.015, "kernel_ns": {"mul": 5, "sqr": i, "sqrt": 9}}
+    tab = opened([answer])
+    assert (cpu or "Modelled, not measured") in tab.locator(".basis").inner_text()
+    for text in tab.locator("th, caption, svg text, svg title").all_text_contents():
+        assert "cycles" not in text or "modelled cycles" in text.lower()
+    for holder in tab.locator("table, figure").filter(has_text="measured ns").all():
+        assert cpu in holder.locator("caption, figcaption").inner_text()
+
+    ranks = tab.locator("tbody").first.locator("td:first-child").all_inner_texts()
+    for plot in tab.locator("figure").all():
+        labels = ", ".join(plot.locator(".label").all_text_contents()).split(", ")
+        spans = (label.split("–") for label in labels)
+        names = (range(int(s[0]), int(s[1]) + 1) if s[1:] else s for s in spans)
+        assert sorted(str(name) for span in names for name in span) == sorted(ranks)
+
+    for width in (1280, 400):
+        tab.set_viewport_size({"width": width, "height": 800})
+        overflows = "all => all.filter(e => e.scrollWidth > e.clientWidth).length"
+        assert not tab.locator("html, .scroll").evaluate_all(overflows)
 
 
 def test_a_sweep(opened):
