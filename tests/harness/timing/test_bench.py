@@ -14,6 +14,7 @@ from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness.cases import openssl
 from fieldsmith.harness.output.report import bench_table
 from fieldsmith.harness.timing import bench, gls254
+from fieldsmith.harness.timing.gls254 import reference as built_reference
 from fieldsmith.harness.timing.sizes import sizes
 from fieldsmith.harness.timing.timer import Timer
 from fieldsmith.harness.toolchain.compiled import Compiled
@@ -22,6 +23,7 @@ from fieldsmith.harness.toolchain.compiled import Compiled
 @pytest.fixture(autouse=True)
 def briefly(monkeypatch):
     monkeypatch.setattr(bench, "SECONDS", 0)
+    monkeypatch.setattr(gls254, "reference", lambda: gls254.Reference(obstacle="slow to build"))
 
 
 def assert_fits_80_columns(result):
@@ -82,8 +84,9 @@ def test_a_field_has_no_reference_and_fits(monkeypatch):
     assert "GLS254" not in assert_fits_80_columns(result)
 
 
-def test_a_curve_is_set_beside_gls254(tiny):
-    obstacle = gls254.reference().obstacle
+def test_a_curve_is_set_beside_gls254(tiny, monkeypatch):
+    monkeypatch.setattr(gls254, "reference", built_reference)
+    obstacle = built_reference().obstacle
     if obstacle and "build crrl" not in obstacle:  # a wrapper that does not compile is our fault
         pytest.skip(obstacle)
     result = bench.bench(tiny.variant)
