@@ -68,8 +68,8 @@ def headline(machines: Machines) -> list[str]:
     ]
     if ratios:
         blocks += [
-            f"The speed of {IN_DETAIL} over that of crrl's GLS254, a fast curve of about the same "
-            "strength.\nBelow 1, GLS254 is the faster:",
+            f"The speed of {IN_DETAIL} over that of crrl's GLS254, a fast curve at the 128-bit "
+            "level.\nBelow 1, GLS254 is the faster:",
             table(["CPU", "target", *BESIDE_GLS254], ratios),
         ]
     return blocks
