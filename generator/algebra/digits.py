@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import count, product
@@ -13,6 +13,7 @@ from .tau import Tau, power
 
 # Norm bounds are followed down to this radius; what is left is tried point by point.
 ENUMERATED_RADIUS = 24
+LARGEST_POWER = 4  # of tau in a sum that makes a table entry
 
 
 class Step(NamedTuple):
@@ -112,8 +113,8 @@ def _length(expansion: Expansion, norm: int) -> int:
 
 
 @cache
-def schedule(mu: int, width: int, lanes: int, shortcuts: bool = False) -> list[list[Step]]:
-    """Rounds of up to `lanes` independent additions that give every alpha_u from alpha_1.
+def schedule(mu: int, width: int, shortcuts: bool = False) -> list[Step]:
+    """Additions that give every alpha_u from alpha_1, the cheapest that is ready first.
 
     With `shortcuts`, it favours the steps that have a cheaper formula than an addition.
     """
@@ -121,29 +122,60 @@ def schedule(mu: int, width: int, lanes: int, shortcuts: bool = False) -> list[l
     def cost(step: Step) -> int:
         return {-1: -2, 1: 0}.get(step.shortcut(mu) * shortcuts, step.power)
 
-    plans = (_greedy_schedule(mu, width, lanes, most, cost) for most in range(1, 1 + min(lanes, 4)))
-    # An addition takes about as long as five Frobenius maps.
-    return min(plans, key=lambda plan: sum(5 + max(map(cost, steps)) for steps in plan))
-
-
-def _greedy_schedule(
-    mu: int, width: int, lanes: int, most: int, cost: Callable[[Step], int]
-) -> list[list[Step]]:
     alphas = Expansion(mu, width, False).alphas
     wanted = {alpha: u for u, alpha in alphas.items() if u > 1}
-    known, fresh = [1, -1], [1, -1]
+    known, fresh, steps = [1, -1], [1, -1], []
     best: dict[int, Step] = {}
-    rounds = []
     while wanted:
         for left, right in sorted({*product(fresh, known), *product(known, fresh)}, reverse=True):
-            for e in range(1, 5):
+            for e in range(1, LARGEST_POWER + 1):
                 if u := wanted.get(power(mu, e) * alphas[left] + alphas[right]):
                     step = Step(u, e, left, right)
                     best[u] = min(best.get(u, step), step, key=cost)
-        ready = sorted(best.values(), key=lambda step: (cost(step), step.u))
-        rounds.append([s for s in ready if cost(s) <= max(most, cost(ready[0]))][:lanes])
-        fresh = [sign * step.u for step in rounds[-1] for sign in (1, -1)]
+        steps.append(step := min(best.values(), key=lambda step: (cost(step), step.u)))
+        fresh = [step.u, -step.u]
         known += fresh
-        for step in rounds[-1]:
-            del best[step.u], wanted[alphas[step.u]]
-    return rounds
+        del best[step.u], wanted[alphas[step.u]]
+    return steps
+
+
+class Term(NamedTuple):
+    """sign tau^power times a seed."""
+
+    power: int
+    seed: int
+    sign: int
+
+
+Sum = tuple[Term, Term]
+
+
+@cache
+def seeded(mu: int, width: int) -> tuple[list[Sum], list[Sum]]:
+    """The seeds after 1 and 1 - mu tau, and then each alpha_u, as sums of two terms.
+
+    Each further seed is the digit that brings the most others within reach.
+    """
+    alphas = [alpha for u, alpha in Expansion(mu, width, False).alphas.items() if u > 0]
+
+    def within_reach(seeds: list[Tau]) -> dict[Tau, Sum]:
+        """The digits that some sum gives, each with the least powers that do."""
+        every = product(range(LARGEST_POWER + 1), range(len(seeds)), (1, -1))
+        terms = {
+            Term(e, i, sign): Tau(sign, 0, mu) * power(mu, e) * seeds[i] for e, i, sign in every
+        }
+        by_value = {value: term for term, value in reversed(terms.items())}
+        found: dict[Tau, Sum] = {}
+        for term, value in terms.items():
+            for alpha in alphas:
+                other = by_value.get(alpha - value)
+                if other and other.power <= term.power:
+                    found.setdefault(alpha, (term, other))
+        return found
+
+    seeds, steps = [Tau(1, 0, mu), Tau(1, -mu, mu)], []
+    while len(sums := within_reach(seeds)) < len(alphas):
+        seed = max(sums, key=lambda alpha: len(within_reach([*seeds, alpha])))
+        seeds.append(seed)
+        steps.append(sums[seed])
+    return steps, [sums[alpha] for alpha in alphas]

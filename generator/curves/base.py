@@ -27,7 +27,7 @@ class BasePoint:
         if not self.curve.is_koblitz:
             return list(accumulate([g] + [affine.add(g, g)] * ((1 << width - 2) - 1), affine.add))
         points: dict[int, Point] = {1: g, -1: affine.negate(g)}
-        for [step] in schedule(tau.trace_of(self.curve.a), width, 1):
+        for step in schedule(tau.trace_of(self.curve.a), width):
             point = affine.add(affine.frobenius(points[step.left], step.power), points[step.right])
             points |= {step.u: point, -step.u: affine.negate(point)}
         return [points[u] for u in sorted(points) if u > 0]

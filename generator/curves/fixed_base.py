@@ -8,7 +8,7 @@ from ..ir.elements import Point
 from ..ir.nodes import Ref, Value, table
 from ..passes.routine import Routines, routine
 from .context import Context
-from .fold import Fold, PackedFold
+from .fold import Fold
 from .group import TABULATED
 from .horner import Horner
 
@@ -24,7 +24,7 @@ TABLE_LANES = 8  # tables are laid out for the widest target, so that all target
 
 
 class FixedBase(Routines):
-    def __init__(self, context: Context, horner: Horner, fold: Fold | PackedFold) -> None:
+    def __init__(self, context: Context, horner: Horner, fold: Fold) -> None:
         super().__init__("ec_{}")
         self.context, self.horner, self.fold, self.width = context, horner, fold, horner.width
         self.table_words = context.narrow.points(TABULATED).size << self.width - 2

@@ -4,9 +4,13 @@ An addition then takes two rounds of products where a wide one takes seven, so t
 few points that are left when a loop is over.
 """
 
+from typing import Any
+
 from ..fields.field import Field
+from ..fields.layout import Source
+from ..formulas import formula
 from ..ir.builder import Builder
-from ..ir.elements import Element, Point, Type, lane, side_by_side
+from ..ir.elements import Element, Place, Point, Type, lane, side_by_side
 from ..ir.nodes import Function, Ref
 from ..passes.routine import Routines, family
 from .group import Group
@@ -25,11 +29,11 @@ class Packed(Routines):
         self.point = Type(field, "packed", self.names)
 
     @family
-    def law(self, b: Builder, name: str, operands: int) -> None:
+    def law(self, b: Builder, name: str) -> None:
         """The formula {0}, on {self.count} at once."""
         b.function.side_by_side, lanes = self.field, self.field.lanes
-        r = self.point.output(b)
-        given = [self._coordinates(self.point.input(b, f"p{i + 1}")) for i in range(operands)]
+        r, numbers = self.point.output(b), range(len(formula(name).inputs))
+        given = [self._coordinates(self.point.input(b, f"p{i + 1}")) for i in numbers]
         results: list[Element] = []
         for at in range(0, COORDINATES * self.count, COORDINATES):
             results += self.narrow.computed(
@@ -38,31 +42,49 @@ class Packed(Routines):
         rows = (results[at : at + lanes] for at in range(0, len(results), lanes))
         r.value = self.point.pack(*(side_by_side(self.field.element, row) for row in rows))
 
-    def gathered(self, points: Ref, field: Field) -> Point:
-        """From `count` consecutive points, whose words are as `field` has them."""
+    def of(self, p: Point, field: Field) -> Point:
+        """`count` copies of a narrow point, whose words are as `field` has them."""
+        copies = self.narrow.point.array(p.builder, "copies", self.count)
+        for i in range(self.count):
+            copies[i] = p
         gather = self.layout.gather(field.words)
-        parts = (points + i * field.size for i in range(len(self.names)))
+        parts = (copies + i * field.size for i in range(len(self.names)))
         return self._type(field).pack(*(field.element.made_by(gather, part) for part in parts))
 
-    def scatter(self, points: Ref, p: Point) -> None:
+    def first(self, b: Builder, p: Point) -> Any:
+        """The first point, as a narrow one."""
+        points = self.narrow.point.array(b, "points", self.count)
         for i, part in enumerate(p):
             self.layout.scatter(self.field.words)(points + i * self.field.size, part)
+        return points[0]
+
+    def take(self, r: Place, wide: Place, first: int) -> None:
+        """r = `count` lanes of a wide point."""
+        lanes, b = self.field.lanes, r.buffer.builder
+        assert b
+        sources = [[(part, first + j)] for j in range(self.count) for part in wide.parts]
+        for i, part in enumerate(r.parts):
+            self.layout.route(b, part, self.field.words, sources[i * lanes : (i + 1) * lanes])
 
     def mapped(self, p: Point, kernel: Function) -> Point:
         parts = [kernel(part) for part in p]
         return self._type(parts[0].type.ring).pack(*parts)
 
+    def moved(self, p: Point, way: str) -> Point:
+        """Into the ring or out of it, if there is one."""
+        return p if self.field.plain is self.field else self.mapped(p, self.field.kernel(way))
+
+    def source(self, p: Place, coordinate: int) -> Source:
+        """Where a coordinate of the first point is."""
+        part, index = divmod(coordinate, self.field.lanes)
+        return Ref(p.buffer, p.offset + part * self.field.size), index
+
     @family
     def convert(self, b: Builder, way: str) -> None:
-        """r = the four elements at a, taken {0} by the ring's map."""
-        size, element = self.narrow.point.size, self.narrow.field.element
-        r, a = b.output("r", size), b.input("a", size)
+        """Takes the four elements at p {0} by the ring's map."""
+        p = self.narrow.point.at(b.output("p", self.narrow.point.size))
         source = self.field.plain if way == "inward" else self.field
-        points = self.narrow.point.array(b, "points", self.count)
-        for i in range(self.count * COORDINATES):
-            element.at(points)[i] = element.at(a)[i % COORDINATES]
-        self.scatter(points, self.mapped(self.gathered(points, source), self.field.kernel(way)))
-        self.narrow.point.at(r).value = points[0]
+        p.value = self.first(b, self.moved(self.of(p.value, source), way))
 
     def _type(self, field: Field) -> Type:
         return Type(field, "packed", self.names)

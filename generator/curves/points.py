@@ -15,7 +15,7 @@ from .context import Context, Recoding
 from .encoding import Encoding
 from .fixed_base import BASE_TABLE, FixedBase
 from .fixed_scalars import FixedScalars
-from .fold import Fold, PackedFold
+from .fold import Fold
 from .group import Group
 from .horner import WINDOW, Horner
 from .packed import Packed
@@ -75,8 +75,7 @@ class Points(Routines, ABC, Generic[G]):
         self.once = decisions.once  # so that each routine is built and emitted once
         packed = Packed(self.narrow, wide) if wide.lanes > 1 and wide.can_deal else None
         self.context = Context(decisions, curve, base, self.narrow, self.wide, packed, self.recoder)
-        self.fold = PackedFold(self.context, packed) if packed else Fold(self.context)
-        self.fixed = FixedScalars(self.narrow, curve)
+        self.fold, self.fixed = Fold(self.context), FixedScalars(self.narrow, curve)
         self.encoding = self.encoding_type(
             self.context, elements, batches, self.fixed, self.subgroup_test
         )

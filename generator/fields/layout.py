@@ -9,6 +9,8 @@ has only a few products to make at once may keep narrow elements side by side in
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache, reduce
+from operator import xor
 
 from ..ir.builder import Builder
 from ..ir.nodes import BLOCK, WORD, Ref, Shape, Value
@@ -78,14 +80,24 @@ class Layout(Routines):
         words = tuple(s * self.limb_words + i for s in starts for i in range(self.limb_words))
         return limb.apply("pick", limb.builder.const(words, self.shape))
 
-    def route(self, b: Builder, r: Ref, size: int, sources: Sequence[Source]) -> None:
-        """Fills each lane of r from the lane that it names, and the rest with zero."""
+    def route(self, b: Builder, r: Ref, size: int, sums: Sequence[Sequence[Source]]) -> None:
+        """Fills each lane of r with the sum of the lanes that it names, and the rest with zero."""
         with b.loop(size * self.lanes, step=self.lanes) as at:
-            total = b.const(0, self.shape)
-            for origin in dict.fromkeys(ref for ref, _ in sources):
-                lanes = [lane if ref == origin else None for ref, lane in sources]
-                total ^= self.pick(b.load(origin + at, self.shape), lanes)
-            b.store(r + at, total)
+            load = cache(lambda buffer, offset: b.load(Ref(buffer, offset) + at, self.shape))
+            limbs = [[(load(ref.buffer, ref.offset), j) for ref, j in each] for each in sums]
+            b.store(r + at, self.routed(limbs))
+
+    def routed(self, sums: Sequence[Sequence[tuple[Value, int]] | None]) -> Value:
+        """Each lane is the sum of some lanes of some limbs. One that is None may hold anything."""
+        picks: list[tuple[Value, list[int | None]]] = []
+        for lane, terms in enumerate(sums):
+            for limb, source in terms or ():
+                free = (lanes for own, lanes in picks if own is limb and lanes[lane] is None)
+                if (lanes := next(free, None)) is None:
+                    lanes = [j if each is None else None for j, each in enumerate(sums)]
+                    picks.append((limb, lanes))
+                lanes[lane] = source
+        return reduce(xor, (self.pick(limb, lanes) for limb, lanes in picks))
 
     @family
     def broadcast(self, b: Builder, size: int) -> None:

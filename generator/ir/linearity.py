@@ -121,7 +121,7 @@ def _by_word(value: Value, a: Form, b: Form | None = None) -> Form:
             return _carryless(a, b, is_square=value.args[0] is value.args[1])
         if op == "funnel":
             return _mix([a, b])
-        if op in ("affine", "fields") and b.monomials <= {()}:
+        if op == "affine" and b.monomials <= {()}:
             return _mix([a])
     raise NotProved(f"{op} is not linear")
 

@@ -15,12 +15,6 @@ def affine(word: int, matrix: int) -> int:
     return from_bytes(image)[0]
 
 
-def fields(word: int, starts: int) -> int:
-    """Each byte takes eight bits of the word, from where its own byte of `starts` says."""
-    twice = word << 64 | word
-    return from_bytes(twice >> start % 64 & 255 for start in to_bytes([starts]))[0]
-
-
 def clmul(halves: int, a: Words, b: Words) -> Words:
     high, low = divmod(gf2.multiply(a[halves & 1], b[halves >> 4]), 1 << 64)
     return low, high

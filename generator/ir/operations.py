@@ -90,7 +90,6 @@ OPERATIONS: dict[str, Operation] = {
     "funnel": _word(2, "shift", lambda n, bits, high, low: high << n | low >> bits - n, attr=int),
     "sign": _word(1, "shift", lambda n, bits, a: -(a >> bits - 1)),
     "affine": _word(2, "shift", lambda n, bits, a, matrix: meanings.affine(a, matrix)),
-    "fields": _word(2, "shuffle", lambda n, bits, a, starts: meanings.fields(a, starts)),
     "length": _word(1, "", lambda n, bits, a: max(1, a.bit_length()), public=(0,)),
     # The same number in another shape, or with another secrecy
     "widen": _conversion(lambda n, bits, a: signed(a)),

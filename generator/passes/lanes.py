@@ -5,9 +5,7 @@ written whole. Sums are free: they are made while lanes are routed.
 """
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from itertools import product
-from operator import xor
 from typing import Any
 
 from ..ir.elements import Element, Place
@@ -137,10 +135,11 @@ class _Dealer:
     def _flush(self) -> None:
         """Makes the products so far, and brings the registers up to date."""
         for batch in _cheapest_rounds(self.products, set(self.homes), self.field.lanes):
-            left, right = ([self.products[term][side] for term in batch] for side in (0, 1))
+            terms = self._placed(batch)
+            left, right = zip(*(self.products.get(t, (None, None)) for t in terms), strict=True)
             x = self._route(left)
             limbs = self.field.product(x, x if left == right else self._route(right))
-            self.homes |= {term: (limbs, lane) for lane, term in enumerate(batch)}
+            self.homes |= {t: (limbs, j) for j, t in enumerate(terms) if t is not None}
         if self.written:
             terms = self._current() | self.written
             self._set([self._route([terms[slot] for slot in cut]) for cut in self.cuts])
@@ -153,17 +152,30 @@ class _Dealer:
         self.held = {}
 
     def _route(self, terms: Sequence[Term]) -> Limbs:
-        """One term in each lane."""
-        picks: list[tuple[Limbs, list[int | None]]] = []
-        for lane, term in enumerate(terms):
-            for limbs, source in (self.homes[addend] for addend in _addends(term)):
-                free = (lanes for own, lanes in picks if own is limbs and lanes[lane] is None)
-                if (lanes := next(free, None)) is None:
-                    lanes = [None for _ in terms]
-                    picks.append((limbs, lanes))
-                lanes[lane] = source
-        moved = ([self.layout.pick(limb, lanes) for limb in limbs] for limbs, lanes in picks)
-        return [reduce(xor, column) for column in zip(*moved, strict=True)]
+        """One term in each lane, or None where any will do."""
+        padded = [*terms, *[None] * (self.field.lanes - len(terms))]
+        sums = [None if term is None else self._sources(term) for term in padded]
+        count = -(-self.words // self.layout.limb_words)
+        routed = [
+            self.layout.routed([each and [(limbs[i], j) for limbs, j in each] for each in sums])
+            for i in range(count)
+        ]
+        # A sum that has been made is one pick from now on.
+        self.homes |= {t: (routed, j) for j, t in enumerate(terms) if len(sums[j] or ()) > 1}
+        return routed
+
+    def _sources(self, term: Term) -> list[tuple[Limbs, int]]:
+        if term in self.homes:
+            return [self.homes[term]]
+        return [source for operand in term.args for source in self._sources(operand)]
+
+    def _placed(self, batch: list[Term]) -> list[Term]:
+        """Each product in a lane where an operand of it already is, if that one is free."""
+        lanes: list[Term] = [None] * self.field.lanes
+        for term in batch:
+            near = (j for operand in self.products[term] for _, j in self._sources(operand)[::-1])
+            lanes[next(j for j in (*near, *range(len(lanes))) if lanes[j] is None)] = term
+        return lanes
 
 
 def _slot(place: Place) -> tuple[str, int]:

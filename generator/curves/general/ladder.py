@@ -31,9 +31,9 @@ class Ladder(Routines):
         pair, one = kummer.array(b, "pair", 2), self.field.element.constant(b, 1)
         pair[0], pair[1] = kummer.constant(b, 1, 0), kummer.pack(affine[0], one)
         if self.maps:
-            self.maps.convert("inward")(pair, pair)
+            self.maps.convert("inward")(Ref(pair.buffer))
             self.steps(pair, ks, affine.type.pack(pair[1][0], affine[1]))
-            self.maps.convert("outward")(pair, pair)
+            self.maps.convert("outward")(Ref(pair.buffer))
         else:
             self.steps(pair, ks, affine)
         b.step("Recover y, which fails where P, kP or (k + 1)P is the identity.")

@@ -1,13 +1,12 @@
 """The table of alpha_u P, by a fixed sequence of additions."""
 
 from ...algebra import tau
-from ...algebra.digits import schedule
+from ...algebra.digits import Term, schedule, seeded
 from ...choices import Choice, on_koblitz
 from ...ir.builder import Builder
-from ...ir.elements import Point, choose
-from ...ir.nodes import WORD, table
+from ...ir.elements import Place, Point
 from ...passes.routine import Routines, family
-from ..group import COMPLETE
+from ..packed import Packed
 from .frobenius import FrobeniusGroup
 
 ALPHA = Choice(
@@ -37,7 +36,7 @@ class Multiples(Routines):
             return group.negate(entry) if u < 0 else entry
 
         shortcuts = group.decisions[ALPHA] == "al-musa-xu"
-        for [step] in schedule(self.mu, width, 1, shortcuts):
+        for step in schedule(self.mu, width, shortcuts):
             b.step(f"alpha_{step.u} = tau^{step.power} alpha_{step.left} + alpha_{step.right}.")
             if shortcuts and (sign := step.shortcut(self.mu)):
                 entries[step.u // 2] = group.law(SHORTCUTS[sign])(signed(step.right))
@@ -50,34 +49,47 @@ class Multiples(Routines):
     def registers(self, width: int) -> int:
         return -(-(1 << width - 2) // self.group.lanes)
 
-    @family
-    def multiples_across(self, b: Builder, width: int) -> None:
-        """One table of width {0} for the narrow point p, its entries side by side in the lanes."""
-        group, layout, lanes = self.group, self.group.layout, self.group.lanes
-        entries = group.point.output(b, "entries", self.registers(width))
-        left = group.point.array(b, "left")
-        entries[0] = group.point.made_by(layout.broadcast(group.words), b.input("p", group.words))
-        with b.loop(self.registers(width), 1) as i:
-            entries[i] = entries[0]
-        for number, steps in enumerate(schedule(self.mu, width, lanes)):
-            sums = (f"alpha_{s.u} = tau^{s.power} alpha_{s.left} + alpha_{s.right}" for s in steps)
-            b.step(", ".join(sums) + ".")
-            padded = steps + steps[-1:] * (lanes - len(steps))
-            operands = [step.left for step in padded] + [step.right for step in padded]
-            digits = table(
-                f"sums_w{width}_x{lanes}_{number}",
-                tuple(u + (1 << width - 1) for u in operands),
-                "The digits that one round of additions takes.",
-            )
-            fetch = group.lookup(COMPLETE, width, 0)
-            left.value = fetch(entries, digits)
-            for power in range(max(step.power for step in steps)):
-                active = tuple(WORD.ones * (step.power > power) for step in padded)
-                mask, moved = b.const(active, layout.shape), group.tau(left.value)
-                left.value = moved if all(active) else choose(mask, moved, left.value)
-            left.value = group.add(left.value, fetch(entries, digits + lanes))
-            results = {step.u // 2: (left, lane) for lane, step in enumerate(steps)}
-            for register in sorted({index // lanes for index in results}):
-                place = entries.item(register)
-                sources = [results.get(register * lanes + j, (place, j)) for j in range(lanes)]
-                layout.route(b, place, group.words, sources)
+    def across(self, b: Builder, entries: Place, p: Point, width: int, packed: Packed) -> None:
+        """One table for the narrow point p, its entries side by side in the lanes.
+
+        Each entry is a sum of two among a few seeds and their images under tau. Those are made
+        first, one at a time, so that the wide additions do not wait for each other.
+        """
+        group, field, (seeds, sums) = self.group, self.group.field, seeded(self.mu, width)
+        known = {(0, 0): packed.point.array(b, "seed")}
+        known[0, 0].value = packed.moved(packed.of(p, field.plain), "inward")
+
+        def place(term: Term) -> Place:
+            if (key := (term.seed, term.power)) not in known:
+                before = place(term._replace(power=term.power - 1)).value
+                known[key] = packed.point.array(b, "image")
+                known[key].value = packed.mapped(before, field.sqr)
+            return known[key]
+
+        def signed(term: Term) -> Point:
+            point: Point = place(term).value
+            return packed.law("complete_negate")(point) if term.sign < 0 else point
+
+        def assemble(r: Place, terms: list[Term]) -> None:
+            """Negating adds T to S."""
+            coordinates = [[packed.source(place(t), i) for i in range(4)] for t in terms]
+            for i, part in enumerate(r.parts):
+                lanes = [
+                    [own[i], own[-1]] if (i, term.sign) == (1, -1) else [own[i]]
+                    for own, term in zip(coordinates, terms, strict=True)
+                ]
+                group.layout.route(b, part, field.words, lanes)
+
+        b.step("The first seeds are p and p - mu tau(p).")
+        known[1, 0] = packed.point.array(b, "seed")
+        known[1, 0].value = packed.law(SHORTCUTS[-1])(known[0, 0].value)
+        for number, pair in enumerate(seeds, 2):
+            known[number, 0] = packed.point.array(b, "seed")
+            known[number, 0].value = packed.law("complete_add")(*map(signed, pair))
+        left, right = (group.point.array(b, name) for name in ("left", "right"))
+        for register in range(self.registers(width)):
+            pairs = (sums * group.lanes)[register * group.lanes :][: group.lanes]
+            b.step(f"The entries from alpha_{2 * register * group.lanes + 1} on.")
+            for operand, terms in zip((left, right), zip(*pairs, strict=True), strict=True):
+                assemble(operand, list(terms))
+            entries[register] = group.add(left.value, right.value)

@@ -7,7 +7,7 @@ from ...ir.elements import Place
 from ...ir.nodes import Ref, table
 from ...passes.routine import Routines, family, routine
 from ..context import Context
-from ..fold import Fold, PackedFold
+from ..fold import Fold
 from ..group import COMPLETE, TABULATED
 from ..horner import Horner, Stream
 from .frobenius import INTERLEAVE
@@ -15,9 +15,7 @@ from .multiples import Multiples
 
 
 class Regular(Routines):
-    def __init__(
-        self, context: Context, horner: Horner, multiples: Multiples, fold: Fold | PackedFold
-    ) -> None:
+    def __init__(self, context: Context, horner: Horner, multiples: Multiples, fold: Fold) -> None:
         super().__init__("ec_{}")
         self.context, self.horner, self.multiples = context, horner, multiples
         self.wide, self.lanes, self.width = multiples.group, context.wide.lanes, horner.width
@@ -44,12 +42,9 @@ class Regular(Routines):
     def tables(self, b: Builder) -> None:
         """The multiples of p that `segments` takes."""
         entries = self.wide.point.output(b, "entries", self.registers * len(self.starts))
-        point, field = self.context.narrow.point, self.wide.field
-        p = point.input(b, "p")
-        if self.context.packed and field.plain is not field:
-            p = point.made_by(self.context.packed.convert("inward"), p).named("in_ring")
-        if self.lanes > 1:
-            self.multiples.multiples_across(self.width)(entries, p)
+        p = self.context.narrow.point.input(b, "p")
+        if self.context.packed:
+            self.multiples.across(b, entries, p, self.width, self.context.packed)
         else:
             entries[0] = p
             self.multiples.multiples(self.width)(entries)

@@ -37,3 +37,9 @@ def runs(length: int, period: int) -> int:
 
 def shuffle(x: Value, order: list[int]) -> Value:
     return x.apply("shuffle_bytes", x.builder.const(from_bytes(order), x.shape))
+
+
+def transposed(x: Value) -> Value:
+    """Byte i of word j changes places with byte j of word i, in a register of eight words."""
+    order = from_bytes(8 * (i % 8) + i // 8 for i in range(64))
+    return x.apply("permute_bytes", x.builder.const(order, x.shape))

@@ -201,15 +201,11 @@ class BinaryField(Field):
         self.substitute(r, a, *self._frobenius_matrix(power))
 
     def substitute(self, r: Ref, a: Ref, name: str, matrix: linear.Matrix, doc: str) -> None:
-        """Applies a map that keeps products. It may come from a ring with as many words."""
-        if self._by_pieces:
-            self._by_pieces.substitute(r, a, *self._by_pieces.encode(name, matrix, doc))
+        """Applies a map that keeps products, and whose images are in this field."""
+        if self.by_pieces:
+            self.by_pieces.substitute(r, a, *self.by_pieces.encode(name, matrix, doc))
         else:
-            matrices = self.decisions.once(
-                Matrices, self, self.degree, self.wide_layout, len(matrix)
-            )
-            matrices = self.matrices if len(matrix) == self.degree else matrices
-            matrices.constant_time(r, a, matrices.encode(name, matrix, doc))
+            self.matrices.constant_time(r, a, self.matrices.encode(name, matrix, doc))
 
     @family
     def frobenius_vartime(self, b: Builder, power: int) -> None:
@@ -272,17 +268,17 @@ class BinaryField(Field):
     @cached_property
     def map_cycles(self) -> float:
         """Of `substitute`."""
-        return self._pieces_cycles(self._by_pieces) if self._by_pieces else self._matrix_cycles
+        return self._pieces_cycles(self.by_pieces) if self.by_pieces else self._matrix_cycles
 
     @cached_property
-    def _by_pieces(self) -> ByLanes | ByShuffles | None:
+    def by_pieces(self) -> ByLanes | ByShuffles | None:
         option, wide = self.decisions[MULTISQUARE], self.wide_layout
         if option == "matrix" or wide.lanes == 1 or self.lanes > 4:
             return None
         method: ByLanes | ByShuffles = ByShuffles(self)
         if self.lanes == 1:
             lanes = self.decisions.once(BinaryField, self.decisions, wide, wide)
-            method = ByLanes(self, lanes, self.degree)
+            method = ByLanes(self, lanes, self.matrices.by_blocks)
         is_cheaper = option == "pieces" or self._pieces_cycles(method) < self._matrix_cycles
         return method if is_cheaper else None
 

@@ -11,18 +11,17 @@ from ...ir.words import from_bytes
 from ...passes.routine import Routines, routine
 from ..field import Field
 from ..layout import Layout
-from .bytewise import bit_block
+from .bytewise import bit_block, transposed
 
 WINDOW = 4  # bits that index a table at once
 UNROLL = 4
 
 
 class Matrices(Routines):
-    def __init__(self, field: Field, degree: int, wide: Layout, inputs: int = 0) -> None:
-        """An image has `degree` coefficients. So has an operand, unless it has `inputs`."""
-        super().__init__(field.pattern.format(f"{{}}_{inputs}" if inputs else "{}"))
+    def __init__(self, field: Field, degree: int, wide: Layout) -> None:
+        super().__init__(field.pattern)
         self.field, self.layout, self.degree, self.wide = field, field.layout, degree, wide
-        self.words, self.inputs = field.words, inputs or degree
+        self.words = field.words
         self.by_blocks = wide.has("affine") and wide.has("permute_bytes")
 
     @property
@@ -34,7 +33,7 @@ class Matrices(Routines):
     def encode(self, name: str, matrix: Matrix, doc: str) -> Ref:
         """The table that `constant_time` takes."""
         if self.by_blocks:
-            return table(f"{name}_blocks", _blocks(matrix, self.degree), f"{doc}: 8 by 8 blocks.")
+            return table(f"{name}_blocks", _blocks(matrix, self.words), f"{doc}: 8 by 8 blocks.")
         return table(f"{name}_rows", _rows(matrix, self.words), f"{doc}: the image of each bit.")
 
     def apply(self, r: Ref, a: Ref, name: str, matrix: Matrix) -> None:
@@ -44,7 +43,7 @@ class Matrices(Routines):
 
     def encode_windows(self, name: str, matrix: Matrix, doc: str) -> Ref:
         """The table that `map_windows_vartime` takes."""
-        parts = (matrix[i : i + WINDOW] + (0,) * WINDOW for i in range(0, self.inputs, WINDOW))
+        parts = (matrix[i : i + WINDOW] + (0,) * WINDOW for i in range(0, self.degree, WINDOW))
         sums = tuple(apply(part, value) for part in parts for value in range(1 << WINDOW))
         return table(f"{name}_windows", _rows(sums, self.words), f"{doc}: each window's image.")
 
@@ -92,8 +91,8 @@ class Matrices(Routines):
     @routine
     def map_blocks(self, b: Builder) -> None:
         """r = a matrix times a, in every lane."""
-        (r, a), blocks, used = self._operands(b), b.input("blocks"), -(-self.inputs // 64)
-        self.field.write(b, r, self._by_blocks(b, self.layout.load(b, a, used), blocks))
+        (r, a), blocks = self._operands(b), b.input("blocks")
+        self.field.write(b, r, self._by_blocks(b, self.field.read(b, a), blocks))
 
     @routine
     def map_blocks_alone(self, b: Builder) -> None:
@@ -105,14 +104,13 @@ class Matrices(Routines):
         self.wide.extract(self.words, 0)(r, lanes)
 
     def _by_blocks(self, b: Builder, limbs: list[Value], blocks: Ref) -> list[Value]:
-        wide, size = self.wide, len(limbs) * self.wide.lanes
+        wide, size = self.wide, self.words * self.wide.lanes
         b.step("Transpose, so that a word holds one byte of every lane.")
-        across = b.const(from_bytes(8 * (i % 8) + i // 8 for i in range(64)), wide.shape)
         columns = b.local("columns", size)
-        wide.store(b, columns, len(limbs), [x.apply("permute_bytes", across) for x in limbs])
-        totals = [b.variable("total", b.const(0, wide.shape)) for _ in range(self.words)]
+        wide.store(b, columns, self.words, [transposed(x) for x in limbs])
+        totals = [b.variable("total", b.const(0, wide.shape)) for _ in limbs]
         whole = _whole_words(self.degree)
-        with b.loop(_byte_count(self.inputs) // 2) as i:
+        with b.loop(_byte_count(self.degree) // 2) as i:
             pair, row = columns + i * 2, blocks + i * ((self.words + whole) * wide.lanes)
             for j in range(2):
                 column = wide.splat(b.load(pair + j))
@@ -126,7 +124,7 @@ class Matrices(Routines):
         sums[whole:] = [
             wide.pick(x, (0, 2, 4, 6)) ^ wide.pick(x, (1, 3, 5, 7)) for x in sums[whole:]
         ]
-        return [x.apply("permute_bytes", across) for x in sums]
+        return [transposed(x) for x in sums]
 
     def _operands(self, b: Builder) -> tuple[Ref, Ref]:
         """They have no type, as a matrix may change the basis."""
@@ -136,7 +134,7 @@ class Matrices(Routines):
         return [b.variable("total", zero) for zero in self.layout.constant(b, 0, self.words)]
 
     def _each_word(self, b: Builder, scan: Callable[[Value, int], None]) -> None:
-        whole, rest = divmod(self.inputs, 64)
+        whole, rest = divmod(self.degree, 64)
         if whole:
             with b.loop(whole) as word:
                 scan(word, 64)
@@ -161,13 +159,12 @@ def _rows(matrix: Matrix, words: int) -> tuple[int, ...]:
 
 
 @cache
-def _blocks(matrix: Matrix, degree: int) -> tuple[int, ...]:
-    words = -(-degree // 64)
+def _blocks(matrix: Matrix, words: int) -> tuple[int, ...]:
     padded = matrix + (0,) * (8 * _byte_count(len(matrix)) - len(matrix))
     rows = [row.to_bytes(8 * words, "little") for row in padded]
     bands = (zip(*rows[i : i + 8], strict=True) for i in range(0, len(rows), 8))
     columns = [[bit_block(bytes(images)) for images in band] for band in bands]
-    blocks, cut = list[int](), 8 * _whole_words(degree)
+    blocks, cut = list[int](), 8 * _whole_words(len(matrix))
     for even, odd in zip(columns[::2], columns[1::2], strict=True):
         in_turns = chain.from_iterable(zip(even[cut : cut + 4], odd[cut : cut + 4], strict=True))
         blocks += [*even[:cut], *odd[:cut], *in_turns]

@@ -59,7 +59,8 @@ class RingField(BinaryField):
         """r = a, taken into the ring modulo {self.text}."""
         b.claim("inward")
         r, a = self.element.output(b), self.plain.element.inputs(b, "a", 1)
-        self.substitute(r, a, "ring_inward", self._inward, "From the field into the ring")
+        matrix = self._inward + (0,) * (self.degree - self.period)
+        self.substitute(r, a, "ring_inward", matrix, "From the field into the ring")
 
     @routine
     def outward(self, b: Builder) -> None:
@@ -67,7 +68,12 @@ class RingField(BinaryField):
         b.claim("outward")
         r, a = self.plain.element.output(b), self.element.inputs(b, "a", 1)
         matrix = linear.substitution(self.plain.residues.modulus, self.embedding.root, self.degree)
-        self.plain.substitute(r, a, "ring_outward", matrix, "From the ring back to the field")
+        about = "ring_outward", matrix, "From the ring back to the field"
+        # Pieces are weighted by the field's products, but a whole matrix has the ring's size.
+        if self.plain.by_pieces:
+            self.plain.substitute(r, a, *about)
+        else:
+            self.matrices.constant_time(r, a, self.matrices.encode(*about))
 
     @cached_property
     def _inward(self) -> linear.Matrix:

@@ -3,7 +3,6 @@
 from ...algebra import gf2
 from ...choices import AUTO, Choice, always
 from ...ir.nodes import Value
-from ...ir.words import from_bytes
 from .bytewise import map_bytes, runs, shuffle
 from .multiply import multiply_words
 from .poly import Poly, ones
@@ -31,10 +30,6 @@ def square(a: Poly, method: str) -> Poly:
     for limb in a.all_limbs():
         if method == "masks":
             limbs += _spread_by_masks(limb & ones(32)), _spread_by_masks(limb >> 32)
-            continue
-        if method == "gfni" and a.layout.limb_words == 1 and a.layout.has("fields"):
-            nibbles = (limb.apply("fields", from_bytes(range(at, at + 32, 4))[0]) for at in (0, 32))
-            limbs += (map_bytes(x, lambda byte: gf2.square(byte & 15), True) for x in nibbles)
             continue
         if a.layout.limb_words == 1:
             # The low halves of both lanes first, so that each result stays in its lane.

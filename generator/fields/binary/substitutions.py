@@ -11,60 +11,74 @@ from itertools import chain, product
 from ...algebra.linear import Matrix, apply
 from ...ir.builder import Builder
 from ...ir.elements import Place
-from ...ir.nodes import BLOCK, Ref, Value, table, xor_into
+from ...ir.nodes import BLOCK, Ref, Value, Variable, table, xor_into
 from ...ir.words import from_bytes
 from ...passes.routine import Routines, routine
 from ..field import Field
-from ..layout import Layout
-from .bytewise import EVERY_BYTE, shuffle
-from .matrices import Matrices
-from .poly import Poly
+from .bytewise import EVERY_BYTE, bit_block, shuffle, transposed
+from .matrices import UNROLL
 
 
 class ByLanes(Routines):
-    """For one element, which has a piece in each lane of the wide field."""
+    """For one element. Piece j has the j-th part of every word, and goes to lane j."""
 
-    def __init__(self, narrow: Field, wide: Field, degree: int) -> None:
+    def __init__(self, narrow: Field, wide: Field, by_blocks: bool) -> None:
         super().__init__("gf_{}")
-        self.narrow, self.wide, self.degree = narrow, wide, degree
-        self.length = -(-degree // wide.lanes)
-        self.matrices = Matrices(wide, degree, wide.layout, self.length)
-        self.table_words = (self.length + wide.lanes) * wide.words
+        self.narrow, self.wide, self.layout, self.by_blocks = narrow, wide, wide.layout, by_blocks
+        self.width, self.words = 64 // wide.lanes, wide.words
+        self.table_words = self.width * self.words**2
 
     def encode(self, name: str, matrix: Matrix, doc: str) -> tuple[Ref, Ref]:
         """The tables that `substitute` takes."""
-        lanes, padded = self.wide.lanes, matrix + (0,) * self.degree
-        weights = self.wide.words_of([[padded[self.length * j]] for j in range(lanes)])
+        padded, name = matrix + (0,) * 64, f"{name}_by_{self.width}"
+        weights = self.wide.words_of([[padded[at]] for at in range(0, 64, self.width)])
+        parts = [padded[64 * i : 64 * i + self.width] for i in range(self.words)]
+        if self.by_blocks:
+            rows = ([image.to_bytes(8 * self.words, "little") for image in part] for part in parts)
+            data = tuple(bit_block(bytes(column)) for r in rows for column in zip(*r, strict=True))
+        else:
+            data = self.narrow.words_of([[image for part in parts for image in part[::-1]]])
         return (
-            self.matrices.encode(f"{name}_x{lanes}_piece", matrix[: self.length], doc),
-            table(f"{name}_x{lanes}_piece_weights", weights, f"{doc}: each piece's weight."),
+            table(f"{name}_piece", data, f"{doc}: the image of a piece."),
+            table(f"{name}_weights", weights, f"{doc}: each piece's weight."),
         )
 
     @routine
     def substitute(self, b: Builder) -> None:
         """r = the sum of the images of a's {self.wide.lanes} pieces, each times its weight."""
-        wide, scalar = self.wide, Layout(self.wide.layout.target, 1, 1)
+        wide, layout = self.wide, self.layout
         r, a = b.output("r", self.narrow.size), b.input("a", self.narrow.size)
-        matrix, weights = b.input("matrix"), wide.element.inputs(b, "weights", 1)
-        whole, pieces = Poly.load(b, scalar, a, self.degree), wide.element.array(b, "pieces")
-        for lane, word in product(range(wide.lanes), range(-(-self.length // 64))):
-            piece = (whole >> lane * self.length).low(self.length)
-            b.store(pieces + wide.layout.position(lane, word), piece.limb(word))
-        images = wide.element.made_by(self.matrices.constant_time, pieces, matrix)
-        self.add_lanes(r, images.named("images") * weights.value)
-
-    @routine
-    def add_lanes(self, b: Builder) -> None:
-        """r = the sum of the lanes of a."""
-        wide = self.wide
-        r, a = b.output("r", self.narrow.size), b.input("a", wide.size)
-        limbs, pairs = wide.read(b, a), b.local("pairs", wide.size)
+        matrix, weights = b.input("matrix"), b.input("weights", wide.size)
+        totals = [b.variable("total", zero) for zero in layout.constant(b, 0, self.words)]
+        with b.loop(self.words) as i:
+            add_images = self._add_blocks if self.by_blocks else self._add_rows
+            add_images(totals, layout.splat(b.load(a + i)), matrix + i * self.width * self.words)
+        images = [total.get() for total in totals]
+        if self.by_blocks:
+            images = [transposed(x) for x in images]
+        limbs, pairs = wide.product(images, wide.read(b, weights)), b.local("pairs", wide.size)
+        b.step("Add up the lanes.")
         sums = []
-        for i in range(0, wide.words, 2):
-            x, y, place = limbs[i], limbs[min(i + 1, wide.words - 1)], pairs + i * wide.lanes
+        for j in range(0, self.words, 2):
+            x, y, place = limbs[j], limbs[min(j + 1, self.words - 1)], pairs + j * wide.lanes
             b.store(place, x.apply("unpack_low", y) ^ x.apply("unpack_high", y))
             sums.append(_sum([b.load(place + at, BLOCK) for at in range(0, wide.lanes, 2)]))
         self.narrow.write(b, r, sums)
+
+    def _add_blocks(self, totals: list[Variable], word: Value, blocks: Ref) -> None:
+        found = self.layout.load(word.builder, blocks, self.words)
+        xor_into(totals, [word.apply("affine", block) for block in found])
+
+    def _add_rows(self, totals: list[Variable], word: Value, rows: Ref) -> None:
+        b, size = word.builder, self.width // 8
+        on_top = (size * (j + 1) + i - 8 & 7 for j in range(self.wide.lanes) for i in range(8))
+        bits = b.variable("bits", shuffle(word, list(on_top)))
+        with b.loop(self.width, step=UNROLL) as i:
+            for j in range(UNROLL):
+                row = self.layout.load_shared(b, rows + i * self.words + j * self.words, self.words)
+                mask = (bits.get() << j).apply("sign")
+                xor_into(totals, [limb & mask for limb in row])
+            bits.set(bits.get() << UNROLL)
 
 
 class ByShuffles(Routines):

@@ -51,7 +51,7 @@ MULTIPLY = Choice(
 
 
 class NormalField(BinaryField):
-    prefix, basis_kind, can_deal = "gn", "normal", False
+    prefix, basis_kind = "gn", "normal"
 
     def __init__(
         self, decisions: Decisions, layout: Layout, narrow: BinaryField, wide: BinaryField
@@ -72,6 +72,18 @@ class NormalField(BinaryField):
 
     def scale(self, factor: int) -> None:
         return None
+
+    def product(self, x: list[Value], y: list[Value]) -> list[Value]:
+        """Through memory, where these products work."""
+        b = x[0].builder
+        left, right = (self.element.array(b, name) for name in ("left", "right"))
+        self.write(b, left, x)
+        if x is y:
+            b.call(self.sqr, left, left)
+        else:
+            self.write(b, right, y)
+            b.call(self.mul, left, left, right)
+        return self.read(b, left)
 
     def frobenius(self, power: int, public: bool = False) -> Function:
         return self.rotate(power % self.degree) if power % self.degree else self.copy
