@@ -11,12 +11,17 @@ from ...passes.routine import Routines, family
 from ...spec.model import Curve
 from ..integers import Integer, combine
 
-# A limb times a coefficient of tau^7 must fit a signed word.
 LARGEST_RADIX = 57
+# Up to this width, what a digit adds to a skewed coordinate still fits a nibble.
+WIDEST_SKEWED = 5
 
 
 class Recoder(Routines):
-    """A digit is stored as its residue modulo 2^w; `Expansion.digit` gives the u that it means."""
+    """A digit is stored as its residue modulo 2^w; `Expansion.digit` gives the u that it means.
+
+    An element is held as x + y (tau - skew). Where the skew is what tau is modulo tau^w, x alone
+    has the residue, and the next digit need not wait for a product.
+    """
 
     def __init__(
         self, curve: Curve, degree: int, width: int, regular: bool, limb_bits: int
@@ -30,8 +35,14 @@ class Recoder(Routines):
         # The quotient is off by at most 1 and 1/2, and by 2^-8 more in each coordinate.
         self.norm = curve.order * 203 // 100 + 1
         self.length = expansion.length(self.norm)
+        size = 1 << width
+        self.skew = (expansion.root + size // 2) % size - size // 2
+        self.skew *= regular and width <= WIDEST_SKEWED
+        self.basis = Tau(1, 0, mu), Tau(-self.skew, 1, mu)
+        self.divider = tau.power(mu, expansion.stride).conjugate  # 2^stride / tau^stride
         # So many digits depend on the lowest limb alone.
-        self.run = (min(LARGEST_RADIX, limb_bits) - width) // expansion.stride + 1
+        radix = min(LARGEST_RADIX, limb_bits, 63 - self._growth.bit_length())
+        self.run = (radix - width) // expansion.stride + 1
         self.radix = (self.run - 1) * expansion.stride + width
 
     def digits(self, count: int = 0) -> Function:
@@ -54,10 +65,10 @@ class Recoder(Routines):
             # 2^radix / tau^n = 2^(radix - n) conj(tau)^n
             n = self.run * expansion.stride
             scale = tau.power(expansion.mu, n).conjugate * Tau(1 << self.radix - n, 0, expansion.mu)
-            high, bound = (x.above(1), y.above(1)), 2 * expansion.radius(self.norm, done)
+            high, bound = (x.above(1), y.above(1)), self._bound(done)
             x, y = (
                 combine([(Integer((rest,), self.radix), 1), *zip(high, row, strict=True)], bound)
-                for rest, row in zip(low, _matrix(scale), strict=True)
+                for rest, row in zip(low, self._matrix(scale), strict=True)
             )
         b.step("The rest fits one limb.")
         self._run(b, digits + done, count - done, x.limbs[0], y.limbs[0])
@@ -75,40 +86,56 @@ class Recoder(Routines):
         b.step("rho = k - q delta, with q rounded so that rho is odd.", "rho")
         lowest = q0.limbs[0] + ((q0.limbs[0] ^ k.limbs[0] ^ 1) & 1)
         q0 = Integer((lowest, *q0.limbs[1:]), self.radix)
-        (xx, xy), (yx, yy) = _matrix(-self.delta)
-        bound = 2 * self.expansion.radius(self.norm, 0)
+        (xx, xy), (yx, yy) = self._matrix(-self.delta, plain=True)
+        bound = self._bound(0)
         return combine([(k, 1), (q0, xx), (q1, xy)], bound), combine([(q0, yx), (q1, yy)], bound)
 
     def _run(self, b: Builder, digits: Ref, count: int, *start: Value) -> list[Value]:
         """Each pass divides by tau^stride, rounding down; the digit gives the small correction."""
         expansion, size = self.expansion, 1 << self.width
-        rows = _matrix(tau.power(expansion.mu, expansion.stride).conjugate)
-        assert all(sum(map(abs, row)) << self.radix < 1 << 63 for row in rows)
         residues = range(1, size, 2) if expansion.regular else range(size)
-        exact = [expansion.rest(Tau(residue, 0, expansion.mu)) for residue in residues]
+        rests = (expansion.rest(Tau(residue, 0, expansion.mu)) for residue in residues)
+        exact = zip(*map(self._coordinates, rests), strict=True)
         state = [b.variable(name, value) for name, value in zip("xy", start, strict=True)]
         with b.loop(count) as i:
             x, y = (variable.get() for variable in state)
-            low = x + y * expansion.root
+            low = x + y * ((expansion.root - self.skew) % size)
             b.store(digits + i, low & size - 1)
-            for name, variable, (from_x, from_y) in zip("xy", state, rows, strict=True):
+            rows = zip("xy", state, self._matrix(self.divider), exact, strict=True)
+            for name, variable, (from_x, from_y), wanted in rows:
                 fixes = [
-                    getattr(rest, name) - (residue * from_x >> expansion.stride)
-                    for residue, rest in zip(residues, exact, strict=True)
+                    rest - (residue * from_x >> expansion.stride)
+                    for residue, rest in zip(residues, wanted, strict=True)
                 ]
                 fix = _lookup(fixes, low) if expansion.regular else self._index(name, fixes, low)
-                variable.set((x * from_x + y * from_y).sar(expansion.stride) + fix)
+                whole, left = divmod(from_y, 1 << expansion.stride) if self.skew else (0, from_y)
+                variable.set((x * from_x + y * left).sar(expansion.stride) + y * whole + fix)
         return [variable.get() for variable in state]
+
+    def _coordinates(self, element: Tau) -> tuple[int, int]:
+        return element.x + self.skew * element.y, element.y
+
+    def _matrix(self, factor: Tau, plain: bool = False) -> list[tuple[int, ...]]:
+        """Multiplication by an element. A `plain` operand has no skew."""
+        basis = (self.basis[0], Tau(0, 1, factor.mu)) if plain else self.basis
+        return list(zip(*(self._coordinates(factor * each) for each in basis), strict=True))
+
+    def _bound(self, digits: int) -> int:
+        """Of each coordinate, after so many digits."""
+        return (2 + abs(self.skew)) * self.expansion.radius(self.norm, digits)
+
+    @property
+    def _growth(self) -> int:
+        """How many times a limb's size a pass may reach, before it divides."""
+        stride = self.expansion.stride
+        powers = (tau.power(self.expansion.mu, n * stride).conjugate for n in range(1, 64))
+        sizes = (sum(map(abs, row)) >> n * stride for n, p in enumerate(powers) for row in self._matrix(p))
+        return max(sizes) + 1
 
     def _index(self, name: str, values: Sequence[int], low: Value) -> Value:
         data = tuple(value & WORD.ones for value in values)
         entries = table(f"naf_w{self.width}_{name}", data, "What each digit adds in recoding.")
         return low.builder.load(entries + (low & len(values) - 1))
-
-
-def _matrix(factor: Tau) -> list[tuple[int, int]]:
-    """Multiplication by an element, on the coordinates (x, y)."""
-    return [(factor.x, -2 * factor.y), (factor.y, factor.x + factor.mu * factor.y)]
 
 
 def _lookup(values: Sequence[int], odd: Value) -> Value:
