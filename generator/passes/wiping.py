@@ -14,6 +14,7 @@ ALIGNMENT = 64  # of the buffers of a vector target, and so of its frames
 SIGNAL_FRAME = 5 * 1024  # what Linux saves of AVX-512 or of AArch64, and a handler's first frames
 # Compilers reorder, and so spill more than is alive at once in our order.
 SPILL_FACTOR = 3
+MOST_REORDERED = 2048  # bytes of vectors, whose order compilers mostly keep
 UNSPILLED = 40  # bytes that stay in registers even on a small machine
 # In reordering a sum, a compiler may make all of its products before it adds any.
 INTEGER_PRODUCTS = "mul", "mul32", "mul_wide", "mul_signed"
@@ -43,7 +44,10 @@ def _spilled(nodes: list[Node]) -> int:
             now += _bytes(value)
         most = max(most, now)
     hoisted = sum(_bytes(n) for n in nodes if isinstance(n, Value) and n.op in INTEGER_PRODUCTS)
-    return most + max(hoisted, (SPILL_FACTOR - 1) * (most - UNSPILLED))
+    reordered = (SPILL_FACTOR - 1) * (most - UNSPILLED)
+    if any(value.shape.words > 1 for value in alive):
+        reordered = min(reordered, MOST_REORDERED)
+    return most + max(hoisted, reordered)
 
 
 def _copies(node: Node) -> int:
