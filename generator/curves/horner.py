@@ -1,8 +1,9 @@
 """The constant-time loop: regular digits, complete formulas and masked lookups."""
 
+from math import ceil, inf
 from typing import NamedTuple
 
-from ..choices import Choice, on_curves
+from ..choices import AUTO, Choice, on_curves, on_koblitz
 from ..ir.builder import Builder
 from ..ir.elements import Place, Point
 from ..ir.nodes import Function, Ref, Value
@@ -12,9 +13,11 @@ from .group import COMPLETE, Group
 WINDOW = Choice(
     "window",
     "the width of the regular digits of a secret scalar",
-    dict.fromkeys(map(str, range(3, 9)), on_curves),
-    lambda site: "5",
+    {AUTO: on_koblitz, **dict.fromkeys(map(str, range(3, 9)), on_curves)},
+    lambda site: AUTO if on_koblitz(site) else "5",
 )
+LIKELY_WIDTHS = 5, 6
+TABLE_WEIGHT = 2  # an entry also has operands to gather, and takes room in the cache
 
 
 class Stream(NamedTuple):
@@ -30,8 +33,18 @@ class Stream(NamedTuple):
 class Horner:
     def __init__(self, context: Context, group: Group, recoder: Recoding | None = None) -> None:
         self.context, self.group, self.lanes = context, group, group.lanes
-        self.width = int(context.decisions[WINDOW])
+        self.width = int(context.decisions.cheapest(WINDOW, "loops", self._cycles))
         self.recoder = recoder or context.recoder(self.width)
+
+    def _cycles(self, option: str) -> float:
+        """Of the additions and lookups of one kP. The maps between them do not vary."""
+        width, group = int(option), self.group
+        if width not in LIKELY_WIDTHS:
+            return inf
+        rows = ceil((self.context.degree + 1) / (width - 1) / self.lanes)
+        registers = ceil((1 << width - 2) / self.lanes)
+        lookup = group.field.cycles(group.lookup(COMPLETE, width, int(self.lanes == 1)))
+        return (rows + TABLE_WEIGHT * registers) * group.field.cycles(group.add) + rows * lookup
 
     def digits(self, b: Builder, k: Ref, run: int, runs: int) -> Ref:
         """Cuts the digits of k into runs, and deals the runs to the lanes."""

@@ -53,7 +53,7 @@ class Field(Routines, ABC):
     def __init__(self, decisions: Decisions, layout: Layout, words: int) -> None:
         super().__init__(self.prefix + "_{}" + layout.tag)
         self.decisions, self.layout, self.lanes, self.words = decisions, layout, layout.lanes, words
-        self.size = (words + (-words % layout.limb_words if layout.lanes > 1 else 0)) * layout.lanes
+        self.size = words * layout.lanes
         self.alignment, self.mask_shape = 8 if layout.target.lanes > 1 else 1, layout.shape
         self.element = Type(self)
         self.plain = self  # the field that `inward` and `outward` link it with, if another

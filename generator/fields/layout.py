@@ -2,13 +2,12 @@
 
 A *limb* is part of one element and a *lane* is an independent element. The narrow layout holds one
 element in the public word order. The wide layout puts word i of each of several elements in
-register i, so that one kernel makes as many products as there are lanes. A loop that
-has only a few products to make at once may keep narrow elements side by side in a wide register.
+register i, so that one kernel makes as many products as there are lanes.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from operator import xor
 
@@ -18,6 +17,7 @@ from ..passes.routine import Routines, family
 from ..targets.target import Target
 
 Source = tuple[Ref, int]  # a wide value and one of its lanes
+Lanes = Sequence[int | None]
 
 
 class Layout(Routines):
@@ -55,15 +55,7 @@ class Layout(Routines):
         """One narrow value, in every lane."""
         if self.lanes == 1:
             return self.load(b, ref, size)
-        words = [*(self.splat(b.load(ref + i)) for i in range(size)), b.const(0, self.shape)]
-        if self.limb_words == 1:
-            return words[:-1]
-        return [words[i].apply("unpack_low", words[i + 1]) for i in range(0, size, 2)]
-
-    def position(self, lane: int, word: int) -> int:
-        """Where a word of an element is in memory."""
-        limb, within = divmod(word, self.limb_words)
-        return (limb * self.lanes + lane) * self.limb_words + within
+        return [self.splat(b.load(ref + i)) for i in range(size)]
 
     def splat(self, word: Value) -> Value:
         return word if self.shape == WORD else word.convert("splat", self.shape)
@@ -73,21 +65,26 @@ class Layout(Routines):
         step = self.limb_words
         return [b.const(tuple(words[i : i + step]), self.shape) for i in range(0, size, step)]
 
-    def pick(self, limb: Value, lanes: Sequence[int | None]) -> Value:
+    def pick(self, limb: Value, lanes: Lanes) -> Value:
         """Lane j of the result is lane lanes[j] of the limb, or zero."""
+        return limb.apply("pick", self.indexes(limb.builder, lanes))
+
+    def indexes(self, b: Builder, lanes: Lanes) -> Value:
         padded = [*lanes, *[None] * (self.lanes - len(lanes))]
-        starts = (self.lanes if lane is None else lane for lane in padded)
-        words = tuple(s * self.limb_words + i for s in starts for i in range(self.limb_words))
-        return limb.apply("pick", limb.builder.const(words, self.shape))
+        return b.const(tuple(self.lanes if lane is None else lane for lane in padded), self.shape)
 
     def route(self, b: Builder, r: Ref, size: int, sums: Sequence[Sequence[Source]]) -> None:
         """Fills each lane of r with the sum of the lanes that it names, and the rest with zero."""
         with b.loop(size * self.lanes, step=self.lanes) as at:
             load = cache(lambda buffer, offset: b.load(Ref(buffer, offset) + at, self.shape))
             limbs = [[(load(ref.buffer, ref.offset), j) for ref, j in each] for each in sums]
-            b.store(r + at, self.routed(limbs))
+            b.store(r + at, self.routed(limbs, self.pick))
 
-    def routed(self, sums: Sequence[Sequence[tuple[Value, int]] | None]) -> Value:
+    def routed(
+        self,
+        sums: Sequence[Sequence[tuple[Value, int]] | None],
+        pick: Callable[[Value, Lanes], Value],
+    ) -> Value:
         """Each lane is the sum of some lanes of some limbs. One that is None may hold anything."""
         picks: list[tuple[Value, list[int | None]]] = []
         for lane, terms in enumerate(sums):
@@ -97,7 +94,7 @@ class Layout(Routines):
                     lanes = [j if each is None else None for j, each in enumerate(sums)]
                     picks.append((limb, lanes))
                 lanes[lane] = source
-        return reduce(xor, (self.pick(limb, lanes) for limb, lanes in picks))
+        return reduce(xor, (pick(limb, lanes) for limb, lanes in picks))
 
     @family
     def broadcast(self, b: Builder, size: int) -> None:
@@ -178,8 +175,8 @@ class Layout(Routines):
 
     def _limbs(self, size: int) -> list[tuple[int, str]]:
         """Each limb's offset, and a suffix where a half-empty narrow one must not overrun."""
-        starts, narrow = range(0, size, self.limb_words), self.lanes == 1
-        return [(i * self.lanes, "_word" * (narrow and i + self.limb_words > size)) for i in starts]
+        starts = range(0, size, self.limb_words)
+        return [(i * self.lanes, "_word" if i + self.limb_words > size else "") for i in starts]
 
 
 def _pair_starts(size: int) -> list[int]:

@@ -39,6 +39,8 @@ class _Dealer:
         self.products: dict[Term, tuple[Term, Term]] = {}
         self.written: dict[Term, Term] = {}
         self.held: dict[Term, Term] = {}
+        self.sums: dict[Term, tuple[Limbs, int]] = {}  # that this block has made
+        self.swapped: tuple[Value, dict[int, int]] | None = None  # a mask, and the lanes it swaps
 
     def run(self, body: list[Node]) -> list[Node]:
         b = self.b
@@ -52,7 +54,7 @@ class _Dealer:
                 self.field.write(b, held, [variable.get() for variable in variables])
                 for (lane, slot), word in product(enumerate(cut), range(self.words)):
                     b.store(
-                        self.places[slot] + word, b.load(held + self.layout.position(lane, word))
+                        self.places[slot] + word, b.load(held + (word * self.field.lanes + lane))
                     )
         return nodes
 
@@ -67,6 +69,7 @@ class _Dealer:
                 else:
                     nodes.append(node)
             self._flush()
+        self.sums = {}
         return nodes
 
     def _note(self, node: Any) -> None:
@@ -127,6 +130,13 @@ class _Dealer:
         self._flush()
         pairs = [*zip(map(_slot, first.parts), map(_slot, second.parts), strict=True)]
         other, now = dict(pairs) | {y: x for x, y in pairs}, self._current()
+        if len(self.cuts) == 1:
+            # Within one register it costs no time: the picks that follow choose their indexes.
+            self.swapped = (
+                mask,
+                {self.homes[now[x]][1]: self.homes[now[y]][1] for x, y in other.items()},
+            )
+            return
         swapped = (self._route([now[other.get(slot, slot)] for slot in cut]) for cut in self.cuts)
         kept = (self._route([now[slot] for slot in cut]) for cut in self.cuts)
         both = zip(swapped, kept, strict=True)
@@ -140,10 +150,10 @@ class _Dealer:
             x = self._route(left)
             limbs = self.field.product(x, x if left == right else self._route(right))
             self.homes |= {t: (limbs, j) for j, t in enumerate(terms) if t is not None}
-        if self.written:
+        if self.written or self.swapped:
             terms = self._current() | self.written
             self._set([self._route([terms[slot] for slot in cut]) for cut in self.cuts])
-        self.products, self.written, self.held = {}, {}, {}
+        self.products, self.written, self.held, self.swapped = {}, {}, {}, None
 
     def _set(self, values: list[Limbs]) -> None:
         for variables, limbs in zip(self.registers, values, strict=True):
@@ -155,27 +165,43 @@ class _Dealer:
         """One term in each lane, or None where any will do."""
         padded = [*terms, *[None] * (self.field.lanes - len(terms))]
         sums = [None if term is None else self._sources(term) for term in padded]
-        count = -(-self.words // self.layout.limb_words)
         routed = [
-            self.layout.routed([each and [(limbs[i], j) for limbs, j in each] for each in sums])
-            for i in range(count)
+            self.layout.routed(
+                [each and [(limbs[i], j) for limbs, j in each] for each in sums], self._pick
+            )
+            for i in range(self.words)
         ]
         # A sum that has been made is one pick from now on.
-        self.homes |= {t: (routed, j) for j, t in enumerate(terms) if len(sums[j] or ()) > 1}
+        self.sums |= {t: (routed, j) for j, t in enumerate(terms) if len(sums[j] or ()) > 1}
         return routed
 
+    def _pick(self, limb: Value, lanes: Sequence[int | None]) -> Value:
+        index = self.layout.indexes(self.b, lanes)
+        if self.swapped and limb.op == "get":
+            mask, other = self.swapped
+            exchanged = [j if j is None else other.get(j, j) for j in lanes]
+            index = mask.choose(self.layout.indexes(self.b, exchanged), index)
+        return limb.apply("pick", index)
+
     def _sources(self, term: Term) -> list[tuple[Limbs, int]]:
-        if term in self.homes:
-            return [self.homes[term]]
+        if home := self.homes.get(term) or self.sums.get(term):
+            return [home]
         return [source for operand in term.args for source in self._sources(operand)]
 
     def _placed(self, batch: list[Term]) -> list[Term]:
-        """Each product in a lane where an operand of it already is, if that one is free."""
-        lanes: list[Term] = [None] * self.field.lanes
+        """Each product in the lane where it is wanted, or else where an operand of it is."""
+        every = range(self.field.lanes)
+        lanes: list[Term] = [None for _ in every]
         for term in batch:
             near = (j for operand in self.products[term] for _, j in self._sources(operand)[::-1])
-            lanes[next(j for j in (*near, *range(len(lanes))) if lanes[j] is None)] = term
+            lanes[next(j for j in (*self._wanted(term), *near, *every) if lanes[j] is None)] = term
         return lanes
+
+    def _wanted(self, term: Term) -> list[int]:
+        """The lanes of the places that it goes to, itself or as an operand."""
+        places = (cut.index(s) for cut in self.cuts for s in cut if self.written.get(s) is term)
+        users = (user for user, pair in self.products.items() if any(x is term for x in pair))
+        return [*places, *(j for user in users for j in self._wanted(user))]
 
 
 def _slot(place: Place) -> tuple[str, int]:

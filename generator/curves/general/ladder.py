@@ -3,8 +3,8 @@
 from ...fields.field import Field
 from ...ir.builder import Builder
 from ...ir.bytes import read_big_endian
-from ...ir.elements import choose, swap
-from ...ir.nodes import Function, Ref, Value
+from ...ir.elements import Element, Place, Point, choose, swap
+from ...ir.nodes import Ref, Value
 from ...passes.routine import Routines, routine
 from ...spec.model import Curve
 from ..group import Group
@@ -12,32 +12,21 @@ from ..packed import Packed
 
 
 class Ladder(Routines):
-    """With `packed`, a field of several lanes makes the products of one step together."""
+    system, difference = "kummer", "affine"  # the coordinates of the pair, and of P
+    lanes: Field | None = None  # to deal the products to
 
-    def __init__(
-        self, group: Group, curve: Curve, packed: Field | None = None, maps: Packed | None = None
-    ) -> None:
-        """`maps` leads into the ring and out again, if `packed` is one."""
+    def __init__(self, group: Group, curve: Curve) -> None:
         super().__init__(group.pattern)
-        self.group, self.field, self.packed, self.maps = group, group.field, packed, maps
-        self.kummer, self.length = group.points("kummer"), curve.scalar_bytes
+        self.group, self.field, self.length = group, group.field, curve.scalar_bytes
 
     @routine
     def ladder(self, b: Builder) -> None:
         """r = kP in each lane, by the Montgomery ladder of Lopez and Dahab (1999)."""
-        group, kummer = self.group, self.kummer
+        group = self.group
         r, ks, p = group.public_operands(b)
         affine = group.law("complete_to_affine")(p, self.field.inverse()(p[-1])).named("affine")
-        pair, one = kummer.array(b, "pair", 2), self.field.element.constant(b, 1)
-        pair[0], pair[1] = kummer.constant(b, 1, 0), kummer.pack(affine[0], one)
-        if self.maps:
-            self.maps.convert("inward")(Ref(pair.buffer))
-            self.steps(pair, ks, affine.type.pack(pair[1][0], affine[1]))
-            self.maps.convert("outward")(Ref(pair.buffer))
-        else:
-            self.steps(pair, ks, affine)
+        low, high = self._climb(b, ks, affine)
         b.step("Recover y, which fails where P, kP or (k + 1)P is the identity.")
-        low, high = pair[0], pair[1]
         usual = group.law("lopez_dahab_to_complete")(group.law("kummer_recover")(low, high, affine))
         total = choose(high[1].vanishes(), group.negate(p), usual)
         group.give(r, choose(low[1].vanishes() | affine[0].vanishes(), group.identity(b), total))
@@ -45,9 +34,9 @@ class Ladder(Routines):
     @routine
     def steps(self, b: Builder) -> None:
         """Takes the pair jP and (j + 1)P from j = 0 to j = k."""
-        pair, ks = self.kummer.output(b, "pair", 2), b.input("k", 0, 8)
-        p, low, high = self.group.points("affine").inputs(b, "p", 1), pair.item(0), pair.item(1)
-        b.function.side_by_side = self.packed
+        pair, ks = self.group.points(self.system).output(b, "pair", 2), b.input("k", 0, 8)
+        p, low, high = self.group.points(self.difference).inputs(b, "p", 1), *map(pair.item, (0, 1))
+        b.function.side_by_side = self.lanes
         count, spare = -(-self.length // 8), -self.length % 8 * 8
         changes = self._changes(b, ks, count, spare)
         with b.loop(count) as j:
@@ -55,9 +44,21 @@ class Ladder(Routines):
             with b.loop(64 - j.below(1) * spare):
                 swap(bits.get().apply("sign"), low, high)
                 bits.set(bits.get() << 1)
-                high.value = self.group.law("kummer_add")(low.value, high.value, p.value)
+                high.value = self.group.law(f"{self.system}_add")(low.value, high.value, p.value)
                 low.value = self._double(low.value)
         swap(self._word(b, changes, count).apply("sign"), low, high)
+
+    def _climb(self, b: Builder, ks: Ref, affine: Point) -> list[Point]:
+        """kP and (k + 1)P, without their y."""
+        pair = self._start(b, affine[0])
+        self.steps(pair, ks, affine)
+        return [pair[0], pair[1]]
+
+    def _start(self, b: Builder, x: Element) -> Place:
+        kind = self.group.points(self.system)
+        pair = kind.array(b, "pair", 2)
+        pair[0], pair[1] = kind.constant(b, 1, 0), kind.pack(x, self.field.element.constant(b, 1))
+        return pair
 
     def _changes(self, b: Builder, ks: Ref, count: int, spare: int) -> Ref:
         """A swap is due wherever a bit differs from the one before, and after a last bit of 1."""
@@ -71,12 +72,42 @@ class Ladder(Routines):
         return changes
 
     def _word(self, b: Builder, changes: Ref, i: Value | int) -> Value:
-        if self.packed:
-            return self.packed.layout.splat(b.load(changes + i))
         return self.field.layout.load_each(b, changes + i * self.field.lanes)
 
-    @property
-    def _double(self) -> Function:
+    def _double(self, p: Point) -> Point:
         is_cheap = {name: self.field.scale(self.group.constants[name]) for name in "bc"}
-        by_b = not self.packed and is_cheap["b"] and not is_cheap["c"]
-        return self.group.law("kummer_double_by_b" if by_b else "kummer_double")
+        by_b = is_cheap["b"] and not is_cheap["c"]
+        twice: Point = self.group.law("kummer_double_by_b" if by_b else "kummer_double")(p)
+        return twice
+
+
+class DealtLadder(Ladder):
+    """A field of several lanes makes the products of one step together."""
+
+    system, difference = "scaled", "scaled_x"
+    lanes: Field
+
+    def __init__(self, group: Group, curve: Curve, lanes: Field, packed: Packed) -> None:
+        """`packed` leads into the ring and out again, if `lanes` is in one."""
+        super().__init__(group, curve)
+        self.lanes, self.packed, self.c = lanes, packed, group.constants["c"]
+        self.over_c = self.field.combine("/", 1, self.c)
+
+    def _climb(self, b: Builder, ks: Ref, affine: Point) -> list[Point]:
+        pair, points = self._start(b, affine[0] * self.over_c), self.group.points
+        self._convert(pair, "inward")
+        self.steps(pair, ks, points(self.difference).pack(pair[1][0]))
+        self._convert(pair, "outward")
+        return [points("kummer").pack(pair[i][0] * self.c, pair[i][1]) for i in (0, 1)]
+
+    def _convert(self, pair: Place, way: str) -> None:
+        if self.lanes.plain is not self.lanes:
+            self.packed.convert(way)(Ref(pair.buffer))
+
+    def _word(self, b: Builder, changes: Ref, i: Value | int) -> Value:
+        return self.lanes.layout.splat(b.load(changes + i))
+
+    def _double(self, p: Point) -> Point:
+        over_c = p.type.element.constant(p.builder, self.over_c)
+        twice: Point = self.group.law("scaled_double")(p, over_c)
+        return twice

@@ -15,8 +15,10 @@ from ..horner import Horner
 from ..window import Window
 from .chains import BASES, Chains
 from .halving import SPLIT, Naf
-from .ladder import Ladder
+from .ladder import DealtLadder, Ladder
 from .public import AFFINE, Public
+
+STEP_PRODUCTS = 4  # that the ladder has ready at once
 
 
 def _packs(site: Site) -> bool:
@@ -78,13 +80,11 @@ class General(Doubling[Group]):
             return Window(Horner(self.context, self.narrow)).window
         if method == "ladder":
             return Ladder(self.narrow, self.context.curve).ladder
-        packed = self.wide.field
-        assert isinstance(packed, BinaryField)
-        maps = self.context.packed if packed.plain is not packed else None
-        if target.lanes >= 4:
-            # A step has few products at once, and narrow elements halve the work of each.
-            packed = packed.in_layout(Layout(target, target.lanes // 2, 2))
-        return Ladder(self.narrow, self.context.curve, packed, maps).ladder
+        lanes, packed = self.wide.field, self.context.packed
+        assert packed and isinstance(lanes, BinaryField)
+        if lanes.lanes > STEP_PRODUCTS:
+            lanes = lanes.in_layout(Layout(target, STEP_PRODUCTS, 1))
+        return DealtLadder(self.narrow, self.context.curve, lanes, packed).ladder
 
     @cached_property
     def _public(self) -> Public:

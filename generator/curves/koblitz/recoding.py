@@ -129,7 +129,11 @@ class Recoder(Routines):
         """How many times a limb's size a pass may reach, before it divides."""
         stride = self.expansion.stride
         powers = (tau.power(self.expansion.mu, n * stride).conjugate for n in range(1, 64))
-        sizes = (sum(map(abs, row)) >> n * stride for n, p in enumerate(powers) for row in self._matrix(p))
+        sizes = (
+            sum(map(abs, row)) >> n * stride
+            for n, p in enumerate(powers)
+            for row in self._matrix(p)
+        )
         return max(sizes) + 1
 
     def _index(self, name: str, values: Sequence[int], low: Value) -> Value:

@@ -15,6 +15,7 @@ SQUARE = Choice(
         "masks": lambda site: site.target.lanes == 1,
         "shuffle": lambda site: site.has("shuffle_bytes"),
         "clmul": lambda site: site.target.has_clmul,
+        "mixed": lambda site: site.has("shuffle_bytes") and site.has("clmul"),
         "gfni": lambda site: site.has("affine"),
     },
 )
@@ -23,21 +24,27 @@ SQUARE = Choice(
 def square(a: Poly, method: str) -> Poly:
     """Unreduced."""
     support = gf2.square(a.support)
+    if method == "mixed":
+        # The two ways need different ports, so each takes every other limb.
+        limbs = a.all_limbs()
+        odd = sum(ones(a.limb_bits) << j * a.limb_bits for j in range(1, len(limbs), 2))
+        by_shuffles, by_products = (a.with_limbs(a.support & part, limbs) for part in (~odd, odd))
+        return square(by_shuffles, "shuffle") ^ square(by_products, "clmul")
     if method == "clmul":
         pairs = {2 * i: multiply_words(a.layout, word, word) for i, word in enumerate(a.words())}
         return a.with_pairs(support, pairs)
-    limbs: list[Value] = []
+    spread: list[Value] = []
     for limb in a.all_limbs():
         if method == "masks":
-            limbs += _spread_by_masks(limb & ones(32)), _spread_by_masks(limb >> 32)
+            spread += _spread_by_masks(limb & ones(32)), _spread_by_masks(limb >> 32)
             continue
         if a.layout.limb_words == 1:
             # The low halves of both lanes first, so that each result stays in its lane.
             limb = shuffle(limb, [0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15])
         low = map_bytes(limb, lambda byte: gf2.square(byte & 15), method == "gfni")
         high = map_bytes(limb, lambda byte: gf2.square(byte >> 4), method == "gfni")
-        limbs += low.apply("interleave_low", high), low.apply("interleave_high", high)
-    return a.with_limbs(support, limbs)
+        spread += low.apply("interleave_low", high), low.apply("interleave_high", high)
+    return a.with_limbs(support, spread)
 
 
 def split_by_parity(a: Poly) -> tuple[Poly, Poly]:

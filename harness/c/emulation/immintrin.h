@@ -16,6 +16,7 @@
 #include <simde/x86/gfni.h>
 
 typedef uint64_t harness_u128 __attribute__((vector_size(16)));
+typedef uint64_t harness_u256 __attribute__((vector_size(32)));
 typedef uint64_t harness_u512 __attribute__((vector_size(64)));
 typedef int64_t harness_i512 __attribute__((vector_size(64)));
 
@@ -76,8 +77,10 @@ simde__m128i harness_sha256_rounds(simde__m128i cdgh, simde__m128i abef, simde__
 simde__m128i harness_sha256_early(simde__m128i a, simde__m128i b);
 simde__m128i harness_sha256_late(simde__m128i sums, simde__m128i before);
 #undef _mm_shldi_epi64
+#undef _mm256_shldi_epi64
 #undef _mm512_shldi_epi64
 #define _mm_shldi_epi64(a, b, n) ((simde__m128i)((harness_u128)(a) << (n) | (harness_u128)(b) >> 1 >> (63 - (n))))
+#define _mm256_shldi_epi64(a, b, n) ((simde__m256i)((harness_u256)(a) << (n) | (harness_u256)(b) >> 1 >> (63 - (n))))
 #define _mm512_shldi_epi64(a, b, n) ((simde__m512i)((harness_u512)(a) << (n) | (harness_u512)(b) >> 1 >> (63 - (n))))
 #undef _mm512_alignr_epi8
 #define HARNESS_HALF(a, i) ((union { simde__m512i whole; simde__m256i halves[2]; }){a}.halves[i])
