@@ -151,7 +151,7 @@ Sum = tuple[Term, Term]
 
 
 @cache
-def seeded(mu: int, width: int) -> tuple[list[Sum], list[Sum]]:
+def sums_of_seeds(mu: int, width: int) -> tuple[list[Sum], list[Sum]]:
     """The seeds after 1 and 1 - mu tau, and then each alpha_u, as sums of two terms.
 
     Each further seed is the digit that brings the most others within reach.

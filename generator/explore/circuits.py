@@ -5,7 +5,7 @@ from heapq import heapify, heappop, heappush
 import numpy as np
 
 from ..algebra import gf2, linear
-from .irreducible import Array
+from ..algebra.many import Array
 
 MOST_SHARED = 100_000  # ones in a matrix; sharing takes seconds from there on
 

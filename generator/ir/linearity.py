@@ -94,7 +94,10 @@ class _Symbolic(Interpreter):
         if op == "shuffle_bytes" and known[0]:
             _check_nibble_table(args[0], forms[1])
             return tuple(_mix([index]) for index in forms[1])
-        if op in ("shuffle_bytes", "permute_bytes", "pick"):
+        if op == "shuffle_halves" and known[0]:
+            _check_pair_table(args[0])
+            return tuple(_mix([index]) for index in forms[1])
+        if op in ("shuffle_bytes", "shuffle_halves", "permute_bytes", "pick"):
             if not known[1]:
                 raise NotProved(f"{op} is steered by data")
             forms.pop()
@@ -173,6 +176,13 @@ def _carries(a: int, b: int) -> int:
         spoilt |= bool(below >> k) << k
         below += height << k
     return spoilt
+
+
+def _check_pair_table(words: tuple[int, ...]) -> None:
+    for low, high in zip(words[::2], words[1::2], strict=True):
+        (one, zero), (three, two) = divmod(low, 1 << 32), divmod(high, 1 << 32)
+        if zero or three != one ^ two:
+            raise NotProved("a lookup by two bits is not linear")
 
 
 def _check_nibble_table(words: tuple[int, ...], indexes: tuple[Form, ...]) -> None:

@@ -49,6 +49,11 @@ def _block(*halves: int) -> Words:
     return from_bytes(b"".join((half % 2**32).to_bytes(4, "little") for half in halves))
 
 
+def select(source: Words, indexes: Words) -> Words:
+    """Each half of a word takes one of its block's four, by the last two bits of its index."""
+    return _block(*(_halves(source)[i % 4] for i in _halves(indexes)))
+
+
 def sha256_rounds(cdgh: Words, abef: Words, message: Words) -> Words:
     """Two rounds. Each block's name lists its halves from the top."""
     (h, g, d, c), (f, e, b, a) = _halves(cdgh), _halves(abef)

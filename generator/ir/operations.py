@@ -105,6 +105,7 @@ OPERATIONS: dict[str, Operation] = {
     "interleave_low": _shuffle(lambda n, a, b: meanings.interleave(a[0], b[0])),
     "interleave_high": _shuffle(lambda n, a, b: meanings.interleave(a[1], b[1])),
     "shuffle_bytes": _shuffle(lambda n, source, indexes: meanings.shuffle(source, indexes)),
+    "shuffle_halves": _shuffle(lambda n, source, indexes: meanings.select(source, indexes)),
     "permute_bytes": _register(2, "shuffle", lambda shape, *both: meanings.shuffle(*both)),
     "pick": _register(
         2,

@@ -151,8 +151,8 @@ class _Dealer:
             limbs = self.field.product(x, x if left == right else self._route(right))
             self.homes |= {t: (limbs, j) for j, t in enumerate(terms) if t is not None}
         if self.written or self.swapped:
-            terms = self._current() | self.written
-            self._set([self._route([terms[slot] for slot in cut]) for cut in self.cuts])
+            wanted = self._current() | self.written
+            self._set([self._route([wanted[slot] for slot in cut]) for cut in self.cuts])
         self.products, self.written, self.held, self.swapped = {}, {}, {}, None
 
     def _set(self, values: list[Limbs]) -> None:
@@ -166,9 +166,7 @@ class _Dealer:
         padded = [*terms, *[None] * (self.field.lanes - len(terms))]
         sums = [None if term is None else self._sources(term) for term in padded]
         routed = [
-            self.layout.routed(
-                [each and [(limbs[i], j) for limbs, j in each] for each in sums], self._pick
-            )
+            self.layout.routed([_limb(each, i) for each in sums], self._pick)
             for i in range(self.words)
         ]
         # A sum that has been made is one pick from now on.
@@ -202,6 +200,10 @@ class _Dealer:
         places = (cut.index(s) for cut in self.cuts for s in cut if self.written.get(s) is term)
         users = (user for user, pair in self.products.items() if any(x is term for x in pair))
         return [*places, *(j for user in users for j in self._wanted(user))]
+
+
+def _limb(sources: list[tuple[Limbs, int]] | None, i: int) -> list[tuple[Value, int]] | None:
+    return None if sources is None else [(limbs[i], lane) for limbs, lane in sources]
 
 
 def _slot(place: Place) -> tuple[str, int]:

@@ -9,7 +9,7 @@ from .model import BinaryField
 from .text import quoted
 
 MIN_DEGREE, MAX_DEGREE = 2, 2048
-MAX_MAPPED_DEGREE = 1024  # finding the map between two bases takes a minute here, and grows as m^4
+MAX_MAPPED_DEGREE = 1024  # if 8 divides m, the map between two bases takes a minute to find here
 _SMALL_FACTOR = 16  # factors up to this degree are looked for one degree at a time
 
 

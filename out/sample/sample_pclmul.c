@@ -2,9 +2,10 @@
  * Command: fieldsmith generate 'z^64 + z^4 + z^3 + z + 1' --prefix sample --target pclmul
  * Field: GF(2)[z]/(z^64 + z^4 + z^3 + z + 1) */
 /* Target pclmul: x86-64 with PCLMULQDQ and SSE4.2.
- * Choices: multiply (products x2)=schoolbook, multiply (products)=schoolbook, optimise=speed,
- * reduce (products x2)=factored, reduce (products)=clmul, reduce (squares x2)=factored, reduce
- * (squares)=clmul, square (squares x2)=clmul, square (squares)=clmul. */
+ * Choices: lazy=on, multiply (products x2)=schoolbook, multiply (products)=schoolbook,
+ * optimise=speed, reduce (products x2)=factored, reduce (products)=clmul, reduce (squares
+ * x2)=factored, reduce (squares)=clmul, ring=off, square (squares x2)=clmul, square
+ * (squares)=shuffle. */
 #include "sample_internal.h"
 
 #if HAS_PCLMUL
@@ -74,6 +75,8 @@ HELPER __m128i pick2(__m128i a, __m128i index)
 #define and128(a, b) _mm_and_si128(a, b)
 #define clmul128(a, b, n) _mm_clmulepi64_si128(a, b, n)
 #define equal128(a, b) opaque2(_mm_cmpeq_epi64(a, b))
+#define interleave_high128(a, b) _mm_unpackhi_epi8(a, b)
+#define interleave_low128(a, b) _mm_unpacklo_epi8(a, b)
 #define load128(a) _mm_loadu_si128((const __m128i *)(a))
 #define load_word128(a) _mm_loadl_epi64((const __m128i *)(a))
 #define shl128(a, n) _mm_slli_epi64(a, n)
@@ -107,10 +110,11 @@ HELPER __m128i pick2(__m128i a, __m128i index)
 #define gf_frobenius_matrix_30 sample_pclmul_gf_frobenius_matrix_30
 #define gf_solve sample_pclmul_gf_solve
 #define gf_sqr_x2 sample_pclmul_gf_sqr_x2
-#define gf_squares_3_x2 sample_pclmul_gf_squares_3_x2
-#define gf_squares_6_x2 sample_pclmul_gf_squares_6_x2
-#define gf_frobenius_matrix_15_x2 sample_pclmul_gf_frobenius_matrix_15_x2
-#define gf_frobenius_matrix_30_x2 sample_pclmul_gf_frobenius_matrix_30_x2
+#define gf_mul2_x2 sample_pclmul_gf_mul2_x2
+#define gf_squares_2_x2 sample_pclmul_gf_squares_2_x2
+#define gf_frobenius_matrix_5_x2 sample_pclmul_gf_frobenius_matrix_5_x2
+#define gf_frobenius_matrix_10_x2 sample_pclmul_gf_frobenius_matrix_10_x2
+#define gf_frobenius_matrix_21_x2 sample_pclmul_gf_frobenius_matrix_21_x2
 
 /* Reads r and returns 1, or makes it 0 and returns 0 if it has too many bits.
  * Constant time. Cost: 2 memory. */
@@ -155,17 +159,20 @@ INTERNAL TARGET void gf_mul_add(uint64_t *r, const uint64_t *a, const uint64_t *
     gf_add(r, term, c);
 }
 
-/* r = a^2. Constant time. Cost: 3 clmul, 4 logic, 2 memory. */
+/* r = a^2. Constant time. Cost: 2 clmul, 6 logic, 2 memory, 1 shift, 3 shuffle. */
 INTERNAL TARGET void gf_sqr(uint64_t *r, const uint64_t *a)
 {
     const __m128i t0 = load_word128(a);
 
-    /* Spread the coefficients, by clmul. */
-    const __m128i wide0 = clmul128(t0, t0, 0x00);
+    /* Spread the coefficients, by shuffle. */
+    const __m128i wide0 = _mm_set_epi64x(0x5554515045444140u, 0x1514111005040100u),
+        wide1 = splat128(0xf0f0f0f0f0f0f0fu);
+    const __m128i wide2 = interleave_low128(shuffle_bytes128(wide0, and128(t0, wide1)),
+        shuffle_bytes128(wide0, and128(shr128(t0, 4), wide1)));
 
     /* Reduce from degree 126, by clmul. */
     const __m128i fold0 = _mm_set_epi64x(0, -1), fold1 = _mm_set_epi64x(0, 27);
-    const __m128i fold2 = xor128(and128(wide0, fold0), clmul128(wide0, fold1, 0x01));
+    const __m128i fold2 = xor128(and128(wide2, fold0), clmul128(wide2, fold1, 0x01));
     store_word128(r, xor128(and128(fold2, fold0), clmul128(fold2, fold1, 0x01)));
 }
 
@@ -177,12 +184,15 @@ static TARGET NOINLINE void gf_sqr_times(uint64_t *r, const uint64_t *a, uint64_
         AS_WRITTEN;
         const __m128i t0 = limb;
 
-        /* Spread the coefficients, by clmul. */
-        const __m128i wide0 = clmul128(t0, t0, 0x00);
+        /* Spread the coefficients, by shuffle. */
+        const __m128i wide0 = _mm_set_epi64x(0x5554515045444140u, 0x1514111005040100u),
+            wide1 = splat128(0xf0f0f0f0f0f0f0fu);
+        const __m128i wide2 = interleave_low128(shuffle_bytes128(wide0, and128(t0, wide1)),
+            shuffle_bytes128(wide0, and128(shr128(t0, 4), wide1)));
 
         /* Reduce from degree 126, by clmul. */
         const __m128i fold0 = _mm_set_epi64x(0, -1), fold1 = _mm_set_epi64x(0, 27);
-        const __m128i fold2 = xor128(and128(wide0, fold0), clmul128(wide0, fold1, 0x01));
+        const __m128i fold2 = xor128(and128(wide2, fold0), clmul128(wide2, fold1, 0x01));
         limb = xor128(and128(fold2, fold0), clmul128(fold2, fold1, 0x01));
     }
     store_word128(r, limb);
@@ -438,71 +448,151 @@ static TARGET NOINLINE void gf_sqr_times_x2(uint64_t *r, const uint64_t *a, uint
     store128(r, limb);
 }
 
-/* r = a^(2^3). Constant time. */
-INTERNAL TARGET NOINLINE void gf_squares_3_x2(uint64_t *r, const uint64_t *a)
+/* r = a^(2^2). Constant time. */
+INTERNAL TARGET NOINLINE void gf_squares_2_x2(uint64_t *r, const uint64_t *a)
 {
-    gf_sqr_times_x2(r, a, 3);
+    gf_sqr_times_x2(r, a, 2);
 }
 
-/* r = a^(2^6). Constant time. */
-INTERNAL TARGET NOINLINE void gf_squares_6_x2(uint64_t *r, const uint64_t *a)
+/* r[j] = the image of piece j of a. Constant time. */
+static TARGET NOINLINE void gf_map_pieces_x2(uint64_t *r, const uint64_t *a,
+    const uint64_t *entries)
 {
-    gf_sqr_times_x2(r, a, 6);
-}
-
-/* r = the sum of the rows that the coefficients of a select. Constant time. */
-static TARGET NOINLINE void gf_map_rows_x2(uint64_t *r, const uint64_t *a, const uint64_t *rows)
-{
-    __m128i total = splat128(0), bits = load128(a);
-    for (uint64_t i = 0; i < 64; i += 4) {
+    LOCAL uint64_t nibbles[4];
+    /* Each block gets one byte of every piece. */
+    const __m128i t0 = shuffle_bytes128(load128(a),
+        _mm_set_epi64x(0xf070e060d050c04u, 0xb030a0209010800u));
+    const __m128i t1 = splat128(0xf0f0f0f0f0f0f0fu);
+    store128(nibbles, and128(t0, t1));
+    store128(&nibbles[2], and128(shr128(t0, 4), t1));
+    __m128i total = splat128(0), total_2 = splat128(0), total_3 = splat128(0),
+        total_4 = splat128(0), total_5 = splat128(0), total_6 = splat128(0), total_7 = splat128(0),
+        total_8 = splat128(0);
+    for (uint64_t i = 0; i < 4; i += 2) {
         AS_WRITTEN;
-        const __m128i t0 = bits;
-        total = xor128(total, and128(splat128(rows[60 - i + 3]), sign128(t0)));
-        total = xor128(total, and128(splat128(rows[60 - i + 2]), sign128(shl128(t0, 1))));
-        total = xor128(total, and128(splat128(rows[60 - i + 1]), sign128(shl128(t0, 2))));
-        total = xor128(total, and128(splat128(rows[60 - i]), sign128(shl128(t0, 3))));
-        bits = shl128(t0, 4);
+        const __m128i t2 = load128(&nibbles[i]);
+        total = xor128(total, shuffle_bytes128(load128(&entries[i * 8]), t2));
+        total_2 = xor128(total_2, shuffle_bytes128(load128(&entries[i * 8 + 2]), t2));
+        total_3 = xor128(total_3, shuffle_bytes128(load128(&entries[i * 8 + 4]), t2));
+        total_4 = xor128(total_4, shuffle_bytes128(load128(&entries[i * 8 + 6]), t2));
+        total_5 = xor128(total_5, shuffle_bytes128(load128(&entries[i * 8 + 8]), t2));
+        total_6 = xor128(total_6, shuffle_bytes128(load128(&entries[i * 8 + 10]), t2));
+        total_7 = xor128(total_7, shuffle_bytes128(load128(&entries[i * 8 + 12]), t2));
+        total_8 = xor128(total_8, shuffle_bytes128(load128(&entries[i * 8 + 14]), t2));
     }
-    store128(r, total);
+    const __m128i t3 = total, t4 = total_2, t5 = total_3, t6 = total_4, t7 = total_5, t8 = total_6,
+        t9 = total_7, t10 = total_8;
+
+    /* Three perfect shuffles bring each word's bytes together. */
+    const __m128i t11 = interleave_low128(t3, t7);
+    const __m128i t12 = interleave_high128(t3, t7);
+    const __m128i t13 = interleave_low128(t4, t8);
+    const __m128i t14 = interleave_high128(t4, t8);
+    const __m128i t15 = interleave_low128(t5, t9);
+    const __m128i t16 = interleave_high128(t5, t9);
+    const __m128i t17 = interleave_low128(t6, t10);
+    const __m128i t18 = interleave_high128(t6, t10);
+    const __m128i t19 = interleave_low128(t11, t15);
+    const __m128i t20 = interleave_high128(t11, t15);
+    const __m128i t21 = interleave_low128(t12, t16);
+    const __m128i t22 = interleave_high128(t12, t16);
+    const __m128i t23 = interleave_low128(t13, t17);
+    const __m128i t24 = interleave_high128(t13, t17);
+    const __m128i t25 = interleave_low128(t14, t18);
+    const __m128i t26 = interleave_high128(t14, t18);
+    store128(r, interleave_low128(t19, t23));
+    store128(&r[2], interleave_high128(t19, t23));
+    store128(&r[4], interleave_low128(t20, t24));
+    store128(&r[6], interleave_high128(t20, t24));
+    store128(&r[8], interleave_low128(t21, t25));
+    store128(&r[10], interleave_high128(t21, t25));
+    store128(&r[12], interleave_low128(t22, t26));
+    store128(&r[14], interleave_high128(t22, t26));
 }
 
-/* r = a^(2^15). Constant time. */
-INTERNAL TARGET NOINLINE void gf_frobenius_matrix_15_x2(uint64_t *r, const uint64_t *a)
+/* r = a*b + c*d, with one reduction.
+ * Constant time. Cost: 4 clmul, 7 logic, 5 memory, 4 shift, 2 shuffle. */
+INTERNAL TARGET void gf_mul2_x2(uint64_t *r, const uint64_t *a, const uint64_t *b,
+    const uint64_t *c, const uint64_t *d)
 {
-    gf_map_rows_x2(r, a, sample_frobenius_15_rows);
+    const __m128i t0 = load128(a), t1 = load128(b), t2 = load128(c), t3 = load128(d);
+
+    /* Product, by schoolbook. */
+    const __m128i prod0 = xor128(clmul128(t0, t1, 0x00), clmul128(t2, t3, 0x00));
+    const __m128i prod1 = xor128(clmul128(t0, t1, 0x11), clmul128(t2, t3, 0x11));
+
+    /* Reduce from degree 126, by factored. */
+    const __m128i fold0 = unpack_high128(prod0, prod1);
+    const __m128i fold1 = xor128(xor128(fold0, shr128(fold0, 60)), shr128(fold0, 61));
+    const __m128i fold2 = xor128(fold1, shl128(fold1, 3));
+    store128(r, xor128(unpack_low128(prod0, prod1), xor128(fold2, shl128(fold2, 1))));
 }
 
-/* r = a^(2^30). Constant time. */
-INTERNAL TARGET NOINLINE void gf_frobenius_matrix_30_x2(uint64_t *r, const uint64_t *a)
+/* r = a + b. Constant time. Cost: 1 logic, 3 memory. */
+static TARGET void gf_add_x2(uint64_t *r, const uint64_t *a, const uint64_t *b)
 {
-    gf_map_rows_x2(r, a, sample_frobenius_30_rows);
+    store128(r, xor128(load128(a), load128(b)));
 }
 
-/* r = 1/a, or 0 for 0, by Itoh and Tsujii's method over the chain (1, 2, 3, 6, 12, 15, 30, 60,
+/* r = the sum of the images of a's 8 pieces, each times its weight. Constant time. */
+static TARGET NOINLINE void gf_substitute_x2(uint64_t *r, const uint64_t *a,
+    const uint64_t *entries, const uint64_t *weights)
+{
+    LOCAL uint64_t images[16], term[2], term_2[2], term_3[2], term_4[2];
+    gf_map_pieces_x2(images, a, entries);
+    gf_mul_x2(term, &images[14], &weights[12]);
+    gf_mul2_x2(term_2, &images[2], weights, &images[4], &weights[2]);
+    gf_mul2_x2(term_3, &images[6], &weights[4], &images[8], &weights[6]);
+    gf_mul2_x2(term_4, &images[10], &weights[8], &images[12], &weights[10]);
+    gf_add_x2(term, images, term);
+    gf_add_x2(term, term, term_2);
+    gf_add_x2(term, term, term_3);
+    gf_add_x2(r, term, term_4);
+}
+
+/* r = a^(2^5). Constant time. */
+INTERNAL TARGET NOINLINE void gf_frobenius_matrix_5_x2(uint64_t *r, const uint64_t *a)
+{
+    gf_substitute_x2(r, a, sample_frobenius_5_x2_nibbles, sample_frobenius_5_x2_weights);
+}
+
+/* r = a^(2^10). Constant time. */
+INTERNAL TARGET NOINLINE void gf_frobenius_matrix_10_x2(uint64_t *r, const uint64_t *a)
+{
+    gf_substitute_x2(r, a, sample_frobenius_10_x2_nibbles, sample_frobenius_10_x2_weights);
+}
+
+/* r = a^(2^21). Constant time. */
+INTERNAL TARGET NOINLINE void gf_frobenius_matrix_21_x2(uint64_t *r, const uint64_t *a)
+{
+    gf_substitute_x2(r, a, sample_frobenius_21_x2_nibbles, sample_frobenius_21_x2_weights);
+}
+
+/* r = 1/a, or 0 for 0, by Itoh and Tsujii's method over the chain (1, 2, 4, 5, 10, 20, 21, 42,
  * 63).
  * Constant time. */
 static TARGET NOINLINE void gf_inv_x2(uint64_t *r, const uint64_t *a)
 {
-    LOCAL uint64_t term[2], term_2[2], term_3[2];
-    uint64_t *power_2 = term, *power_3 = term, *power_6 = term_2, *power_12 = term_2,
-        *power_15 = term_2, *power_30 = term_2, *power_60 = term_2, *power_63 = term;
+    LOCAL uint64_t term[2], term_2[2];
+    uint64_t *power_2 = term, *power_4 = term, *power_5 = term, *power_10 = term, *power_20 = term,
+        *power_21 = term, *power_42 = term_2, *power_63 = term;
     /* power_e = a^(2^e - 1). */
     gf_sqr_x2(term, a);
     gf_mul_x2(power_2, term, a);
-    gf_sqr_x2(term, power_2);
-    gf_mul_x2(power_3, term, a);
-    gf_squares_3_x2(term_2, power_3);
-    gf_mul_x2(power_6, term_2, power_3);
-    gf_squares_6_x2(term_3, power_6);
-    gf_mul_x2(power_12, term_3, power_6);
-    gf_squares_3_x2(term_2, power_12);
-    gf_mul_x2(power_15, term_2, power_3);
-    gf_frobenius_matrix_15_x2(term_3, power_15);
-    gf_mul_x2(power_30, term_3, power_15);
-    gf_frobenius_matrix_30_x2(term_3, power_30);
-    gf_mul_x2(power_60, term_3, power_30);
-    gf_squares_3_x2(term_2, power_60);
-    gf_mul_x2(power_63, term_2, power_3);
+    gf_squares_2_x2(term_2, power_2);
+    gf_mul_x2(power_4, term_2, power_2);
+    gf_sqr_x2(term, power_4);
+    gf_mul_x2(power_5, term, a);
+    gf_frobenius_matrix_5_x2(term_2, power_5);
+    gf_mul_x2(power_10, term_2, power_5);
+    gf_frobenius_matrix_10_x2(term_2, power_10);
+    gf_mul_x2(power_20, term_2, power_10);
+    gf_sqr_x2(term, power_20);
+    gf_mul_x2(power_21, term, a);
+    gf_frobenius_matrix_21_x2(term_2, power_21);
+    gf_mul_x2(power_42, term_2, power_21);
+    gf_frobenius_matrix_21_x2(term_2, power_42);
+    gf_mul_x2(power_63, term_2, power_21);
     gf_sqr_x2(r, power_63);
 }
 

@@ -1,7 +1,7 @@
 """The table of alpha_u P, by a fixed sequence of additions."""
 
 from ...algebra import tau
-from ...algebra.digits import Term, schedule, seeded
+from ...algebra.digits import Term, schedule, sums_of_seeds
 from ...choices import Choice, on_koblitz
 from ...ir.builder import Builder
 from ...ir.elements import Place, Point
@@ -55,7 +55,7 @@ class Multiples(Routines):
         Each entry is a sum of two among a few seeds and their images under tau. Those are made
         first, one at a time, so that the wide additions do not wait for each other.
         """
-        group, field, (seeds, sums) = self.group, self.group.field, seeded(self.mu, width)
+        group, field, (seeds, sums) = self.group, self.group.field, sums_of_seeds(self.mu, width)
         known = {(0, 0): packed.point.array(b, "seed")}
         known[0, 0].value = packed.moved(packed.of(p, field.plain), "inward")
 

@@ -8,6 +8,7 @@ from .poly import ones
 
 ByteMap = Callable[[int], int]  # linear over GF(2)
 EVERY_BYTE = 0x0101010101010101
+LOW_HALVES_FIRST = [0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15]  # its own inverse
 
 
 def map_bytes(x: Value, image: ByteMap, gfni: bool) -> Value:

@@ -21,7 +21,7 @@ from .multiply import MULTIPLY, dot, multiply
 from .poly import Poly, ones
 from .reduce import REDUCE, REDUCERS
 from .square import SQUARE, split_by_parity, square
-from .substitutions import ByLanes, ByShuffles
+from .substitutions import ByBlocks, ByLanes, ByPairs, ByShuffles
 
 MULTISQUARE = Choice(
     "multisquare",
@@ -273,12 +273,14 @@ class BinaryField(Field):
     @cached_property
     def by_pieces(self) -> ByLanes | ByShuffles | None:
         option, wide = self.decisions[MULTISQUARE], self.wide_layout
-        if option == "matrix" or wide.lanes == 1 or self.lanes > 4:
+        method: ByLanes | ByShuffles | None = None
+        if self.lanes > 1:
+            method = None if self.matrices.by_blocks else ByShuffles(self)
+        elif self.matrices.by_blocks or wide.has("shuffle_halves"):
+            kind = ByBlocks if self.matrices.by_blocks else ByPairs
+            method = kind(self, self.decisions.once(BinaryField, self.decisions, wide, wide))
+        if option == "matrix" or not method:
             return None
-        method: ByLanes | ByShuffles = ByShuffles(self)
-        if self.lanes == 1:
-            lanes = self.decisions.once(BinaryField, self.decisions, wide, wide)
-            method = ByLanes(self, lanes, self.matrices.by_blocks)
         is_cheaper = option == "pieces" or self._pieces_cycles(method) < self._matrix_cycles
         return method if is_cheaper else None
 

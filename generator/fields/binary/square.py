@@ -3,7 +3,7 @@
 from ...algebra import gf2
 from ...choices import AUTO, Choice, always
 from ...ir.nodes import Value
-from .bytewise import map_bytes, runs, shuffle
+from .bytewise import LOW_HALVES_FIRST, map_bytes, runs, shuffle
 from .multiply import multiply_words
 from .poly import Poly, ones
 
@@ -40,7 +40,7 @@ def square(a: Poly, method: str) -> Poly:
             continue
         if a.layout.limb_words == 1:
             # The low halves of both lanes first, so that each result stays in its lane.
-            limb = shuffle(limb, [0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15])
+            limb = shuffle(limb, LOW_HALVES_FIRST)
         low = map_bytes(limb, lambda byte: gf2.square(byte & 15), method == "gfni")
         high = map_bytes(limb, lambda byte: gf2.square(byte >> 4), method == "gfni")
         spread += low.apply("interleave_low", high), low.apply("interleave_high", high)

@@ -5,41 +5,55 @@ is the sum of w^(k j) A_j(w), as in Brent and Kung's composition (1978). Every p
 small matrix, so the pieces can lie side by side: in the lanes, or in the bytes of a shuffle.
 """
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from functools import cache
 from itertools import chain, product
 
 from ...algebra.linear import Matrix, apply
 from ...ir.builder import Builder
 from ...ir.elements import Place
-from ...ir.nodes import BLOCK, Ref, Value, Variable, table, xor_into
+from ...ir.nodes import BLOCK, Ref, Value, table, xor_into
 from ...ir.words import from_bytes
 from ...passes.routine import Routines, routine
 from ..field import Field
-from .bytewise import EVERY_BYTE, bit_block, shuffle, transposed
-from .matrices import UNROLL
+from .bytewise import EVERY_BYTE, LOW_HALVES_FIRST, bit_block, shuffle, transposed
 
 
-class ByLanes(Routines):
+class ByLanes(Routines, ABC):
     """For one element. Piece j has the j-th part of every word, and goes to lane j."""
 
-    def __init__(self, narrow: Field, wide: Field, by_blocks: bool) -> None:
+    step: int  # the bits of a piece that one register of the table serves
+
+    def __init__(self, narrow: Field, wide: Field) -> None:
         super().__init__("gf_{}")
-        self.narrow, self.wide, self.layout, self.by_blocks = narrow, wide, wide.layout, by_blocks
+        self.narrow, self.wide, self.layout = narrow, wide, wide.layout
         self.width, self.words = 64 // wide.lanes, wide.words
-        self.table_words = self.width * self.words**2
+        self.table_words = self.words * self.width // self.step * wide.size
+
+    @abstractmethod
+    def entries(self, images: Matrix) -> Iterable[int]:
+        """The table for `step` bits."""
+
+    @abstractmethod
+    def indexes(self, word: Value) -> list[Value]:
+        """For each step."""
+
+    @abstractmethod
+    def look_up(self, entries: Value, index: Value) -> Value: ...
+
+    @abstractmethod
+    def in_lanes(self, total: Value) -> Value:
+        """One word of each piece's image, from the order that `look_up` leaves them in."""
 
     def encode(self, name: str, matrix: Matrix, doc: str) -> tuple[Ref, Ref]:
         """The tables that `substitute` takes."""
         padded, name = matrix + (0,) * 64, f"{name}_by_{self.width}"
         weights = self.wide.words_of([[padded[at]] for at in range(0, 64, self.width)])
-        parts = [padded[64 * i : 64 * i + self.width] for i in range(self.words)]
-        if self.by_blocks:
-            rows = ([image.to_bytes(8 * self.words, "little") for image in part] for part in parts)
-            data = tuple(bit_block(bytes(column)) for r in rows for column in zip(*r, strict=True))
-        else:
-            data = self.narrow.words_of([[image for part in parts for image in part[::-1]]])
+        starts = (64 * i + at for i in range(self.words) for at in range(0, self.width, self.step))
+        data = chain.from_iterable(self.entries(padded[at : at + self.step]) for at in starts)
         return (
-            table(f"{name}_piece", data, f"{doc}: the image of a piece."),
+            table(f"{name}_piece", tuple(data), f"{doc}: the image of a piece."),
             table(f"{name}_weights", weights, f"{doc}: each piece's weight."),
         )
 
@@ -48,14 +62,14 @@ class ByLanes(Routines):
         """r = the sum of the images of a's {self.wide.lanes} pieces, each times its weight."""
         wide, layout = self.wide, self.layout
         r, a = b.output("r", self.narrow.size), b.input("a", self.narrow.size)
-        matrix, weights = b.input("matrix"), b.input("weights", wide.size)
+        entries, weights = b.input("entries"), b.input("weights", wide.size)
         totals = [b.variable("total", zero) for zero in layout.constant(b, 0, self.words)]
         with b.loop(self.words) as i:
-            add_images = self._add_blocks if self.by_blocks else self._add_rows
-            add_images(totals, layout.splat(b.load(a + i)), matrix + i * self.width * self.words)
-        images = [total.get() for total in totals]
-        if self.by_blocks:
-            images = [transposed(x) for x in images]
+            own = entries + i * (self.table_words // self.words)
+            for j, index in enumerate(self.indexes(layout.splat(b.load(a + i)))):
+                found = wide.read(b, own + j * wide.size)
+                xor_into(totals, [self.look_up(each, index) for each in found])
+        images = [self.in_lanes(total.get()) for total in totals]
         limbs, pairs = wide.product(images, wide.read(b, weights)), b.local("pairs", wide.size)
         b.step("Add up the lanes.")
         sums = []
@@ -65,20 +79,44 @@ class ByLanes(Routines):
             sums.append(_sum([b.load(place + at, BLOCK) for at in range(0, wide.lanes, 2)]))
         self.narrow.write(b, r, sums)
 
-    def _add_blocks(self, totals: list[Variable], word: Value, blocks: Ref) -> None:
-        found = self.layout.load(word.builder, blocks, self.words)
-        xor_into(totals, [word.apply("affine", block) for block in found])
 
-    def _add_rows(self, totals: list[Variable], word: Value, rows: Ref) -> None:
-        b, size = word.builder, self.width // 8
-        on_top = (size * (j + 1) + i - 8 & 7 for j in range(self.wide.lanes) for i in range(8))
-        bits = b.variable("bits", shuffle(word, list(on_top)))
-        with b.loop(self.width, step=UNROLL) as i:
-            for j in range(UNROLL):
-                row = self.layout.load_shared(b, rows + i * self.words + j * self.words, self.words)
-                mask = (bits.get() << j).apply("sign")
-                xor_into(totals, [limb & mask for limb in row])
-            bits.set(bits.get() << UNROLL)
+class ByBlocks(ByLanes):
+    """For eight lanes with GFNI. A piece has one byte of a word."""
+
+    step = 8
+
+    def entries(self, images: Matrix) -> Iterable[int]:
+        rows = (image.to_bytes(8 * self.words, "little") for image in images)
+        return (bit_block(bytes(column)) for column in zip(*rows, strict=True))
+
+    def indexes(self, word: Value) -> list[Value]:
+        return [word]
+
+    def look_up(self, entries: Value, index: Value) -> Value:
+        return index.apply("affine", entries)
+
+    def in_lanes(self, total: Value) -> Value:
+        return transposed(total)
+
+
+class ByPairs(ByLanes):
+    """For four lanes. Two bits choose 32 bits of an image, in each block of the register."""
+
+    step = 2
+
+    def entries(self, images: Matrix) -> Iterable[int]:
+        sums = [apply(images, value).to_bytes(8 * self.words, "little") for value in range(4)]
+        return from_bytes(b"".join(s[i : i + 4] for i in range(0, 8 * self.words, 4) for s in sums))
+
+    def indexes(self, word: Value) -> list[Value]:
+        pieces = shuffle(word, [2 * (i // 4) + i % 2 for i in range(16)])
+        return [pieces >> at for at in range(0, self.width, self.step)]
+
+    def look_up(self, entries: Value, index: Value) -> Value:
+        return entries.apply("shuffle_halves", index)
+
+    def in_lanes(self, total: Value) -> Value:
+        return shuffle(self.layout.pick(total, (0, 2, 1, 3)), LOW_HALVES_FIRST)
 
 
 class ByShuffles(Routines):

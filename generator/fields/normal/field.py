@@ -8,7 +8,7 @@ from math import inf
 from ...algebra import linear, normal
 from ...choices import AUTO, Choice, Condition, Decisions, Site, always
 from ...ir.builder import Builder
-from ...ir.nodes import Function, Ref
+from ...ir.nodes import Function, Ref, Value
 from ...passes.routine import family, routine
 from ..binary.basis import Basis
 from ..binary.field import BinaryField

@@ -8,7 +8,7 @@ from sympy import GF, Poly, Symbol
 
 from fieldsmith.generator.algebra import gf2, linear, tau
 from fieldsmith.generator.algebra.chains import shortest_chains
-from fieldsmith.generator.algebra.digits import Expansion, schedule
+from fieldsmith.generator.algebra.digits import Expansion, schedule, sums_of_seeds
 from fieldsmith.generator.algebra.factoring import sparse_factors
 from fieldsmith.generator.algebra.tau import Tau
 
@@ -79,15 +79,29 @@ def test_digits_match_the_published_tables(facts_folder):
 
 
 @pytest.mark.parametrize("mu", [1, -1])
-@pytest.mark.parametrize("lanes", [1, 2, 8])
 @pytest.mark.parametrize("width", range(3, 9))
-def test_schedules_reach_every_digit_from_earlier_rounds(mu, width, lanes):
+def test_schedules_reach_every_digit_from_earlier_steps(mu, width):
     known = {1: Tau(1, 0, mu), -1: Tau(-1, 0, mu)}
-    for steps in schedule(mu, width, lanes):
-        assert len(steps) <= lanes
-        made = {s.u: tau.power(mu, s.power) * known[s.left] + known[s.right] for s in steps}
-        known |= made | {-u: -alpha for u, alpha in made.items()}
+    for step in schedule(mu, width):
+        known[step.u] = tau.power(mu, step.power) * known[step.left] + known[step.right]
+        known[-step.u] = -known[step.u]
     assert known == Expansion(mu, width, False).alphas
+
+
+@pytest.mark.parametrize("mu", [1, -1])
+@pytest.mark.parametrize("width", range(3, 9))
+def test_every_digit_is_one_sum_of_seeds(mu, width):
+    seeds, (steps, sums) = [Tau(1, 0, mu), Tau(1, -mu, mu)], sums_of_seeds(mu, width)
+
+    def value(pair):
+        x, y = (Tau(t.sign, 0, mu) * tau.power(mu, t.power) * seeds[t.seed] for t in pair)
+        return x + y
+
+    for pair in steps:
+        seeds.append(value(pair))
+    alphas = Expansion(mu, width, False).alphas
+    assert list(map(value, sums)) == [alphas[u] for u in range(1, 1 << width - 1, 2)]
+    assert width > 5 or not steps
 
 
 @pytest.mark.parametrize("mu", [1, -1])

@@ -13,6 +13,7 @@ from fieldsmith.generator.fields.binary.square import SQUARE
 from fieldsmith.generator.fields.layout import Layout
 from fieldsmith.generator.ir import linearity
 from fieldsmith.generator.ir.interpret import Interpreter
+from fieldsmith.generator.ir.nodes import buffers
 from fieldsmith.generator.spec import model
 from fieldsmith.generator.targets import TARGETS
 
@@ -80,13 +81,28 @@ def test_every_option_on_many_moduli(seed):
 
 @pytest.mark.parametrize(("target", "wide"), LAYOUTS)
 @pytest.mark.parametrize("terms", [[2, 1], [64, 4, 3, 1], [131, 8, 3, 2]], ids=str)
-@pytest.mark.parametrize("multisquare", ["repeated", "matrix"])
+@pytest.mark.parametrize("multisquare", ["repeated", "matrix", "pieces"])
 def test_roots_and_powers(terms, target, wide, multisquare):
     f = gf2.Residues(gf2.from_exponents([*terms, 0]))
     field = field_of(f.modulus, target, wide, multisquare=multisquare)
     a = [Random(lane).getrandbits(f.degree) for lane in range(field.lanes)]
     assert [f.square(root) for root in run(field, field.sqrt, a)] == a
     assert run(field, field.frobenius(7), a) == [f.square(x, 7) for x in a]
+
+
+@pytest.mark.parametrize(
+    ("target", "wide"), [("avx512", False), ("avx2", False), ("avx2", True), ("pmull", True)]
+)
+def test_a_map_by_pieces_is_proved_and_has_a_small_table(target, wide):
+    field = field_of(gf2.from_exponents([233, 74, 0]), target, wide, multisquare="pieces")
+    kernel = field.frobenius(29)
+    linearity.prove(kernel, field.words, field.lanes, [(0,)])
+    entries, _ = (buffer for buffer in buffers(kernel.body) if buffer.role == "table")
+    assert entries.size <= 256 * field.words * (1 if wide else 0.5)
+    if target != "avx512":  # any blocks are linear, but a lookup's entries need not be
+        entries.data = (entries.data[0] ^ 1, *entries.data[1:])
+        with pytest.raises(linearity.NotProved, match="lookup"):
+            linearity.prove(kernel, field.words, field.lanes, [(0,), (0,)])
 
 
 def test_five_words_take_thirteen_products():

@@ -184,19 +184,19 @@ def test_many_random_programs(first):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_products_that_are_dealt_to_lanes(seed):
-    random, field = Random(seed), field_of(BINARY, ("avx2", "avx512")[seed % 2])
+    random, field = Random(seed), field_of(BINARY, ("pclmul", "avx2", "avx512")[seed % 3])
     target = field.layout.target
     step = Program(random, field, "step", operators=(add, mul, mul)).formula(8)
     outer = Program(random, field, "f")
-    outer.b.function.side_by_side = type(field)(
-        field.decisions, Layout(target, target.lanes // 2, 2), Layout.wide(target)
-    )
-    with outer.b.loop(3):
+    outer.b.function.side_by_side = field.in_layout(Layout.wide(target))
+    other = outer.r.type.output(outer.b, "other")
+    with outer.b.loop(3) as i:
+        swap(i.bit_mask(), outer.r, other)
         outer.r.value = step(outer.r.value, outer.places[0].value)
     function = outer.b.finish()
 
     def outcome():
-        memory = [[Random(seed + i).getrandbits(11) for i in range(k, k + 2)] for k in (0, 2, 4)]
+        memory = [[Random(seed + i).getrandbits(11) for i in range(k, k + 2)] for k in (0, 2, 4, 6)]
         OnElements().run(function, *memory)
         return memory
 
