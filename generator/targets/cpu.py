@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from ..ir.nodes import Node, trip_count, walk, widest
-from ..ir.operations import OPERATIONS
+from ..ir.nodes import Function, Node, Value, inputs, trip_count, walk, widest
+from ..ir.operations import OPERATIONS, evaluate
+from ..ir.words import Words
 
 Work = Counter[tuple[str, int]]  # operations, by name and by the bits of their registers
+Known = dict[Value, Words]
 WORD_BITS = 64
 
 
@@ -49,19 +51,52 @@ def cpus() -> dict[str, Cpu]:
     return {key: Cpu(**cpu) for key, cpu in data.items()}
 
 
-def work_of(body: list[Node]) -> Work:
-    """Through calls and loops. A loop of unknown length counts once."""
-    work: Work = Counter()
-    for node in body:
-        if OPERATIONS[node.op].kind:
-            work[node.op, WORD_BITS * (1 if node.op == "call" else widest(node).words)] += 1
-        if node.op == "call":
-            work.update(work_of(node.attr.body))
-        elif node.body:
-            leaves_early = any(inner.op == "return" for inner in walk(node.body))
-            trips = 1 if leaves_early else trip_count(node) or 1
-            work.update({key: n * trips for key, n in work_of(node.body).items()})
-    return work
+def work_of(body: list[Node], known: Known | None = None) -> Work:
+    """Through calls and loops. A loop of unknown length counts once, and so does a branch.
+
+    With `known`, even an empty one, it is the work of one run: those values and the constants are
+    followed into calls, where they settle the lengths of loops and which branches are taken.
+    """
+
+    @cache
+    def of_call(callee: Function, args: tuple[Words | None, ...]) -> Work:
+        given = zip(callee.params, args, strict=True)
+        return of_block(callee.body, {p: x for p, x in given if x and isinstance(p, Value)})
+
+    def of_block(nodes: list[Node], values: Known) -> Work:
+        work: Work = Counter()
+        for node in nodes:
+            if OPERATIONS[node.op].kind:
+                work[node.op, WORD_BITS * (1 if node.op == "call" else widest(node).words)] += 1
+            if node.op == "call":
+                args = (values.get(arg) if isinstance(arg, Value) else None for arg in node.args)
+                work.update(of_call(node.attr, tuple(args)))
+            elif node.body:
+                trips = _trips(node, values)
+                work.update({key: n * trips for key, n in of_block(node.body, values).items()})
+            elif known is not None and isinstance(node, Value):
+                _learn(node, values)
+        return +work
+
+    return of_block(body, dict(known or {}))
+
+
+def _learn(value: Value, known: Known) -> None:
+    if value.op == "const":
+        known[value] = value.attr
+    elif OPERATIONS[value.op].meaning and all(arg in known for arg in value.args):
+        args = [known[arg] for arg in inputs(value)]
+        known.setdefault(value, evaluate(value.op, value.attr, value.shape, args))
+
+
+def _trips(node: Node, known: Known) -> int:
+    """Of the body of a loop or a branch."""
+    args = [known[value][0] for value in inputs(node) if value in known]
+    if node.op == "when":
+        return int(all(args))
+    if any(inner.op == "return" for inner in walk(node.body)):
+        return 1
+    return len(range(args[0], args[1], node.attr[1])) if args[1:] else trip_count(node) or 1
 
 
 def count_operations(body: list[Node]) -> Counter[str]:

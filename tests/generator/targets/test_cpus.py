@@ -8,6 +8,7 @@ from functools import cache
 
 import pytest
 
+from fieldsmith.generator.ir.builder import Builder
 from fieldsmith.generator.ir.nodes import Shape
 from fieldsmith.generator.ir.operations import OPERATIONS
 from fieldsmith.generator.library.files import Library
@@ -37,6 +38,27 @@ def test_the_busiest_set_of_ports_sets_the_time():
     assert cycles(256, shl=3) == 3
     assert (cycles(256, shr=2), cycles(512, shr=2), cycles(512, xor=3)) == (1, 8, 1)
     assert cycles(64, xor=20) == 5
+
+
+def test_a_run_follows_constants_into_calls():
+    inner = Builder("run")
+    p, n = inner.output("p", 1), inner.argument("n", secret=False)
+    with inner.loop(n + 1):
+        inner.store(p, inner.load(p) << 1)
+    with inner.when(n.equals(3)):
+        inner.store(p, inner.load(p) >> 1)
+    b = Builder("caller")
+    p, n = b.output("p", 1), b.argument("n", secret=False)
+    for count in (3, 10, n):
+        b.call(inner.function, p, count)
+
+    def shifts(known):
+        work = work_of(b.function.body, known)
+        return work["shl", 64], work["shr", 64]
+
+    assert shifts(None) == (3, 3)
+    assert shifts({}) == (4 + 11 + 1, 2)
+    assert shifts({n: (5,)}) == (4 + 11 + 6, 1)
 
 
 @pytest.mark.parametrize("target", TARGETS.values(), ids=TARGETS)
