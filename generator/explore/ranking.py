@@ -5,7 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ..algebra import gf2
+from .advice import curve_advice, within_noise
 from .normal import normal_bases
+from .rings import redundant_rings
 from .search import Found
 from .software import KERNELS, WHOLE
 from .survey import GATES, Question, Row
@@ -26,7 +29,7 @@ def answer(q: Question, found: Found, rows: list[Row]) -> dict[str, Any]:
     timed = sorted((row for row in rows if "ns" in row), key=lambda row: row["ns"])
     rows = timed + [row for row in rows if "ns" not in row]
     for row in timed:
-        row["within_noise"] = _within_noise(row, timed[0])
+        row["within_noise"] = within_noise(row, timed[0])
     points = [kernel_costs(row, target, bool(timed)) for row in timed or priced]
     for row, point in zip(timed or priced, points, strict=True):
         row["pareto"] = not any(_beats(p, point, row.get("noise", 0)) for p in points)
@@ -62,6 +65,8 @@ def answer(q: Question, found: Found, rows: list[Row]) -> dict[str, Any]:
         "candidates": candidates,
         "others": [row for row in others if row["tags"] or row["spec"] in front.values()],
         "normal": normal_bases(q.degree),
+        "rings": redundant_rings(q, gf2.from_exponents(standard["exponents"])),
+        "curve": curve_advice(q, rows),
     }
 
 
@@ -83,10 +88,6 @@ def _beats(costs: list[float], others: list[float], noise: float) -> bool:
     return bool(ratios.max() <= 1 + noise < 1 / ratios.min())
 
 
-def _within_noise(row: Row, best: Row) -> bool:
-    return bool(row["ns"] <= best["ns"] * (1 + max(row["noise"], best["noise"])))
-
-
 def _scope(q: Question, found: Found, priced: int, rows: int) -> str:
     friendly = " that are square-root-friendly" * q.friendly
     sizes = {"trinomial": len(found.trinomials), "pentanomial": len(found.pentanomials)}
@@ -104,6 +105,8 @@ def _scope(q: Question, found: Found, priced: int, rows: int) -> str:
             f" A shortlist of {priced} was priced on {q.targets[0]}; the rest rank after it, "
             f"by the XORs of {gates}."
         )
+    if q.workload == WHOLE and not q.curve:
+        text += " With no named Koblitz curve to build, kP is only a rough count of kernels."
     if q.leaders < rows:
         text += " Only the leaders have shared counts and other targets."
     return text

@@ -34,20 +34,19 @@ class Kernels:
     def costs(self) -> dict[str, Any]:
         return {name: self._cost([(getattr(self._narrow, name), 1)]) for name in KERNELS}
 
-    def workload(self, name: str, converted: bool) -> dict[str, Any]:
-        """With `converted`, a whole kP changes basis on the way in and out."""
+    def workload(self, name: str) -> dict[str, Any]:
         if name == WHOLE:
-            return self._cost(self._whole(converted))
+            return self._cost(self._curveless_kp())
         return self._cost([(self._kernel(kernel), n) for kernel, n in MIXES[name].items()])
 
-    def _whole(self, converted: bool) -> list[tuple[Function, float]]:
-        """An outline of the constant-time kP: the loop, the table, decoding and encoding."""
+    def _curveless_kp(self) -> list[tuple[Function, float]]:
+        """Roughly the calls of a kP, for a degree that has no curve for `whole.py` to build."""
         narrow, m = self._narrow, gf2.degree(self.modulus)
         wide = self._field(wide=True)
         additions = (m / 4 + 8) / wide.lanes
         loop = [(wide.mul, 9 * additions), (wide.sqr, 2 * additions + 3 * m / wide.lanes)]
         ends = [(narrow.mul, 2 * m.bit_length()), (narrow.sqr, m)]
-        return [*loop, *ends, (narrow.matrices.constant_time, 1 + 4 * converted)]
+        return [*loop, *ends, (narrow.matrices.constant_time, 1)]
 
     def _kernel(self, name: str) -> Function:
         # Solving applies a matrix, whose entries take long to find and do not change the cost.

@@ -11,12 +11,14 @@ from ..spec.catalogue import find_named, named_specs
 from ..spec.model import is_koblitz
 from .circuits import root_of_z, shared_costs, unshared_costs
 from .search import Each, Found, in_turn, search
-from .software import Kernels
+from .software import WHOLE, Kernels
+from .whole import whole_kp
 
 Row = dict[str, Any]
 LEADERS = 10  # that get every cost when all candidates are listed
 MOST_LEADERS = 100
 SHORTLIST = 3  # times as many are priced
+RIVALS = 2  # leaders of another workload whose kP is set against the standard curve's
 SEARCHED = 12  # times as many are looked for; friendly ones are too rare for that
 GATES = {"tau": "square_xors", "tau-inverse": "sqrt_xors", "halving": "sqrt_xors"}
 
@@ -63,7 +65,7 @@ def survey(q: Question, each: Each = in_turn) -> tuple[Found, list[Row]]:
     def extend(what: str, work: Callable[[int], Row], some: Iterable[int]) -> None:
         distinct = list(dict.fromkeys(some))
         for f, costs in zip(distinct, each(what, work, distinct), strict=True):
-            if "software" in rows[f]:
+            if "software" in rows[f] and "software" in costs:
                 costs["software"] = rows[f]["software"] | costs["software"]
             rows[f] |= costs
 
@@ -77,12 +79,17 @@ def survey(q: Question, each: Each = in_turn) -> tuple[Found, list[Row]]:
     extend("counting gates", unshared_costs, rows)
     # No cheap figure predicts the price well, so three of them take turns to nominate.
     nominees = zip(family, sorted(family, key=gates), sorted(family, key=_shifts), strict=True)
-    shortlist = list(dict.fromkeys(chain(*nominees)))[: SHORTLIST * q.leaders]
-    extend("pricing", partial(_priced, q, standard), shortlist + tagged)
+    builds = q.workload == WHOLE and curve  # a whole curve for each, so fewer are priced
+    length = max(SHORTLIST, q.leaders) if builds else SHORTLIST * q.leaders
+    shortlist = list(dict.fromkeys(chain(*nominees)))[:length]
+    extend("pricing", partial(_priced, q), shortlist + tagged)
     ranked = sorted((f for f in rows if "cycles" in rows[f]), key=price)
     ranked += sorted((f for f in rows if "cycles" not in rows[f]), key=gates)
     leaders = [f for f in ranked if f in members][: q.leaders]
     extend("sharing gates", partial(_detailed, q), leaders + tagged)
+    if curve and not builds:
+        rivals = [f for f in leaders if f != standard][:RIVALS]
+        extend("pricing kP", partial(_kp, curve, q.targets[0]), [standard, *rivals, *q.given])
     return found, [rows[f] for f in ranked]
 
 
@@ -116,10 +123,18 @@ def _shifts(f: int) -> tuple[int, int]:
     return len({e % 64 for e in gf2.exponents(f)}), f
 
 
-def _priced(q: Question, standard: int, f: int) -> Row:
+def _priced(q: Question, f: int) -> Row:
     kernels = Kernels(f, q.targets[0])
-    workload = kernels.workload(q.workload, converted=bool(q.curve) and f != standard)
+    if q.workload == WHOLE and (curve := q.curve):
+        workload = whole_kp(curve, q.targets[0], f)
+        workload["kp_cycles"] = workload["cycles"]
+    else:
+        workload = kernels.workload(q.workload)
     return workload | {"software": {q.targets[0]: kernels.costs()}}
+
+
+def _kp(curve: str, target: str, f: int) -> Row:
+    return {"kp_cycles": whole_kp(curve, target, f)["cycles"]}
 
 
 def _detailed(q: Question, f: int) -> Row:

@@ -27,8 +27,10 @@ def as_csv(answers: Sequence[Answer]) -> str:
     def records() -> Iterator[dict[str, object]]:
         for a in answers:
             shared = {key: a[key] for key in ("degree", "workload", "target", "cpu") if key in a}
+            # A ring is no field to build, so it gets columns and no line.
+            ring = {f"rings.{key}": a["rings"][key] for key in ("taken", "default")}
             for rank, row in ranked(a):
-                yield shared | {"rank": rank} | dict(_flattened(row))
+                yield shared | {"rank": rank} | dict(_flattened(row)) | ring
 
     out = io.StringIO()
     writer = csv.DictWriter(out, list({key: None for record in records() for key in record}))
@@ -44,6 +46,30 @@ def ranked(a: Answer) -> list[tuple[int | None, Row]]:
 def notes(row: Row) -> list[str]:
     marks = {"pareto": "Pareto", "within_noise": "≈"}
     return [*row["tags"], *(mark for key, mark in marks.items() if row.get(key))]
+
+
+def ring_caption(a: Answer) -> str:
+    if (lanes := a["rings"]["lanes"]) == 1:
+        return "Rings, not priced"
+    return f"Rings: modelled cycles for {lanes} lanes on {a['target']}"
+
+
+def ring_lines(a: Answer) -> list[list[str]]:
+    """The rank, modulus, product, square and note of each, and then of the standard polynomial."""
+    rings = a["rings"]
+    taken = "taken, by default" if rings["default"] else "taken"
+    rows = [(str(i), r, taken if r["taken"] else "") for i, r in enumerate(rings["candidates"], 1)]
+    if "mul_cycles" in rings["standard"]:
+        rows.append(("", rings["standard"], "standard"))
+    return [
+        [
+            rank,
+            ",".join(map(str, row["exponents"])),
+            *(f"{row[key]:.1f}" if key in row else "" for key in ("mul_cycles", "sqr_cycles")),
+            note,
+        ]
+        for rank, row, note in rows
+    ]
 
 
 def measurement(a: Answer) -> str:
@@ -71,10 +97,6 @@ def aligned(lines: Sequence[Sequence[str]]) -> list[str]:
 def _one_degree(a: Answer) -> str:
     heading = ["", "spec", "ns" * ("cpu" in a), "cycles", *MAPS, "√z", "Tr", ""]
     lines = [heading, *([str(rank or ""), *_cells(row)] for rank, row in ranked(a))]
-    best = a["candidates"][:1]
-    specs = [f'"{row["spec"]}"' for row in best] + [
-        r["curve_spec"] for r in best if r["curve_spec"]
-    ]
     return "\n".join(
         [
             f"GF(2^{a['degree']}): {a['workload']} on {a['target']}",
@@ -83,12 +105,32 @@ def _one_degree(a: Answer) -> str:
             fill(f"{a['search']['summary']} {measurement(a)}", WIDTH),
             "",
             fill(a["explanation"], WIDTH),
-            *(f"  fieldsmith build {spec}" for spec in specs),
+            *(f'  fieldsmith build "{row["spec"]}"' for row in a["candidates"][:1]),
+            "",
+            *_curve(a),
+            *_rings(a),
             "",
             fill(a["normal"]["summary"], WIDTH),
             *(f'  fieldsmith build "{b["spec"]}"' for b in a["normal"]["bases"][:1] if b["spec"]),
         ]
     )
+
+
+def _curve(a: Answer) -> list[str]:
+    if not (curve := a["curve"]):
+        return []
+    return [_filled(curve["summary"]), f"  fieldsmith build {curve['spec']}", ""]
+
+
+def _rings(a: Answer) -> list[str]:
+    summary = _filled(a["rings"]["summary"])
+    if not (rows := ring_lines(a)):
+        return [summary]
+    return [ring_caption(a), *aligned([["", "modulus", "mul", "sqr", ""], *rows]), "", summary]
+
+
+def _filled(words: str) -> str:
+    return fill(words, WIDTH, break_on_hyphens=False)
 
 
 def _cells(row: Row) -> Iterator[str]:

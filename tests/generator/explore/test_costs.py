@@ -68,11 +68,6 @@ def test_software_costs_are_those_of_the_emitted_kernels(target):
         assert cost["operations"] == count_operations(body) + fused
 
 
-def test_a_whole_kp_pays_for_the_change_of_basis():
-    kernels = Kernels(read_spec("163,57,49,29").field.modulus, "pclmul")
-    assert kernels.workload("kp", True)["cycles"] > kernels.workload("kp", False)["cycles"]
-
-
 def test_the_workload_decides_the_winner():
     def winner(workload):
         q = Question(163, ("pclmul",), workload, top=1)

@@ -33,9 +33,23 @@ def test_a_bounded_search_says_so_and_its_specs_generate(run):
     assert "163,99,97,3,0" in out and "163,7,6,3,0" in out
     commands = [line for line in out.splitlines() if line.startswith("  fieldsmith build")]
     assert "type 4, complexity 645" in out and commands.pop().endswith('normal type 4"')
-    assert len(commands) == 2 and "K-163 --set representation=163," in commands[1]
+    assert len(commands) == 2 and commands[1].endswith("build K-163")
     for command in commands:
         assert run("generate", *shlex.split(command)[2:], "--target", "portable")[0] == 0
+
+
+@pytest.mark.parametrize(("workload", "middle"), [("mul", 74), ("tau-inverse", 159)])
+def test_233_keeps_the_standard_curve_on_avx2(run, workload, middle):
+    words = f"233 --workload {workload} --target avx2 --top 1 --csv rows.csv --html page.html"
+    status, out, _ = run("explore", *words.split())
+    assert status == 0 and f'fieldsmith build "z^233 + z^{middle} + 1"' in out
+    assert "  fieldsmith build K-233\n" in out and "representation=" not in out
+    for report in (" ".join(out.split()), Path("page.html").read_text("utf-8")):
+        assert "keep the standard polynomial" in report
+        assert "Rings: modelled cycles for 4 lanes on avx2" in report
+    lines = list(csv.DictReader(Path("rows.csv").read_text("utf-8").splitlines()))
+    assert all(line["exponents"].startswith("233 ") for line in lines)
+    assert all(line["rings.taken"].startswith("z^256") for line in lines)
 
 
 def test_normal_bases_are_listed_or_ruled_out():
