@@ -20,8 +20,11 @@ class Fold(Routines):
         r, p = self.narrow.point.output(b), self.wide.point.output(b, "p")
         if self.packed:
             r.value = self._by_horner(b, p, self.packed, power)
+        elif self.wide.lanes > 1:
+            assert not power
+            r.value = self._by_halves(b, p)
         else:
-            r.value = self._by_halves(b, p) if self.wide.lanes > 1 else p.value
+            r.value = p.value
 
     def _by_halves(self, b: Builder, p: Place) -> Any:
         """For a curve that has no tau."""

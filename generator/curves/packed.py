@@ -11,7 +11,7 @@ from ..fields.layout import Source
 from ..formulas import formula
 from ..ir.builder import Builder
 from ..ir.elements import Element, Place, Point, Type, lane, side_by_side
-from ..ir.nodes import Function, Ref
+from ..ir.nodes import Function
 from ..passes.routine import Routines, family
 from .group import Group
 
@@ -77,7 +77,7 @@ class Packed(Routines):
     def source(self, p: Place, coordinate: int) -> Source:
         """Where a coordinate of the first point is."""
         part, index = divmod(coordinate, self.field.lanes)
-        return Ref(p.buffer, p.offset + part * self.field.size), index
+        return p + part * self.field.size, index
 
     @family
     def convert(self, b: Builder, way: str) -> None:

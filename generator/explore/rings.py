@@ -1,16 +1,16 @@
 """A degree's redundant rings, priced beside its standard polynomial."""
 
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from ..algebra import gf2
 from ..algebra.rings import LARGEST_DEGREE, rings
 from ..choices import Decisions, Site
-from ..families.binary import STEP_PRODUCTS, STEP_SQUARES, _loop_field
+from ..families.binary import STEP_PRODUCTS, STEP_SQUARES, loop_cycles
 from ..fields.binary.field import BinaryField
+from ..fields.binary.ring import RingField, is_quick_to_map
 from ..fields.layout import Layout
-from ..spec import model, read_spec
+from ..spec import model
 from ..targets import TARGETS
 from .survey import Question, Row
 
@@ -33,7 +33,8 @@ def redundant_rings(q: Question, standard: int) -> dict[str, Any]:
         for row, ring in zip(rows, found, strict=True):
             row |= _costs(_wide(standard, target, ring.modulus))
         rows.sort(key=lambda r: STEP_PRODUCTS * r["mul_cycles"] + STEP_SQUARES * r["sqr_cycles"])
-        default = _loop_field(wide) is not wide
+        is_faster = loop_cycles(RingField(wide, wide.layout)) < loop_cycles(wide)
+        default = is_faster and is_quick_to_map(m)
     taken = gf2.to_text(found[0].modulus) if found else None
     return {
         "taken": taken,
@@ -50,9 +51,7 @@ def _named(modulus: int) -> Row:
 
 
 def _wide(standard: int, target: str, ring: int = 0) -> BinaryField:
-    # The choice of a ring asks only whether there is a curve, so any will do.
-    spec = model.Spec("candidate", model.BinaryField(standard))
-    spec = replace(spec, curve=read_spec("K-163").curve, representation=ring)
+    spec = model.Spec("candidate", model.BinaryField(standard), representation=ring)
     layout = Layout.wide(TARGETS[target])
     return BinaryField(Decisions(Site(spec, TARGETS[target]), {}), layout, layout)
 
@@ -72,6 +71,8 @@ def _summary(m: int, target: str, taken: str | None, default: bool) -> str:
         return f"{start} But {target} has no lanes, so no ring is used or priced there."
     if default:
         return f"{start} It is used by default on {target}."
+    if not is_quick_to_map(m):
+        return f"{start} Its maps take minutes to find, so only `--set ring=on` uses it."
     return (
         f"{start} It is not used by default on {target}, where the model finds no saving once "
         "the way in and out is paid for. `--set ring=on` uses it."

@@ -67,19 +67,16 @@ def points_over(
 
 
 def _loop_field(wide: BinaryField) -> BinaryField:
-    """The ring, if it saves more in one kP than going in and out of it costs."""
     if wide.decisions[RING] == "off":
         return wide
     fields = {"on": RingField(wide, wide.layout), "off": wide}
+    return fields[wide.decisions.cheapest(RING, "loops", lambda key: loop_cycles(fields[key]))]
 
-    def cost(option: str) -> float:
-        field = fields[option]
-        step = STEP_PRODUCTS * field.cycles(field.mul) + STEP_SQUARES * field.cycles(field.sqr)
-        maps = (
-            0
-            if field is wide
-            else -(-COORDINATES // wide.lanes) * (field.map_cycles + wide.map_cycles)
-        )
-        return step * wide.degree / STEP_BITS / wide.lanes + maps
 
-    return fields[wide.decisions.cheapest(RING, "loops", cost)]
+def loop_cycles(field: BinaryField) -> float:
+    """Of the steps of one kP, and for a ring of going in and out of it."""
+    step = STEP_PRODUCTS * field.cycles(field.mul) + STEP_SQUARES * field.cycles(field.sqr)
+    cycles = step * field.period / STEP_BITS / field.lanes
+    if isinstance(field, RingField):
+        cycles += -(-COORDINATES // field.lanes) * (field.map_cycles + field.plain.map_cycles)
+    return cycles

@@ -75,6 +75,7 @@ class Layout(Routines):
 
     def route(self, b: Builder, r: Ref, size: int, sums: Sequence[Sequence[Source]]) -> None:
         """Fills each lane of r with the sum of the lanes that it names, and the rest with zero."""
+        assert all(ref.index is None for each in sums for ref, _ in each)
         with b.loop(size * self.lanes, step=self.lanes) as at:
             load = cache(lambda buffer, offset: b.load(Ref(buffer, offset) + at, self.shape))
             limbs = [[(load(ref.buffer, ref.offset), j) for ref, j in each] for each in sums]

@@ -40,7 +40,8 @@ class _Dealer:
         self.written: dict[Term, Term] = {}
         self.held: dict[Term, Term] = {}
         self.sums: dict[Term, tuple[Limbs, int]] = {}  # that this block has made
-        self.swapped: tuple[Value, dict[int, int]] | None = None  # a mask, and the lanes it swaps
+        self.swapped: dict[Value, tuple[Value, dict[int, int]]] = {}  # a mask, and a limb's lanes
+        self.owes_swap = False
 
     def run(self, body: list[Node]) -> list[Node]:
         b = self.b
@@ -132,10 +133,10 @@ class _Dealer:
         other, now = dict(pairs) | {y: x for x, y in pairs}, self._current()
         if len(self.cuts) == 1:
             # Within one register it costs no time: the picks that follow choose their indexes.
-            self.swapped = (
-                mask,
-                {self.homes[now[x]][1]: self.homes[now[y]][1] for x, y in other.items()},
-            )
+            [cut], self.held, self.owes_swap = self.cuts, {}, True
+            exchange = {cut.index(x): cut.index(y) for x, y in other.items()}
+            limbs, _ = self.homes[self._current()[cut[0]]]
+            self.swapped |= dict.fromkeys(limbs, (mask, exchange))
             return
         swapped = (self._route([now[other.get(slot, slot)] for slot in cut]) for cut in self.cuts)
         kept = (self._route([now[slot] for slot in cut]) for cut in self.cuts)
@@ -150,10 +151,10 @@ class _Dealer:
             x = self._route(left)
             limbs = self.field.product(x, x if left == right else self._route(right))
             self.homes |= {t: (limbs, j) for j, t in enumerate(terms) if t is not None}
-        if self.written or self.swapped:
+        if self.written or self.owes_swap:
             wanted = self._current() | self.written
             self._set([self._route([wanted[slot] for slot in cut]) for cut in self.cuts])
-        self.products, self.written, self.held, self.swapped = {}, {}, {}, None
+        self.products, self.written, self.held, self.owes_swap = {}, {}, {}, False
 
     def _set(self, values: list[Limbs]) -> None:
         for variables, limbs in zip(self.registers, values, strict=True):
@@ -175,8 +176,8 @@ class _Dealer:
 
     def _pick(self, limb: Value, lanes: Sequence[int | None]) -> Value:
         index = self.layout.indexes(self.b, lanes)
-        if self.swapped and limb.op == "get":
-            mask, other = self.swapped
+        if limb in self.swapped:
+            mask, other = self.swapped[limb]
             exchanged = [j if j is None else other.get(j, j) for j in lanes]
             index = mask.choose(self.layout.indexes(self.b, exchanged), index)
         return limb.apply("pick", index)

@@ -42,7 +42,8 @@ class Cpu:
 def _needs(cpu: Cpu, op: str, bits: int) -> dict[str, float]:
     widths = [w for w in cpu.ports if WORD_BITS < int(w) <= bits] or [str(WORD_BITS)]
     table = {key: needs for width in widths for key, needs in cpu.ports[width].items()}
-    return table.get(op) or table.get(OPERATIONS[op].kind) or table["multiply"]
+    kind = OPERATIONS[op].kind
+    return table.get(op) or table["multiply" if kind == "hash" else kind]
 
 
 @cache

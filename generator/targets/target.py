@@ -72,7 +72,9 @@ class Target:
     @property
     def cpus(self) -> list[Cpu]:
         """Those that pick it at run time."""
-        return [cpu for cpu in cpus().values() if self.name in cpu.picks]
+        found = [cpu for cpu in cpus().values() if self.name in cpu.picks]
+        assert found, f"no CPU in cpus.toml picks {self.name}"
+        return found
 
     def cycles(self, body: list[Node]) -> float:
         """The mean over its CPUs of a bound from their ports: good for ranking, and no more."""

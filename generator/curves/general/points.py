@@ -18,11 +18,11 @@ from .halving import SPLIT, Naf
 from .ladder import DealtLadder, Ladder
 from .public import AFFINE, Public
 
-STEP_PRODUCTS = 4  # that the ladder has ready at once
+LADDER_LANES = 4  # a step has so many products ready at once
 
 
 def _packs(site: Site) -> bool:
-    """Products in a normal basis work on memory, so those of a step cannot share registers."""
+    """Products in a normal basis work on memory, so a step would not stay in registers."""
     return on_general(site) and site.target.lanes > 1 and not site.spec.normal
 
 
@@ -82,8 +82,8 @@ class General(Doubling[Group]):
             return Ladder(self.narrow, self.context.curve).ladder
         lanes, packed = self.wide.field, self.context.packed
         assert packed and isinstance(lanes, BinaryField)
-        if lanes.lanes > STEP_PRODUCTS:
-            lanes = lanes.in_layout(Layout(target, STEP_PRODUCTS, 1))
+        if lanes.lanes > LADDER_LANES:
+            lanes = lanes.in_layout(Layout(target, LADDER_LANES, 1))
         return DealtLadder(self.narrow, self.context.curve, lanes, packed).ladder
 
     @cached_property

@@ -101,15 +101,14 @@ class Recoder(Routines):
             x, y = (variable.get() for variable in state)
             low = x + y * ((expansion.root - self.skew) % size)
             b.store(digits + i, low & size - 1)
-            rows = zip("xy", state, self._matrix(self.divider), exact, strict=True)
-            for name, variable, (from_x, from_y), wanted in rows:
+            rows = zip("xy", state, self._pass, exact, strict=True)
+            for name, variable, (from_x, from_y, whole), wanted in rows:
                 fixes = [
                     rest - (residue * from_x >> expansion.stride)
                     for residue, rest in zip(residues, wanted, strict=True)
                 ]
                 fix = _lookup(fixes, low) if expansion.regular else self._index(name, fixes, low)
-                whole, left = divmod(from_y, 1 << expansion.stride) if self.skew else (0, from_y)
-                variable.set((x * from_x + y * left).sar(expansion.stride) + y * whole + fix)
+                variable.set((x * from_x + y * from_y).sar(expansion.stride) + y * whole + fix)
         return [variable.get() for variable in state]
 
     def _coordinates(self, element: Tau) -> tuple[int, int]:
@@ -125,16 +124,24 @@ class Recoder(Routines):
         return (2 + abs(self.skew)) * self.expansion.radius(self.norm, digits)
 
     @property
+    def _pass(self) -> list[tuple[int, int, int]]:
+        """For each new coordinate, the factors of x and y before the shift, and of y after it."""
+        split = 1 << self.expansion.stride
+        return [
+            (from_x, from_y % split, from_y // split) if self.skew else (from_x, from_y, 0)
+            for from_x, from_y in self._matrix(self.divider)
+        ]
+
+    @property
     def _growth(self) -> int:
-        """How many times a limb's size a pass may reach, before it divides."""
-        stride = self.expansion.stride
-        powers = (tau.power(self.expansion.mu, n * stride).conjugate for n in range(1, 64))
-        sizes = (
-            sum(map(abs, row)) >> n * stride
-            for n, p in enumerate(powers)
-            for row in self._matrix(p)
-        )
-        return max(sizes) + 1
+        """How many times a limb's size a coordinate may reach, or a sum before it is shifted."""
+        sizes = []
+        for n in range(0, 64, self.expansion.stride):
+            xs, ys = self._matrix(tau.power(self.expansion.mu, n).conjugate)
+            for from_x, from_y, *_ in (*self._pass, (1, 0), (0, 1)):
+                size = sum(abs(from_x * x + from_y * y) for x, y in zip(xs, ys, strict=True))
+                sizes.append((size >> n) + 1)
+        return max(sizes)
 
     def _index(self, name: str, values: Sequence[int], low: Value) -> Value:
         data = tuple(value & WORD.ones for value in values)

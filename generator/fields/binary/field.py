@@ -53,6 +53,13 @@ class BinaryField(Field):
         return linear.trace_mask(self.residues.modulus)
 
     def in_layout(self, layout: Layout) -> BinaryField:
+        """With the same product formulas, which `build` proves for this one."""
+        other = self._like(layout)
+        other.multiplier = self.multiplier
+        return other
+
+    def _like(self, layout: Layout) -> BinaryField:
+        assert self.basis_kind == "polynomial"
         return BinaryField(self.decisions, layout, self.wide_layout)
 
     # What `auto` becomes: each option is built, and the target prices it.

@@ -12,6 +12,11 @@ from ..layout import Layout
 from .field import BinaryField
 
 
+def is_quick_to_map(degree: int) -> bool:
+    """Whether the maps of a ring take seconds to find, and not minutes."""
+    return degree % 8 > 0 or degree <= 400
+
+
 def has_ring(site: Site) -> bool:
     return on_curves(site) and site.target.lanes > 1 and bool(ring_for(site.spec.field.degree))
 
@@ -20,7 +25,7 @@ RING = Choice(
     "ring",
     "whether the loops on lanes compute modulo a sparse multiple of an irreducible polynomial",
     {AUTO: has_ring, "on": has_ring, "off": on_curves},
-    lambda site: AUTO if has_ring(site) else "off",
+    lambda site: AUTO if is_quick_to_map(site.spec.field.degree) and has_ring(site) else "off",
 )
 
 
@@ -42,7 +47,7 @@ class RingField(BinaryField):
     def embedding(self) -> Embedding:
         return embedding(self.ring, self.plain.residues.modulus)
 
-    def in_layout(self, layout: Layout) -> BinaryField:
+    def _like(self, layout: Layout) -> BinaryField:
         return RingField(self.plain, layout)
 
     def held(self, value: int) -> int:

@@ -182,8 +182,9 @@ def test_many_random_programs(first):
         check_random_program(BINARY, "pclmul", seed)
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_products_that_are_dealt_to_lanes(seed):
+@pytest.mark.parametrize("seed", range(9))
+@pytest.mark.parametrize("read", ["after the swap", "before the swap", "before a loop"])
+def test_products_that_are_dealt_to_lanes(read, seed):
     random, field = Random(seed), field_of(BINARY, ("pclmul", "avx2", "avx512")[seed % 3])
     target = field.layout.target
     step = Program(random, field, "step", operators=(add, mul, mul)).formula(8)
@@ -191,8 +192,11 @@ def test_products_that_are_dealt_to_lanes(seed):
     outer.b.function.side_by_side = field.in_layout(Layout.wide(target))
     other = outer.r.type.output(outer.b, "other")
     with outer.b.loop(3) as i:
-        swap(i.bit_mask(), outer.r, other)
-        outer.r.value = step(outer.r.value, outer.places[0].value)
+        before = outer.r.value
+        swap(Layout.wide(target).splat(i.bit_mask()), outer.r, other)
+        operand = before if read == "before the swap" else outer.r.value
+        with outer.b.loop(2 if read == "before a loop" else 1):
+            outer.r.value = step(operand, outer.places[0].value)
     function = outer.b.finish()
 
     def outcome():
