@@ -12,13 +12,12 @@ from ..curves.points import CURVE_CHOICES, Points
 from ..fields.batch import Batches
 from ..fields.binary.compact import CompactField, CompactWordField
 from ..fields.binary.elements import BinaryElements
-from ..fields.binary.field import MULTISQUARE, BinaryField
+from ..fields.binary.field import MULTISQUARE, BinaryField, layouts, narrow_field, wide_field
 from ..fields.binary.multiply import MULTIPLY, formulas_of
 from ..fields.binary.reduce import REDUCE
 from ..fields.binary.ring import RING, RingField
 from ..fields.binary.square import SQUARE
 from ..fields.field import Field
-from ..fields.layout import Layout
 from .kernels import Kernels
 
 LOOP_CHOICES = *CURVE_CHOICES, *KOBLITZ_CHOICES, *GENERAL_CHOICES
@@ -30,15 +29,12 @@ STEP_BITS, STEP_PRODUCTS, STEP_SQUARES = 4, 7, 14
 
 
 def assemble(decisions: Decisions) -> Kernels:
-    target, compact = decisions.site.target, decisions[OPTIMISE] == "size"
-    lanes = Layout.wide(target)
-    small = CompactField if lanes.lanes > 1 else CompactWordField
-    narrow = (small if compact else BinaryField)(decisions, Layout.narrow(target), lanes)
-    wide = (
-        narrow
-        if compact or lanes.lanes == 1
-        else decisions.once(BinaryField, decisions, lanes, lanes)
-    )
+    if compact := decisions[OPTIMISE] == "size":
+        small = CompactField if decisions.site.target.lanes > 1 else CompactWordField
+        narrow: BinaryField = small(decisions, *layouts(decisions))
+        wide = narrow
+    else:
+        narrow, wide = narrow_field(decisions), wide_field(decisions)
     elements, batches = BinaryElements(narrow), Batches(narrow, wide, compact)
     loops = wide if wide is narrow else _loop_field(wide)
     fields = list(dict.fromkeys((narrow, wide, loops)))

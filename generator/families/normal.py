@@ -4,7 +4,7 @@ from ..choices import Decisions
 from ..errors import InputError
 from ..fields.batch import Batches
 from ..fields.binary.elements import BinaryElements
-from ..fields.binary.field import BinaryField
+from ..fields.binary.field import narrow_field, wide_field
 from ..fields.binary.multiply import formulas_of
 from ..fields.layout import Layout
 from ..fields.normal.field import MULTIPLY, NormalField
@@ -18,13 +18,12 @@ def assemble(decisions: Decisions) -> Kernels:
     site, target = decisions.site, decisions.site.target
     if target.assembly:
         raise InputError(f"the target {target.name} computes in a polynomial basis only")
-    lanes, own = Layout.wide(target), Decisions(site, {})
-    twins = [BinaryField(own, Layout.narrow(target), lanes)]
-    twins.append(own.once(BinaryField, own, lanes, lanes) if lanes.lanes > 1 else twins[0])
+    own = Decisions(site, {})
+    twins = [narrow_field(own), wide_field(own)]
     narrow = wide = NormalField(decisions, Layout(target, 1, 1), *twins)
     # GFNI converts a register of elements for the price of one.
     if twins[1].matrices.by_blocks and decisions[MULTIPLY] in ("auto", "convert"):
-        wide = NormalField(decisions, lanes, *twins)
+        wide = NormalField(decisions, twins[1].layout, *twins)
     elements, batches = BinaryElements(narrow), Batches(narrow, wide)
     return Kernels(
         batches,

@@ -18,6 +18,7 @@ from ..targets.target import Target
 
 Source = tuple[Ref, int]  # a wide value and one of its lanes
 Lanes = Sequence[int | None]
+LONGEST_UNROLLED = 40  # words; only a scalar's digits are longer
 
 
 class Layout(Routines):
@@ -121,7 +122,10 @@ class Layout(Routines):
         r, a = b.output("r", size * self.lanes), b.input("a", size * self.lanes)
         if 1 in (size, self.lanes):
             return self.store(b, r, size, self.load(b, a, size))
-        for i in _pair_starts(size):
+        looped = size // 2 * 2 if size > LONGEST_UNROLLED else 0
+        with b.loop(looped, step=2) as at:
+            self.store(b, r + at * self.lanes, 2, self._read_pair(b, a + at, size))
+        for i in _pair_starts(size)[looped // 2 :]:
             self.store(b, r + i * self.lanes, 2, self._read_pair(b, a + i, size))
 
     @family

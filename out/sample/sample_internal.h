@@ -62,14 +62,10 @@ static inline MAYBE_UNUSED void write_big(uint8_t *p, uint64_t a)
 #define HAS_PLAIN_C (0)
 
 extern INTERNAL const uint64_t sample_element_0[1];
-extern INTERNAL const uint64_t sample_frobenius_10_x2_nibbles[32];
-extern INTERNAL const uint64_t sample_frobenius_10_x2_weights[14];
+extern INTERNAL const uint64_t sample_element_0_x2[2];
+extern INTERNAL const uint64_t sample_element_1_x2[2];
 extern INTERNAL const uint64_t sample_frobenius_15_rows[64];
-extern INTERNAL const uint64_t sample_frobenius_21_x2_nibbles[32];
-extern INTERNAL const uint64_t sample_frobenius_21_x2_weights[14];
 extern INTERNAL const uint64_t sample_frobenius_30_rows[64];
-extern INTERNAL const uint64_t sample_frobenius_5_x2_nibbles[32];
-extern INTERNAL const uint64_t sample_frobenius_5_x2_weights[14];
 extern INTERNAL const uint64_t sample_solve_rows[64];
 
 INTERNAL int sample_pclmul_supported(void);
@@ -93,12 +89,5 @@ INTERNAL void sample_pclmul_gf_squares_6(uint64_t *r, const uint64_t *a);
 INTERNAL void sample_pclmul_gf_frobenius_matrix_15(uint64_t *r, const uint64_t *a);
 INTERNAL void sample_pclmul_gf_frobenius_matrix_30(uint64_t *r, const uint64_t *a);
 INTERNAL void sample_pclmul_gf_solve(uint64_t *r, const uint64_t *a);
-INTERNAL void sample_pclmul_gf_sqr_x2(uint64_t *r, const uint64_t *a);
-INTERNAL void sample_pclmul_gf_mul2_x2(uint64_t *r, const uint64_t *a, const uint64_t *b,
-    const uint64_t *c, const uint64_t *d);
-INTERNAL void sample_pclmul_gf_squares_2_x2(uint64_t *r, const uint64_t *a);
-INTERNAL void sample_pclmul_gf_frobenius_matrix_5_x2(uint64_t *r, const uint64_t *a);
-INTERNAL void sample_pclmul_gf_frobenius_matrix_10_x2(uint64_t *r, const uint64_t *a);
-INTERNAL void sample_pclmul_gf_frobenius_matrix_21_x2(uint64_t *r, const uint64_t *a);
 
 #endif

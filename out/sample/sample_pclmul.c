@@ -2,10 +2,9 @@
  * Command: fieldsmith generate 'z^64 + z^4 + z^3 + z + 1' --prefix sample --target pclmul
  * Field: GF(2)[z]/(z^64 + z^4 + z^3 + z + 1) */
 /* Target pclmul: x86-64 with PCLMULQDQ and SSE4.2.
- * Choices: lazy=on, multiply (products x2)=schoolbook, multiply (products)=schoolbook,
- * optimise=speed, reduce (products x2)=factored, reduce (products)=clmul, reduce (squares
- * x2)=factored, reduce (squares)=clmul, ring=off, square (squares x2)=clmul, square
- * (squares)=shuffle. */
+ * Choices: multiply (products x2)=schoolbook, multiply (products)=schoolbook, optimise=speed,
+ * reduce (products x2)=factored, reduce (products)=clmul, reduce (squares)=clmul, ring=off,
+ * square (squares)=shuffle. */
 #include "sample_internal.h"
 
 #if HAS_PCLMUL
@@ -75,10 +74,10 @@ HELPER __m128i pick2(__m128i a, __m128i index)
 #define and128(a, b) _mm_and_si128(a, b)
 #define clmul128(a, b, n) _mm_clmulepi64_si128(a, b, n)
 #define equal128(a, b) opaque2(_mm_cmpeq_epi64(a, b))
-#define interleave_high128(a, b) _mm_unpackhi_epi8(a, b)
 #define interleave_low128(a, b) _mm_unpacklo_epi8(a, b)
 #define load128(a) _mm_loadu_si128((const __m128i *)(a))
 #define load_word128(a) _mm_loadl_epi64((const __m128i *)(a))
+#define pick128(a, b) pick2(a, b)
 #define shl128(a, n) _mm_slli_epi64(a, n)
 #define shr128(a, n) _mm_srli_epi64(a, n)
 #define shuffle_bytes128(a, b) _mm_shuffle_epi8(a, b)
@@ -109,12 +108,6 @@ HELPER __m128i pick2(__m128i a, __m128i index)
 #define gf_frobenius_matrix_15 sample_pclmul_gf_frobenius_matrix_15
 #define gf_frobenius_matrix_30 sample_pclmul_gf_frobenius_matrix_30
 #define gf_solve sample_pclmul_gf_solve
-#define gf_sqr_x2 sample_pclmul_gf_sqr_x2
-#define gf_mul2_x2 sample_pclmul_gf_mul2_x2
-#define gf_squares_2_x2 sample_pclmul_gf_squares_2_x2
-#define gf_frobenius_matrix_5_x2 sample_pclmul_gf_frobenius_matrix_5_x2
-#define gf_frobenius_matrix_10_x2 sample_pclmul_gf_frobenius_matrix_10_x2
-#define gf_frobenius_matrix_21_x2 sample_pclmul_gf_frobenius_matrix_21_x2
 
 /* Reads r and returns 1, or makes it 0 and returns 0 if it has too many bits.
  * Constant time. Cost: 2 memory. */
@@ -411,189 +404,34 @@ INTERNAL TARGET void gf_mul_x2(uint64_t *r, const uint64_t *a, const uint64_t *b
     store128(r, xor128(unpack_low128(prod0, prod1), xor128(fold2, shl128(fold2, 1))));
 }
 
-/* r = a^2. Constant time. Cost: 2 clmul, 5 logic, 2 memory, 4 shift, 2 shuffle. */
-INTERNAL TARGET void gf_sqr_x2(uint64_t *r, const uint64_t *a)
+/* Copies out the 1 words of lane 0. Constant time. Cost: 2 memory, 1 shuffle. */
+static TARGET void extract_1_0_x2(uint64_t *r, const uint64_t *a)
 {
     const __m128i t0 = load128(a);
-
-    /* Spread the coefficients, by clmul. */
-    const __m128i wide0 = clmul128(t0, t0, 0x00);
-    const __m128i wide1 = clmul128(t0, t0, 0x11);
-
-    /* Reduce from degree 126, by factored. */
-    const __m128i fold0 = unpack_high128(wide0, wide1);
-    const __m128i fold1 = xor128(xor128(fold0, shr128(fold0, 60)), shr128(fold0, 61));
-    const __m128i fold2 = xor128(fold1, shl128(fold1, 3));
-    store128(r, xor128(unpack_low128(wide0, wide1), xor128(fold2, shl128(fold2, 1))));
+    store_word128(r, unpack_low128(t0, t0));
 }
 
-/* r = a^(2^n). Constant time. */
-static TARGET NOINLINE void gf_sqr_times_x2(uint64_t *r, const uint64_t *a, uint64_t n)
+/* Copies 1 words into every lane. Constant time. Cost: 2 memory. */
+static TARGET void broadcast_1_x2(uint64_t *r, const uint64_t *a)
 {
-    __m128i limb = load128(a);
-    for (uint64_t i = 0; i < n; i++) {
-        AS_WRITTEN;
-        const __m128i t0 = limb;
-
-        /* Spread the coefficients, by clmul. */
-        const __m128i wide0 = clmul128(t0, t0, 0x00);
-        const __m128i wide1 = clmul128(t0, t0, 0x11);
-
-        /* Reduce from degree 126, by factored. */
-        const __m128i fold0 = unpack_high128(wide0, wide1);
-        const __m128i fold1 = xor128(xor128(fold0, shr128(fold0, 60)), shr128(fold0, 61));
-        const __m128i fold2 = xor128(fold1, shl128(fold1, 3));
-        limb = xor128(unpack_low128(wide0, wide1), xor128(fold2, shl128(fold2, 1)));
-    }
-    store128(r, limb);
+    store128(r, splat128(a[0]));
 }
 
-/* r = a^(2^2). Constant time. */
-INTERNAL TARGET NOINLINE void gf_squares_2_x2(uint64_t *r, const uint64_t *a)
+/* r = 1/a, or 0 for 0. The lanes share one inversion, by Montgomery's trick. Constant time. */
+static TARGET NOINLINE void gf_inv_lanes_x2(uint64_t *r, const uint64_t *a)
 {
-    gf_sqr_times_x2(r, a, 2);
-}
+    LOCAL uint64_t total[2], others[2], term[2], term_2[2];
+    const __m128i t0 = gf_vanishes_x2(a);
+    gf_choose_x2(total, t0, sample_element_1_x2, a);
+    store128(others, pick128(load128(total), _mm_set_epi64x(0, 1)));
+    gf_mul_x2(total, total, others);
 
-/* r[j] = the image of piece j of a. Constant time. */
-static TARGET NOINLINE void gf_map_pieces_x2(uint64_t *r, const uint64_t *a,
-    const uint64_t *entries)
-{
-    LOCAL uint64_t nibbles[4];
-    /* Each block gets one byte of every piece. */
-    const __m128i t0 = shuffle_bytes128(load128(a),
-        _mm_set_epi64x(0xf070e060d050c04u, 0xb030a0209010800u));
-    const __m128i t1 = splat128(0xf0f0f0f0f0f0f0fu);
-    store128(nibbles, and128(t0, t1));
-    store128(&nibbles[2], and128(shr128(t0, 4), t1));
-    __m128i total = splat128(0), total_2 = splat128(0), total_3 = splat128(0),
-        total_4 = splat128(0), total_5 = splat128(0), total_6 = splat128(0), total_7 = splat128(0),
-        total_8 = splat128(0);
-    for (uint64_t i = 0; i < 4; i += 2) {
-        AS_WRITTEN;
-        const __m128i t2 = load128(&nibbles[i]);
-        total = xor128(total, shuffle_bytes128(load128(&entries[i * 8]), t2));
-        total_2 = xor128(total_2, shuffle_bytes128(load128(&entries[i * 8 + 2]), t2));
-        total_3 = xor128(total_3, shuffle_bytes128(load128(&entries[i * 8 + 4]), t2));
-        total_4 = xor128(total_4, shuffle_bytes128(load128(&entries[i * 8 + 6]), t2));
-        total_5 = xor128(total_5, shuffle_bytes128(load128(&entries[i * 8 + 8]), t2));
-        total_6 = xor128(total_6, shuffle_bytes128(load128(&entries[i * 8 + 10]), t2));
-        total_7 = xor128(total_7, shuffle_bytes128(load128(&entries[i * 8 + 12]), t2));
-        total_8 = xor128(total_8, shuffle_bytes128(load128(&entries[i * 8 + 14]), t2));
-    }
-    const __m128i t3 = total, t4 = total_2, t5 = total_3, t6 = total_4, t7 = total_5, t8 = total_6,
-        t9 = total_7, t10 = total_8;
-
-    /* Three perfect shuffles bring each word's bytes together. */
-    const __m128i t11 = interleave_low128(t3, t7);
-    const __m128i t12 = interleave_high128(t3, t7);
-    const __m128i t13 = interleave_low128(t4, t8);
-    const __m128i t14 = interleave_high128(t4, t8);
-    const __m128i t15 = interleave_low128(t5, t9);
-    const __m128i t16 = interleave_high128(t5, t9);
-    const __m128i t17 = interleave_low128(t6, t10);
-    const __m128i t18 = interleave_high128(t6, t10);
-    const __m128i t19 = interleave_low128(t11, t15);
-    const __m128i t20 = interleave_high128(t11, t15);
-    const __m128i t21 = interleave_low128(t12, t16);
-    const __m128i t22 = interleave_high128(t12, t16);
-    const __m128i t23 = interleave_low128(t13, t17);
-    const __m128i t24 = interleave_high128(t13, t17);
-    const __m128i t25 = interleave_low128(t14, t18);
-    const __m128i t26 = interleave_high128(t14, t18);
-    store128(r, interleave_low128(t19, t23));
-    store128(&r[2], interleave_high128(t19, t23));
-    store128(&r[4], interleave_low128(t20, t24));
-    store128(&r[6], interleave_high128(t20, t24));
-    store128(&r[8], interleave_low128(t21, t25));
-    store128(&r[10], interleave_high128(t21, t25));
-    store128(&r[12], interleave_low128(t22, t26));
-    store128(&r[14], interleave_high128(t22, t26));
-}
-
-/* r = a*b + c*d, with one reduction.
- * Constant time. Cost: 4 clmul, 7 logic, 5 memory, 4 shift, 2 shuffle. */
-INTERNAL TARGET void gf_mul2_x2(uint64_t *r, const uint64_t *a, const uint64_t *b,
-    const uint64_t *c, const uint64_t *d)
-{
-    const __m128i t0 = load128(a), t1 = load128(b), t2 = load128(c), t3 = load128(d);
-
-    /* Product, by schoolbook. */
-    const __m128i prod0 = xor128(clmul128(t0, t1, 0x00), clmul128(t2, t3, 0x00));
-    const __m128i prod1 = xor128(clmul128(t0, t1, 0x11), clmul128(t2, t3, 0x11));
-
-    /* Reduce from degree 126, by factored. */
-    const __m128i fold0 = unpack_high128(prod0, prod1);
-    const __m128i fold1 = xor128(xor128(fold0, shr128(fold0, 60)), shr128(fold0, 61));
-    const __m128i fold2 = xor128(fold1, shl128(fold1, 3));
-    store128(r, xor128(unpack_low128(prod0, prod1), xor128(fold2, shl128(fold2, 1))));
-}
-
-/* r = a + b. Constant time. Cost: 1 logic, 3 memory. */
-static TARGET void gf_add_x2(uint64_t *r, const uint64_t *a, const uint64_t *b)
-{
-    store128(r, xor128(load128(a), load128(b)));
-}
-
-/* r = the sum of the images of a's 8 pieces, each times its weight. Constant time. */
-static TARGET NOINLINE void gf_substitute_x2(uint64_t *r, const uint64_t *a,
-    const uint64_t *entries, const uint64_t *weights)
-{
-    LOCAL uint64_t images[16], term[2], term_2[2], term_3[2], term_4[2];
-    gf_map_pieces_x2(images, a, entries);
-    gf_mul_x2(term, &images[14], &weights[12]);
-    gf_mul2_x2(term_2, &images[2], weights, &images[4], &weights[2]);
-    gf_mul2_x2(term_3, &images[6], &weights[4], &images[8], &weights[6]);
-    gf_mul2_x2(term_4, &images[10], &weights[8], &images[12], &weights[10]);
-    gf_add_x2(term, images, term);
-    gf_add_x2(term, term, term_2);
-    gf_add_x2(term, term, term_3);
-    gf_add_x2(r, term, term_4);
-}
-
-/* r = a^(2^5). Constant time. */
-INTERNAL TARGET NOINLINE void gf_frobenius_matrix_5_x2(uint64_t *r, const uint64_t *a)
-{
-    gf_substitute_x2(r, a, sample_frobenius_5_x2_nibbles, sample_frobenius_5_x2_weights);
-}
-
-/* r = a^(2^10). Constant time. */
-INTERNAL TARGET NOINLINE void gf_frobenius_matrix_10_x2(uint64_t *r, const uint64_t *a)
-{
-    gf_substitute_x2(r, a, sample_frobenius_10_x2_nibbles, sample_frobenius_10_x2_weights);
-}
-
-/* r = a^(2^21). Constant time. */
-INTERNAL TARGET NOINLINE void gf_frobenius_matrix_21_x2(uint64_t *r, const uint64_t *a)
-{
-    gf_substitute_x2(r, a, sample_frobenius_21_x2_nibbles, sample_frobenius_21_x2_weights);
-}
-
-/* r = 1/a, or 0 for 0, by Itoh and Tsujii's method over the chain (1, 2, 4, 5, 10, 20, 21, 42,
- * 63).
- * Constant time. */
-static TARGET NOINLINE void gf_inv_x2(uint64_t *r, const uint64_t *a)
-{
-    LOCAL uint64_t term[2], term_2[2];
-    uint64_t *power_2 = term, *power_4 = term, *power_5 = term, *power_10 = term, *power_20 = term,
-        *power_21 = term, *power_42 = term_2, *power_63 = term;
-    /* power_e = a^(2^e - 1). */
-    gf_sqr_x2(term, a);
-    gf_mul_x2(power_2, term, a);
-    gf_squares_2_x2(term_2, power_2);
-    gf_mul_x2(power_4, term_2, power_2);
-    gf_sqr_x2(term, power_4);
-    gf_mul_x2(power_5, term, a);
-    gf_frobenius_matrix_5_x2(term_2, power_5);
-    gf_mul_x2(power_10, term_2, power_5);
-    gf_frobenius_matrix_10_x2(term_2, power_10);
-    gf_mul_x2(power_20, term_2, power_10);
-    gf_sqr_x2(term, power_20);
-    gf_mul_x2(power_21, term, a);
-    gf_frobenius_matrix_21_x2(term_2, power_21);
-    gf_mul_x2(power_42, term_2, power_21);
-    gf_frobenius_matrix_21_x2(term_2, power_42);
-    gf_mul_x2(power_63, term_2, power_21);
-    gf_sqr_x2(r, power_63);
+    /* Every lane has the product of them all. */
+    extract_1_0_x2(term, total);
+    gf_inv(term, term);
+    broadcast_1_x2(term_2, term);
+    gf_mul_x2(term, term_2, others);
+    gf_choose_x2(r, t0, sample_element_0_x2, term);
 }
 
 /* Writes out the lanes as consecutive values of 1 words. Constant time. Cost: 2 memory. */
@@ -634,7 +472,7 @@ INTERNAL TARGET NOINLINE void gf_inv_batch(uint64_t *r, const uint64_t *a, uint6
             gf_choose_x2(x, gf_vanishes_x2(term), one, term);
             gf_mul_x2(total, total, x);
         }
-        gf_inv_x2(total, total);
+        gf_inv_lanes_x2(total, total);
         for (uint64_t i_3 = 0; i_3 < t0; i_3 += 2) {
             AS_WRITTEN;
             const uint64_t t1 = (t0 - 1) & 0xfffffffffffffffeu;

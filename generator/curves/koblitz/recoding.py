@@ -7,7 +7,7 @@ from ...algebra.digits import Expansion
 from ...algebra.tau import Tau
 from ...ir.builder import Builder
 from ...ir.nodes import WORD, Function, Ref, Value, table
-from ...passes.routine import Routines, family
+from ...passes.routine import Routines, family, routine
 from ...spec.model import Curve
 from ..integers import Integer, combine
 
@@ -51,12 +51,17 @@ class Recoder(Routines):
 
     @family
     def recode(self, b: Builder, count: int) -> None:
-        """Writes {0} tau-adic digits of width {self.width}, lowest first (after Solinas, 2000).
+        """Writes {0} digits."""
+        self.expand(b.output("digits", count), b.input("k", self.curve.scalar_bytes, 8), count)
+
+    @routine
+    def expand(self, b: Builder) -> None:
+        """Writes tau-adic digits of width {self.width}, lowest first (after Solinas, 2000).
 
         Their value is k modulo delta, the element of Z[tau] that maps the subgroup to the identity.
         """
-        digits, k = b.output("digits", count), b.input("k", self.curve.scalar_bytes, 8)
-        expansion, done = self.expansion, 0
+        digits, k = b.output("digits"), b.input("k", self.curve.scalar_bytes, 8)
+        count, expansion, done = b.argument("count", secret=False), self.expansion, 0
         x, y = self._reduce(b, k)
         while len(x.limbs) > 1:
             b.step(f"{self.run} digits from the low limbs, then the high limbs catch up.")
@@ -90,7 +95,7 @@ class Recoder(Routines):
         bound = self._bound(0)
         return combine([(k, 1), (q0, xx), (q1, xy)], bound), combine([(q0, yx), (q1, yy)], bound)
 
-    def _run(self, b: Builder, digits: Ref, count: int, *start: Value) -> list[Value]:
+    def _run(self, b: Builder, digits: Ref, count: Value | int, *start: Value) -> list[Value]:
         """Each pass divides by tau^stride, rounding down; the digit gives the small correction."""
         expansion, size = self.expansion, 1 << self.width
         residues = range(1, size, 2) if expansion.regular else range(size)

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 from ...algebra import gf2, linear
 from ...algebra.chains import Chain, shortest_chains
 from ...choices import AUTO, Choice, Decisions, always
 from ...ir.builder import Builder
+from ...ir.elements import Element, choose
 from ...ir.nodes import Function, Ref, Value
 from ...passes import finish
 from ...passes.routine import family, routine
@@ -240,6 +242,8 @@ class BinaryField(Field):
         return "solve", matrix, "Solves r^2 + r = a"
 
     def inverse(self, public: bool = False) -> Function:
+        if self.lanes > 1:
+            return self.inv_lanes
         return self.inv("vartime" if public and self.decisions[MULTISQUARE] == "table" else "")
 
     @family
@@ -250,6 +254,29 @@ class BinaryField(Field):
         r, a = self.operands(b, "a")
         b.step("power_e = a^(2^e - 1).")
         r.value = self.chain_power(a.value, self.chain, bool(timing)) ** 2
+
+    @routine
+    def inv_lanes(self, b: Builder) -> None:
+        """r = 1/a, or 0 for 0. The lanes share one inversion, by Montgomery's trick."""
+        (r, a), layout = self.operands(b, "a"), self.layout
+        total, was_zero = self.element.array(b, "total"), a.value.vanishes()
+        total.value = choose(was_zero, self.element.constant(b, 1), a.value)
+        others = self.element.array(b, "others", self.lanes.bit_length() - 1)
+        for i in range(self.lanes.bit_length() - 1):
+            partners = [[(total, lane ^ 1 << i)] for lane in range(self.lanes)]
+            layout.route(b, others.item(i), self.words, partners)
+            total.value *= others[i]
+        b.step("Every lane has the product of them all.")
+        inverse = self._inverse_of_first(total.value)
+        for i in range(self.lanes.bit_length() - 1):
+            inverse *= others[i]
+        r.value = choose(was_zero, self.element.constant(b, 0), inverse)
+
+    def _inverse_of_first(self, a: Element) -> Any:
+        """In every lane."""
+        narrow = narrow_field(self.decisions)
+        first = narrow.element.made_by(self.layout.extract(self.words, 0), a)
+        return self.element.made_by(self.layout.broadcast(self.words), narrow.inverse()(first))
 
     @cached_property
     def chain(self) -> Chain:
@@ -285,7 +312,7 @@ class BinaryField(Field):
             method = None if self.matrices.by_blocks else ByShuffles(self)
         elif self.matrices.by_blocks or wide.has("shuffle_halves"):
             kind = ByBlocks if self.matrices.by_blocks else ByPairs
-            method = kind(self, self.decisions.once(BinaryField, self.decisions, wide, wide))
+            method = kind(self, wide_field(self.decisions))
         if option == "matrix" or not method:
             return None
         is_cheaper = option == "pieces" or self._pieces_cycles(method) < self._matrix_cycles
@@ -301,6 +328,24 @@ class BinaryField(Field):
     def _with_fetching(self, function: Function, words: int) -> float:
         # With several lanes, half of the wait is spent on other work.
         return self.cycles(function) + words / WORDS_A_CYCLE / min(self.lanes, 2)
+
+
+def narrow_field(decisions: Decisions) -> BinaryField:
+    """A backend has one, and one wide field, so that each kernel is built once."""
+    return decisions.once(BinaryField, decisions, *layouts(decisions))
+
+
+def wide_field(decisions: Decisions) -> BinaryField:
+    wide = layouts(decisions)[1]
+    if wide.lanes == 1:
+        return narrow_field(decisions)
+    return decisions.once(BinaryField, decisions, wide, wide)
+
+
+def layouts(decisions: Decisions) -> tuple[Layout, Layout]:
+    """The narrow one and the wide one."""
+    target = decisions.site.target
+    return decisions.once(Layout.narrow, target), decisions.once(Layout.wide, target)
 
 
 def _times(a: Poly, factor: int) -> Poly:

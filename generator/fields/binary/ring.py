@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from ...algebra import gf2, linear
 from ...algebra.rings import Embedding, embedding, ring_for
 from ...choices import AUTO, Choice, Site, on_curves
 from ...ir.builder import Builder
+from ...ir.elements import Element
 from ...passes.routine import routine
 from ..layout import Layout
 from .field import BinaryField
@@ -79,6 +81,9 @@ class RingField(BinaryField):
             self.plain.substitute(r, a, *about)
         else:
             self.matrices.constant_time(r, a, self.matrices.encode(*about))
+
+    def _inverse_of_first(self, a: Element) -> Any:
+        return self.inward(self.plain._inverse_of_first(self.outward(a)))
 
     @cached_property
     def _inward(self) -> linear.Matrix:
