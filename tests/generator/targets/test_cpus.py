@@ -72,7 +72,7 @@ def test_each_cpu_prices_all_that_its_target_spells(target):
 
 @cache
 def compiled_kernels(target):
-    """Each wide product and square of K-283, with its instructions."""
+    """The wide products and the ring's square of K-283, with its instructions."""
     library = Library(Variant.of(read_spec("K-283"), [target], {"ring": "on"}, "k"))
     backend, files = library.backends[target], library.files
     kernels = [f for f in backend.functions if re.fullmatch(KERNELS, f.name)]
@@ -97,7 +97,7 @@ def test_llvm_mca_agrees(key):
     target = TARGETS[(cpu := cpus()[key]).picks[0]]
     command = [MCA, f"-mtriple={target.machine}", f"-mcpu={cpu.llvm}", "-mattr=+aes"]
     kernels = compiled_kernels(target.name)
-    assert len(kernels) == 4
+    assert len(kernels) == 3
     for function, lines in kernels:
         report = run([*command, "-iterations=50"], "".join(lines))
         theirs = int(re.search(r"Total Cycles: +(\d+)", report)[1]) / 50
