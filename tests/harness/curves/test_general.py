@@ -3,11 +3,13 @@
 import shutil
 import subprocess
 from functools import cache
+from itertools import cycle
 
 import pytest
 
 from fieldsmith.generator.library.variant import Variant, options_for
 from fieldsmith.generator.spec import named_specs, read_spec
+from fieldsmith.generator.targets import DEFAULT_TARGETS
 from fieldsmith.harness.build import build
 from fieldsmith.harness.cases.vector_file import read_vectors
 from fieldsmith.harness.cases.vectors import vector_suite
@@ -116,9 +118,14 @@ def test_the_settings_leave_out_no_option(tiny_curve):
 
 
 @SWEEP
-@pytest.mark.parametrize("shape", [*TINY, "B-283"], ids=str)
-def test_all_variants(shape, tiny_curve, tmp_path):
+@pytest.mark.parametrize(
+    ("shape", "targets"),
+    # The tiny shapes take turns with the targets: every pair of them would take hours.
+    [*zip(TINY, cycle([target] for target in DEFAULT_TARGETS), strict=False), ("B-283", [])],
+    ids=str,
+)
+def test_all_variants(shape, targets, tiny_curve, tmp_path):
     spec = tiny_curve(shape) if shape in TINY else read_spec(shape)
-    [manifest] = build([Variant.of(spec)], tmp_path, all_variants=True)
+    [manifest] = build([Variant.of(spec, targets)], tmp_path, all_variants=True)
     assert [check for check in manifest["checks"] if check["status"] == "failed"] == []
     assert len({check["variant"] for check in manifest["checks"]}) > 10
