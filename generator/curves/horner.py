@@ -37,14 +37,19 @@ class Horner:
         self.recoder = recoder or context.recoder(self.width)
 
     def _cycles(self, option: str) -> float:
-        """Of the additions and lookups of one kP. The maps between them do not vary."""
-        width, group = int(option), self.group
+        """Of the additions and lookups of a kP alone and of one in a batch. Tau does not vary."""
+        width, group, lanes = int(option), self.group, self.lanes
         if width not in LIKELY_WIDTHS:
             return inf
-        rows = ceil((self.context.degree + 1) / (width - 1) / self.lanes)
-        registers = ceil((1 << width - 2) / self.lanes)
-        lookup = group.field.cycles(group.lookup(COMPLETE, width, int(self.lanes == 1)))
-        return (rows + TABLE_WEIGHT * registers) * group.field.cycles(group.add) + rows * lookup
+        digits, entries = (self.context.degree + 1) / (width - 1), 1 << width - 2
+        add = group.field.cycles(group.add)
+
+        def loop(rows: int, registers: int, spacing: int) -> float:
+            lookup = group.field.cycles(group.lookup(COMPLETE, width, spacing))
+            return (rows + TABLE_WEIGHT * registers) * add + rows * lookup
+
+        alone = loop(ceil(digits / lanes), ceil(entries / lanes), int(lanes == 1))
+        return alone + loop(ceil(digits), entries, lanes) / lanes
 
     def digits(self, b: Builder, k: Ref, run: int, runs: int) -> Ref:
         """Cuts the digits of k into runs, and deals the runs to the lanes."""

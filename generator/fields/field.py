@@ -83,6 +83,10 @@ class Field(Routines, ABC):
     def frobenius_cycles(self, power: int) -> float:
         """Roughly what that costs, without building it."""
 
+    def run_cycles(self, power: int, count: int) -> float:
+        """The same, for so many in a row."""
+        return count * self.frobenius_cycles(power)
+
     @abstractmethod
     def inverse(self, public: bool = False) -> Function:
         """r = 1/a, or 0 for 0."""

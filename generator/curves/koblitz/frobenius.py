@@ -48,7 +48,7 @@ class FrobeniusGroup(Group):
     def interleaving_cycles(self, system: str, entries: int, ways: int, span: int) -> float:
         """Roughly, the Frobenius maps of a loop over `span` powers of tau, cut `ways` ways."""
         field, mapped = self.field, len(coordinates(system).names) - (system == COMPLETE)
-        tables = (ways - 1) * entries * mapped * field.frobenius_cycles(span // ways)
+        tables = field.run_cycles(span // ways, (ways - 1) * entries * mapped) if ways > 1 else 0
         return tables + 3 * -(-span // ways) * field.cycles(field.sqr)
 
     def _map(self, r: Place, p: Point, kernel: Function) -> None:

@@ -86,10 +86,13 @@ class Multiples(Routines):
         for number, pair in enumerate(seeds, 2):
             known[number, 0] = packed.point.array(b, "seed")
             known[number, 0].value = packed.law("complete_add")(*map(signed, pair))
-        left, right = (group.point.array(b, name) for name in ("left", "right"))
+        right = group.point.array(b, "right")
         for register in range(self.registers(width)):
-            pairs = (sums * group.lanes)[register * group.lanes :][: group.lanes]
+            left, pairs = (
+                entries.item(register),
+                (sums * group.lanes)[register * group.lanes :][: group.lanes],
+            )
             b.step(f"The entries from alpha_{2 * register * group.lanes + 1} on.")
             for operand, terms in zip((left, right), zip(*pairs, strict=True), strict=True):
                 assemble(operand, list(terms))
-            entries[register] = group.add(left.value, right.value)
+            left.value = group.add(left.value, right.value)

@@ -292,6 +292,12 @@ class BinaryField(Field):
     def frobenius_cycles(self, power: int) -> float:
         return min(self._squaring_cycles(power), self.map_cycles)
 
+    def run_cycles(self, power: int, count: int) -> float:
+        """A map's table is fetched for the first alone."""
+        kernel = self.by_pieces.substitute if self.by_pieces else self.matrices.constant_time
+        mapped = self.map_cycles + (count - 1) * self.cycles(kernel)
+        return min(super().run_cycles(power, count), mapped)
+
     def _squaring_cycles(self, power: int) -> float:
         return power * (self._sqr_cycles + CHAIN_STALL)
 

@@ -91,6 +91,9 @@ class NormalField(BinaryField):
     def frobenius_cycles(self, power: int) -> float:
         return self._sqr_cycles
 
+    def run_cycles(self, power: int, count: int) -> float:
+        return count * self._sqr_cycles
+
     def inverse(self, public: bool = False) -> Function:
         return self.inv("")
 
