@@ -30,15 +30,14 @@ class Packed(Routines):
 
     @family
     def law(self, b: Builder, name: str) -> None:
-        """The formula {0}, on {self.count} at once."""
+        """The formula {0}, with the coordinates of each point in four lanes."""
         b.function.side_by_side, lanes = self.field, self.field.lanes
         r, numbers = self.point.output(b), range(len(formula(name).inputs))
         given = [self._coordinates(self.point.input(b, f"p{i + 1}")) for i in numbers]
         results: list[Element] = []
         for at in range(0, COORDINATES * self.count, COORDINATES):
-            results += self.narrow.computed(
-                b, name, [each[at : at + COORDINATES] for each in given]
-            )
+            points = [each[at : at + COORDINATES] for each in given]
+            results += self.narrow.computed(b, name, points)
         rows = (results[at : at + lanes] for at in range(0, len(results), lanes))
         r.value = self.point.pack(*(side_by_side(self.field.element, row) for row in rows))
 

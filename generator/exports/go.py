@@ -5,7 +5,8 @@ import re
 from ..algebra import gf2
 from ..choices import OPTIMISE, Decisions, Site
 from ..errors import InputError
-from ..fields.binary.field import MULTISQUARE, BinaryField
+from ..fields.binary.field import BinaryField
+from ..fields.binary.maps import MULTISQUARE
 from ..fields.layout import Layout
 from ..ir.nodes import Function, reachable
 from ..library.answers import known_answers

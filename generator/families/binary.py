@@ -12,7 +12,8 @@ from ..curves.points import CURVE_CHOICES, Points
 from ..fields.batch import Batches
 from ..fields.binary.compact import CompactField, CompactWordField
 from ..fields.binary.elements import BinaryElements
-from ..fields.binary.field import MULTISQUARE, BinaryField, layouts, narrow_field, wide_field
+from ..fields.binary.field import BinaryField, layouts, narrow_field, wide_field
+from ..fields.binary.maps import MULTISQUARE
 from ..fields.binary.multiply import MULTIPLY, formulas_of
 from ..fields.binary.reduce import REDUCE
 from ..fields.binary.ring import RING, RingField
@@ -74,5 +75,5 @@ def loop_cycles(field: BinaryField) -> float:
     step = STEP_PRODUCTS * field.cycles(field.mul) + STEP_SQUARES * field.cycles(field.sqr)
     cycles = step * field.period / STEP_BITS / field.lanes
     if isinstance(field, RingField):
-        cycles += -(-COORDINATES // field.lanes) * (field.map_cycles + field.plain.map_cycles)
+        cycles += -(-COORDINATES // field.lanes) * (field.maps.cycles + field.plain.maps.cycles)
     return cycles

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...algebra import gf2, linear
 from ...algebra.chains import Chain, shortest_chains
-from ...choices import AUTO, Choice, Decisions, always
+from ...choices import Choice, Decisions
 from ...ir.builder import Builder
 from ...ir.elements import Element, choose
 from ...ir.nodes import Function, Ref, Value
@@ -18,22 +18,14 @@ from ...passes.routine import family, routine
 from ..field import Field
 from ..layout import Layout
 from .basis import Basis
+from .maps import MULTISQUARE, Maps
 from .matrices import Matrices
 from .multiply import MULTIPLY, dot, multiply
 from .poly import Poly, ones
 from .reduce import REDUCE, REDUCERS
 from .square import SQUARE, split_by_parity, square
-from .substitutions import ByBlocks, ByLanes, ByPairs, ByShuffles
-
-MULTISQUARE = Choice(
-    "multisquare",
-    "how a run of squarings is done; `table` serves variable-time functions only",
-    dict.fromkeys((AUTO, "repeated", "matrix", "table"), always)
-    | {"pieces": lambda site: site.target.lanes > 1},
-)
 
 CHAIN_STALL = 12  # cycles that a squaring waits when it needs the one before
-WORDS_A_CYCLE = 4  # how fast a matrix arrives from the second-level cache
 SHORTEST_TABLE = 6  # squarings that an indexed table is worth
 SPARSE_TERMS = 8  # terms of a constant up to which shifts beat a product
 
@@ -47,7 +39,8 @@ class BinaryField(Field):
         self.degree = self.residues.degree  # the coefficients of an element
         self.period = decisions.site.spec.field.degree  # the squarings that bring one back
         super().__init__(decisions, layout, (self.degree + 63) // 64)
-        self.wide_layout, self.matrices = wide, Matrices(self, self.degree, wide)
+        self.matrices = Matrices(self, self.degree, wide)
+        self.maps = Maps(self.matrices, lambda: wide_field(decisions))
         self.converter = self  # the field whose layout applies a matrix best
 
     @cached_property
@@ -62,7 +55,7 @@ class BinaryField(Field):
 
     def _like(self, layout: Layout) -> BinaryField:
         assert self.basis_kind == "polynomial"
-        return BinaryField(self.decisions, layout, self.wide_layout)
+        return BinaryField(self.decisions, layout, self.matrices.wide)
 
     # What `auto` becomes: each option is built, and the target prices it.
 
@@ -193,7 +186,7 @@ class BinaryField(Field):
             return self.sqr if power else self.copy
         if public and option == "table" and power >= SHORTEST_TABLE:
             return self.frobenius_vartime(power)
-        at_once = option in ("matrix", "pieces") or self.map_cycles < self._squaring_cycles(power)
+        at_once = option in ("matrix", "pieces") or self.maps.cycles < self._squaring_cycles(power)
         if at_once and option != "repeated":
             return self.frobenius_matrix(power)
         return self.squares(power)
@@ -207,14 +200,7 @@ class BinaryField(Field):
     def frobenius_matrix(self, b: Builder, power: int) -> None:
         """r = a^(2^{0})."""
         r, a = self.claiming(b, "frobenius", "a", power)
-        self.substitute(r, a, *self._frobenius_matrix(power))
-
-    def substitute(self, r: Ref, a: Ref, name: str, matrix: linear.Matrix, doc: str) -> None:
-        """Applies a map that keeps products, and whose images are in this field."""
-        if self.by_pieces:
-            self.by_pieces.substitute(r, a, *self.by_pieces.encode(name, matrix, doc))
-        else:
-            self.matrices.constant_time(r, a, self.matrices.encode(name, matrix, doc))
+        self.maps.apply(r, a, *self._frobenius_matrix(power))
 
     @family
     def frobenius_vartime(self, b: Builder, power: int) -> None:
@@ -290,13 +276,10 @@ class BinaryField(Field):
         return f"{self.form}_frobenius_{power}".lstrip("_"), matrix, f"a^(2^{power})"
 
     def frobenius_cycles(self, power: int) -> float:
-        return min(self._squaring_cycles(power), self.map_cycles)
+        return min(self._squaring_cycles(power), self.maps.cycles)
 
     def run_cycles(self, power: int, count: int) -> float:
-        """A map's table is fetched for the first alone."""
-        kernel = self.by_pieces.substitute if self.by_pieces else self.matrices.constant_time
-        mapped = self.map_cycles + (count - 1) * self.cycles(kernel)
-        return min(super().run_cycles(power, count), mapped)
+        return min(count * self._squaring_cycles(power), self.maps.run_cycles(count))
 
     def _squaring_cycles(self, power: int) -> float:
         return power * (self._sqr_cycles + CHAIN_STALL)
@@ -304,36 +287,6 @@ class BinaryField(Field):
     @cached_property
     def _sqr_cycles(self) -> float:
         return self.cycles(self.sqr)
-
-    @cached_property
-    def map_cycles(self) -> float:
-        """Of `substitute`."""
-        return self._pieces_cycles(self.by_pieces) if self.by_pieces else self._matrix_cycles
-
-    @cached_property
-    def by_pieces(self) -> ByLanes | ByShuffles | None:
-        option, wide = self.decisions[MULTISQUARE], self.wide_layout
-        method: ByLanes | ByShuffles | None = None
-        if self.lanes > 1:
-            method = None if self.matrices.by_blocks else ByShuffles(self)
-        elif self.matrices.by_blocks or wide.has("shuffle_halves"):
-            kind = ByBlocks if self.matrices.by_blocks else ByPairs
-            method = kind(self, wide_field(self.decisions))
-        if option == "matrix" or not method:
-            return None
-        is_cheaper = option == "pieces" or self._pieces_cycles(method) < self._matrix_cycles
-        return method if is_cheaper else None
-
-    def _pieces_cycles(self, method: ByLanes | ByShuffles) -> float:
-        return self._with_fetching(method.substitute, method.table_words)
-
-    @cached_property
-    def _matrix_cycles(self) -> float:
-        return self._with_fetching(self.matrices.constant_time, self.degree * self.words)
-
-    def _with_fetching(self, function: Function, words: int) -> float:
-        # With several lanes, half of the wait is spent on other work.
-        return self.cycles(function) + words / WORDS_A_CYCLE / min(self.lanes, 2)
 
 
 def narrow_field(decisions: Decisions) -> BinaryField:

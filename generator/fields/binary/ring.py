@@ -67,7 +67,7 @@ class RingField(BinaryField):
         b.claim("inward")
         r, a = self.element.output(b), self.plain.element.inputs(b, "a", 1)
         matrix = self._inward + (0,) * (self.degree - self.period)
-        self.substitute(r, a, "ring_inward", matrix, "From the field into the ring")
+        self.maps.apply(r, a, "ring_inward", matrix, "From the field into the ring")
 
     @routine
     def outward(self, b: Builder) -> None:
@@ -77,8 +77,8 @@ class RingField(BinaryField):
         matrix = linear.substitution(self.plain.residues.modulus, self.embedding.root, self.degree)
         about = "ring_outward", matrix, "From the ring back to the field"
         # Pieces are weighted by the field's products, but a whole matrix has the ring's size.
-        if self.plain.by_pieces:
-            self.plain.substitute(r, a, *about)
+        if self.plain.maps.by_pieces:
+            self.plain.maps.apply(r, a, *about)
         else:
             self.matrices.constant_time(r, a, self.matrices.encode(*about))
 
