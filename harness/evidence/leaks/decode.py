@@ -82,6 +82,8 @@ def _record(code: bytes) -> bytes:
         reads &= ~_cells(op.op0_register)
     if name in ("and", "test") and _keeps_only_the_low_byte(op):
         reads &= ~(2 << 2 * _number(op.op0_register))
+    if sets_a_constant := _sets_a_constant(op, name):
+        reads &= ~_cells(op.op0_register)
 
     exposes, load, store = 0, None, None
     for memory in info.used_memory():
@@ -95,7 +97,7 @@ def _record(code: bytes) -> bytes:
             kind = Kind.UNKNOWN
         elif memory.segment != Register.FS:  # the stack protector's canary
             overwritten = _WRITES if op.is_string_instruction else (OpAccess.WRITE,)
-            load = load if memory.access in overwritten else memory
+            load = load if memory.access in overwritten or sets_a_constant else memory
             store = memory if memory.access in _WRITES else store
     if kind in (Kind.BRANCH, Kind.JUMP, Kind.RETURN) or _TELLS_ALL.fullmatch(name):
         exposes |= reads
@@ -127,6 +129,14 @@ def _keeps_only_the_low_byte(op: Instruction) -> bool:
     whole = RegisterExt.is_gpr32(op.op0_register) or RegisterExt.is_gpr64(op.op0_register)
     is_constant = op.op1_kind not in (OpKind.REGISTER, OpKind.MEMORY)
     return whole and is_constant and op.immediate(1) < 256
+
+
+def _sets_a_constant(op: Instruction, name: str) -> bool:
+    """`and 0` and `or -1`, which are shorter than a move."""
+    partial = RegisterExt.is_gpr16(op.op0_register) or op.op0_register in _HIGH_BYTES
+    if name not in ("and", "or") or partial or op.op1_kind in (OpKind.REGISTER, OpKind.MEMORY):
+        return False
+    return op.immediate(1) == (0 if name == "and" else 2**64 - 1)
 
 
 def _cells(register: Any) -> int:
