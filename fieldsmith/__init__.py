@@ -32,17 +32,18 @@ def generate(
     *,
     targets: str | Iterable[str] = (),
     choices: Mapping[str, str | int] | None = None,
+    kernels: Mapping[str, str] | None = None,
     prefix: str | None = None,
     profile: str | os.PathLike[str] | None = None,
 ) -> dict[str, str]:
     """The C sources for a spec, by file name. Needs no compiler and writes nothing.
 
     `spec` is a name, a polynomial, a field or a file, and `profile` a file that `tune` wrote.
-    Bad input raises `InputError`.
+    `kernels` maps names to statements, as `--kernel` takes them. Bad input raises `InputError`.
     """
     from .generator.library.files import Library
 
-    return dict(Library(_variant(spec, targets, choices, prefix, profile)).files)
+    return dict(Library(_variant(spec, targets, choices, kernels, prefix, profile)).files)
 
 
 def load(
@@ -50,6 +51,7 @@ def load(
     *,
     targets: str | Iterable[str] = (),
     choices: Mapping[str, str | int] | None = None,
+    kernels: Mapping[str, str] | None = None,
     prefix: str | None = None,
     profile: str | os.PathLike[str] | None = None,
 ) -> "Loaded":
@@ -60,20 +62,21 @@ def load(
     """
     from .harness.load import load as load_variant
 
-    return load_variant(_variant(spec, targets, choices, prefix, profile))
+    return load_variant(_variant(spec, targets, choices, kernels, prefix, profile))
 
 
 def _variant(
     spec: str | os.PathLike[str],
     targets: str | Iterable[str],
     choices: Mapping[str, str | int] | None,
+    kernels: Mapping[str, str] | None,
     prefix: str | None,
     profile: str | os.PathLike[str] | None,
 ) -> "Variant":
     from ._request import read_variants, warnings_for
 
     profiles = [] if profile is None else [profile]
-    [variant] = read_variants([spec], targets, choices or {}, prefix, profiles)
+    [variant] = read_variants([spec], targets, choices or {}, prefix, profiles, kernels)
     for warning in warnings_for(variant):
         warnings.warn(warning, stacklevel=3)
     return variant

@@ -18,6 +18,7 @@ from ._options import (
     FAILED,
     SPEC,
     Json,
+    Kernels,
     Out,
     Prefix,
     Profiles,
@@ -63,6 +64,7 @@ def _build(
     prefix: Prefix = None,
     targets: Targets = None,
     settings: Settings = None,
+    kernels: Kernels = None,
     profiles: Profiles = None,
     all_variants: Annotated[
         bool, Option("--all-variants", help="Validate every option of every choice too.")
@@ -77,7 +79,7 @@ def _build(
     from .harness.output.folders import place
     from .harness.output.report import evidence_table, failure_text
 
-    variants = variants_of(specs, targets, settings, prefix, profiles)
+    variants = variants_of(specs, targets, settings, kernels, prefix, profiles)
     with display.progress_bar() as progress:
         manifests = build(
             variants, out, all_variants=all_variants, vectors=vectors or (), progress=progress
@@ -103,13 +105,14 @@ def _generate(
     prefix: Prefix = None,
     targets: Targets = None,
     settings: Settings = None,
+    kernels: Kernels = None,
     profiles: Profiles = None,
     as_json: Json = False,
 ) -> None:
     """Write the C only: no compiler, no validation."""
     from .harness.generate import write_sources
 
-    variants = variants_of(specs, targets, settings, prefix, profiles)
+    variants = variants_of(specs, targets, settings, kernels, prefix, profiles)
     with display.progress_bar():
         manifests = write_sources(variants, out)
     if as_json:
@@ -128,6 +131,7 @@ def _export(
     prefix: Prefix = None,
     targets: Targets = None,
     settings: Settings = None,
+    kernels: Kernels = None,
     profiles: Profiles = None,
     as_json: Json = False,
 ) -> None:
@@ -136,7 +140,7 @@ def _export(
     from .harness.output.report import evidence_table, failure_text
 
     kind = kind_named(name)
-    variants = variants_of(specs, targets or list(kind.targets), settings, prefix, profiles)
+    variants = variants_of(specs, targets or list(kind.targets), settings, kernels, prefix, profiles)
     with display.progress_bar(log=True) as progress:
         manifest = export(kind, variants, out, progress)
     if as_json:
@@ -158,6 +162,7 @@ def _bench(
     prefix: Prefix = None,
     targets: Targets = None,
     settings: Settings = None,
+    kernels: Kernels = None,
     profiles: Profiles = None,
     as_json: Json = False,
 ) -> None:
@@ -166,7 +171,7 @@ def _bench(
     from .harness.timing.bench import bench
 
     timings = []
-    for variant in variants_of(specs, targets, settings, prefix, profiles):
+    for variant in variants_of(specs, targets, settings, kernels, prefix, profiles):
         with display.progress_bar() as progress:
             timings.append(bench(variant, progress=progress))
         if not as_json:
@@ -186,6 +191,7 @@ def _tune(
     prefix: Prefix = None,
     targets: Targets = None,
     settings: Settings = None,
+    kernels: Kernels = None,
     profile: Annotated[Path | None, Option(metavar="FILE", help="Write FILE instead.")] = None,
     budget: Annotated[float, Option(metavar="SECONDS", help="The time for each SPEC.")] = 300,
     as_json: Json = False,
@@ -194,7 +200,7 @@ def _tune(
     from .harness.output.report import failure_text, tuning_table
     from .harness.tune.session import destinations, tune
 
-    variants, results = variants_of(specs, targets, settings, prefix), []
+    variants, results = variants_of(specs, targets, settings, kernels, prefix), []
     for variant, path in zip(variants, destinations(variants, out, profile), strict=True):
         with display.progress_bar(log=True) as progress:
             result = tune(variant, path, budget, every_target=bool(targets), progress=progress)
@@ -219,13 +225,14 @@ def _show(
     prefix: Prefix = None,
     targets: Targets = None,
     settings: Settings = None,
+    kernels: Kernels = None,
     profiles: Profiles = None,
     as_json: Json = False,
 ) -> None:
     """Print a spec as understood, with its choices and their options."""
     from .generator.library.summary import summarise
 
-    summary = summarise(*variants_of([spec], targets, settings, prefix, profiles))
+    summary = summarise(*variants_of([spec], targets, settings, kernels, prefix, profiles))
     if as_json:
         return display.document(summary)
     display.result(display.summary_table(summary))

@@ -80,6 +80,10 @@ def summary_table(summary: Mapping[str, Any]) -> Table:
         marked = [f"{o} (set)" if summary["set"].get(choice) == o else o for o in options]
         meaning = summary["choice_summaries"][choice]
         table.add_row(f"  {choice}", Text.assemble(_cell(marked), "\n", (meaning, "dim")))
+    if summary["kernels"]:
+        table.add_row("\nkernels")
+    for name, statement in summary["kernels"].items():
+        table.add_row(f"  {name}", Text(statement))
     if summary["tuned"]:
         table.add_row("\ntuned")
     for target, choices in summary["tuned"].items():

@@ -35,6 +35,14 @@ Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="CHOICE=OPTION", help="Set a choice that `show` lists. Repeatable."),
 ]
+Kernels = Annotated[
+    list[str] | None,
+    Option(
+        "--kernel",
+        metavar="'NAME: STATEMENT'",
+        help="Add a loop of your own, such as 'mix: r[i] = a[i] + c * b[i]'. Repeatable.",
+    ),
+]
 Profiles = Annotated[
     list[Path] | None,
     Option("--profile", metavar="FILE", help="Use the choices that `tune` saved. One for a SPEC."),
@@ -46,13 +54,14 @@ def variants_of(
     specs: list[str],
     targets: list[str] | None,
     settings: list[str] | None,
+    kernels: list[str] | None,
     prefix: str | None,
     profiles: list[Path] | None = None,
 ) -> list["Variant"]:
-    from ._request import parse_settings, read_variants, warnings_for
+    from ._request import parse_kernels, parse_settings, read_variants, warnings_for
 
-    choices = parse_settings(settings or ())
-    variants = read_variants(specs, targets or (), choices, prefix, profiles or ())
+    choices, statements = parse_settings(settings or ()), parse_kernels(kernels or ())
+    variants = read_variants(specs, targets or (), choices, prefix, profiles or (), statements)
     for variant in variants:
         for warning in warnings_for(variant):
             display.warning(f"{variant.prefix}: {warning}")

@@ -8,6 +8,7 @@ from .generator.errors import InputError, quoted
 from .generator.library.profile import Profile, read_profile
 from .generator.library.variant import Variant
 from .generator.spec import read_spec
+from .generator.spec.checking import with_kernels
 from .generator.spec.model import Spec
 from .harness.system.host import cpu_name
 
@@ -18,13 +19,15 @@ def read_variants(
     choices: Mapping[str, str | int],
     prefix: str | None,
     profiles: Sequence[str | os.PathLike[str]] = (),
+    kernels: Mapping[str, str] | None = None,
 ) -> list[Variant]:
     if prefix is not None and len(specs) > 1:
         raise InputError("--prefix names one output, so it takes one SPEC")
     listed = targets if isinstance(targets, str) else ",".join(targets)
     names = listed.replace(",", " ").split()
     options = {choice: str(option) for choice, option in choices.items()}
-    read, tuned = [read_spec(spec) for spec in specs], [read_profile(Path(p)) for p in profiles]
+    read = [with_kernels(read_spec(spec), kernels or {}) for spec in specs]
+    tuned = [read_profile(Path(profile)) for profile in profiles]
     for profile in tuned:
         if not any(map(profile.suits, read)):  # the others are checked in their representation
             profile.check(read[0])
@@ -70,3 +73,18 @@ def parse_settings(settings: Iterable[str]) -> dict[str, str]:
             both = f"{quoted(choices[choice])} and {quoted(option)}"
             raise InputError(f"--set gives {quoted(choice)} twice: {both}")
     return choices
+
+
+def parse_kernels(kernels: Iterable[str]) -> dict[str, str]:
+    """Each is NAME: STATEMENT."""
+    statements: dict[str, str] = {}
+    for kernel in kernels:
+        name, colon, statement = (part.strip() for part in kernel.partition(":"))
+        if not colon or not name:
+            raise InputError(
+                f"--kernel takes a name, a colon and a statement, such as "
+                f"'mix: r[i] = a[i] + c * b[i]', not {quoted(kernel)}"
+            )
+        if statements.setdefault(name, statement) != statement:
+            raise InputError(f"--kernel gives {quoted(name)} twice")
+    return statements

@@ -59,6 +59,7 @@ class Backend:
             self._parts |= self._points.parts()
         called = reachable(list(self.entries.values()))
         self.functions = [decisions.once(fit, f, target.serving(f)) for f in called]
+        self.extras = target.extras_for(self.functions)
         if target.assembly:
             self.emitter = AssemblyEmitter(target, prefix, self._fields)
 

@@ -7,15 +7,17 @@ from ..algebra import gf2, linear, tau
 from ..algebra.digits import Expansion
 from ..algebra.extension import signed
 from ..algebra.normal import periods
+from ..spec import storage
 from ..spec.binomial import binomial_text, parameters
 from ..spec.model import BinaryField, Curve, ExtensionField, OddCurve, Spec
-from .variant import Variant, options_for
+from .variant import ChoiceInfo, Variant, options_for
 
 
 def summarise(variant: Variant) -> dict[str, Any]:
     """Numbers that may be large are hex strings, which every JSON reader keeps exact."""
     spec = variant.spec
     offered = options_for(spec, variant.target_names)
+    offered[storage.LAYOUT] = ChoiceInfo(storage.layouts_of(spec), storage.SUMMARY)
     return {
         "prefix": variant.prefix,
         "aliases": list(spec.aliases),
@@ -26,6 +28,7 @@ def summarise(variant: Variant) -> dict[str, Any]:
         "choices": {name: choice.options for name, choice in offered.items()},
         "choice_summaries": {name: choice.summary for name, choice in offered.items()},
         "set": variant.settings,
+        "kernels": {name: statement.text for name, statement in spec.kernels.items()},
         "tuned": {
             target: variant.on(target).choices
             for target in variant.target_names

@@ -14,6 +14,7 @@ from ..families.binary import SMALL_CHOICES
 from ..spec import check_prefix
 from ..spec.model import Spec
 from ..spec.representation import REPRESENTATION, represented
+from ..spec.storage import LAYOUT, laid_out
 from ..targets import DEFAULT_TARGETS, TARGETS
 from ..targets.target import Target
 from .profile import Profile
@@ -48,10 +49,12 @@ class Variant:
         }
         if REPRESENTATION in requested:
             spec = represented(spec, requested.pop(REPRESENTATION))
+        if LAYOUT in requested:
+            spec = laid_out(spec, requested.pop(LAYOUT))
         offered, known = options_for(spec, names), every_option()
         for name, option in requested.items():
             if name not in known:
-                raise unknown("choice", name, [*known, REPRESENTATION])
+                raise unknown("choice", name, [*known, REPRESENTATION, LAYOUT])
             if option not in known[name]:
                 raise unknown(f"option of {name}", option, known[name])
             usable = offered[name].options if name in offered else []
@@ -85,14 +88,15 @@ class Variant:
 
     @property
     def settings(self) -> dict[str, str]:
-        """All that `--set` gave. The representation changes the spec, so it is no `Choice`."""
+        """All that `--set` gave. What changes the spec itself is no `Choice`."""
         spec, basis = self.spec, ""
         usual = None if spec.curve or spec.field.characteristic > 2 else spec.binary.normal
         if spec.representation:
             basis = gf2.to_text(spec.representation).replace(" ", "")
         elif spec.normal != usual:
             basis = f"normal-type-{spec.normal.type}" if spec.normal else "polynomial"
-        return self.choices | ({REPRESENTATION: basis} if basis else {})
+        own = {REPRESENTATION: basis, LAYOUT: spec.layout}
+        return self.choices | {name: option for name, option in own.items() if option}
 
     @property
     def label(self) -> str:

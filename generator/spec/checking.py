@@ -1,5 +1,6 @@
 """From a draft to a checked spec, with its standard names if it has any."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from ..algebra import gf2
@@ -13,6 +14,7 @@ from .modulus import checked_field
 from .normal import checked_basis, checked_type, in_polynomial_basis
 from .odd_curve import caveats, checked_odd_curve
 from .prefix import default_prefix
+from .statement import MAX_KERNELS, check_name, parse_statement
 
 
 def checked(draft: Draft, argument: str = "") -> Spec:
@@ -41,9 +43,22 @@ def checked(draft: Draft, argument: str = "") -> Spec:
         warnings=warnings,
         description=draft.description,
     )
-    if draft.normal:
-        return _recognised_normal(spec, draft)
-    return _recognised(spec, draft)
+    spec = (_recognised_normal if draft.normal else _recognised)(spec, draft)
+    return with_kernels(spec, draft.kernels)
+
+
+def with_kernels(spec: Spec, statements: Mapping[str, str]) -> Spec:
+    """One of a name that the spec has already takes its place."""
+    kernels, field = dict(spec.kernels), spec.field
+    if len(kernels | dict(statements)) > MAX_KERNELS:
+        raise InputError(f"there are more kernels than the limit of {MAX_KERNELS}")
+    for name, text in statements.items():
+        check_name(name)
+        try:
+            kernels[name] = parse_statement(text, field.characteristic, field.degree)
+        except InputError as error:
+            raise InputError(f"the kernel {name}: {error}") from None
+    return replace(spec, kernels=kernels)
 
 
 def _normal_curve(field: BinaryField, given: CurveDraft) -> Curve:

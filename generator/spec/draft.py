@@ -42,6 +42,7 @@ class Draft:
     choices: Mapping[str, str] = default(default_factory=dict)
     extension: ExtensionField | None = None
     normal: NormalDraft | None = None  # the basis of the bytes, and of the curve's values
+    kernels: Mapping[str, str] = default(default_factory=dict)
 
     @property
     def field(self) -> BinaryField | ExtensionField:

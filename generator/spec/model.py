@@ -9,6 +9,7 @@ from typing import ClassVar
 from ..algebra import gf2, linear
 from ..algebra.extension import Extension, nearest_power, signed
 from ..algebra.normal import from_polynomial
+from .statement import Statement
 
 
 @dataclass(frozen=True)
@@ -144,6 +145,8 @@ class Spec:
     representation: int = 0  # another modulus to compute over; bytes stay the field's own
     description: str = ""
     normal: NormalBasis | None = None  # to compute in, in place of any polynomial basis
+    layout: str = ""  # of an element in memory, once it is asked for and so is public
+    kernels: Mapping[str, Statement] = default(default_factory=dict)
 
     @property
     def binary(self) -> BinaryField:

@@ -11,6 +11,7 @@ from ..errors import InputError, may_be_key, quoted
 from .text import normalised
 
 MAX_LENGTH, MAX_OPERANDS, MAX_OPERATIONS, MAX_DEPTH = 4096, 16, 128, 32
+MAX_KERNELS = 32
 MAX_EXPONENT = (1 << 64) - 1
 _TOKEN = re.compile(r"\*\*|[-+*]=|\w+|\S", re.ASCII)
 _NAME = re.compile("[A-Za-z](_?[A-Za-z0-9]){0,31}")

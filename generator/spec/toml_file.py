@@ -21,7 +21,7 @@ FORMAT = 1
 _MAX_DOTS = 200  # on a line: tomllib's memory is quadratic in the depth of a dotted key
 _MAX_DOTS_IN_ALL = 5000
 _KEYS = {
-    "": ("format", "name", "description", "aliases", "field", "curve", "choices"),
+    "": ("format", "name", "description", "aliases", "field", "curve", "choices", "kernels"),
     "field": ("polynomial", "characteristic", "basis", "degree", "type", "beta"),
     "curve": ("a", "b", "order", "cofactor", "gx", "gy"),
 }
@@ -87,7 +87,15 @@ def parse_toml(text: str, usual: UsualModulus | None = None) -> Draft:
         choices={
             k: _text(v, quoted(k)) for k, v in _table(top.get("choices", {}), "choices").items()
         },
+        kernels=_kernels(top.get("kernels", {})),
     )
+
+
+def _kernels(table: object) -> dict[str, str]:
+    """Their names go into C, so they keep their letter case."""
+    if not isinstance(table, dict):
+        raise InputError("kernels must be a table, headed [kernels]")
+    return {name: _text(text, f"the kernel {quoted(name)}") for name, text in table.items()}
 
 
 def _normal(field: dict[str, Any]) -> NormalDraft | None:

@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 from statistics import fmean
 
-from ..ir.nodes import Function, Node, Shape, has_vectors
+from ..ir.nodes import Function, Node, Shape, Value, has_vectors, walk
 from .cpu import Cpu, cpus, work_of
+
+
+@dataclass(frozen=True)
+class Extra:
+    """A feature that the CPU needs only if the code has one of these operations."""
+
+    ops: list[str]
+    test: str  # an expression that may use what `supported` declares
+    feature: str = ""  # for the `target` attribute
+    words: int = 1  # in the narrowest register that needs it
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +39,8 @@ class Target:
     on_request: bool = False  # whether it is made only when it is named
     unreported_by_qemu: bool = False  # QEMU runs it, though `supported` may say no there
     encodings: dict[str, int] = field(default_factory=dict)  # of RISC-V operations new to Unicorn
-    supported: str = "return 1;"
+    supported: str = ""  # statements that return 0 unless the CPU has `features`
+    extras: tuple[Extra, ...] = ()
     helpers: str = ""
     spell: dict[Shape, dict[str, str]] = field(default_factory=dict)
     integers_from: Target | None = None  # the one that it extends, if it adds vectors alone
@@ -42,6 +54,7 @@ class Target:
         spell = {key: base.spell.get(key, {}) | own.get(key, {}) for key in base.spell | own}
         helpers = "\n".join(filter(None, (base.helpers, data.pop("helpers", ""))))
         helpers = data.pop("own_helpers", helpers)  # in place of the inherited ones
+        data["extras"] = base.extras + tuple(Extra(**extra) for extra in data.get("extras", ()))
         like = base.scalar if all(shape.words > 1 for shape in own) else None
         return replace(base, name=name, spell=spell, helpers=helpers, integers_from=like, **data)
 
@@ -52,6 +65,16 @@ class Target:
 
     def serving(self, function: Function) -> Target:
         return self if has_vectors(function) else self.scalar
+
+    def extras_for(self, functions: Iterable[Function]) -> list[Extra]:
+        nodes = (node for function in functions for node in walk(function.body))
+        used = {(node.op, node.shape.words) for node in nodes if isinstance(node, Value)}
+        return [e for e in self.extras if any(op in e.ops and n >= e.words for op, n in used)]
+
+    def attribute(self, extras: Iterable[Extra] | None = None) -> str:
+        """By default with every extra."""
+        more = (extra.feature for extra in (self.extras if extras is None else extras))
+        return ",".join(filter(None, (self.features, *more)))
 
     @property
     def limb_bits(self) -> int:

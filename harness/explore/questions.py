@@ -63,7 +63,7 @@ def is_native(target: str) -> bool:
     """By the CPU's flags, so that no compiler is needed. The kernel spells them its own way."""
     flags = [flag.replace("_", "") for flag in cpu_flags()]
     needed = re.findall(
-        r"\w+", TARGETS[target].features.replace(".", "").replace("+crypto", "pmull")
+        r"\w+", TARGETS[target].attribute().replace(".", "").replace("+crypto", "pmull")
     )
     if TARGETS[target].machine not in ("", machine()):
         return False

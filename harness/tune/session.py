@@ -14,7 +14,7 @@ from fieldsmith.generator.choices import Site
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.library.profile import Profile, identity, read_profile
 from fieldsmith.generator.library.variant import Variant
-from fieldsmith.generator.spec import read_spec
+from fieldsmith.generator.spec.model import Spec
 from fieldsmith.generator.targets import TARGETS
 from fieldsmith.generator.version import VERSION
 from fieldsmith.harness.cases.suites import suites_for
@@ -55,7 +55,7 @@ def tune(
         raise InputError(f"--budget takes a positive number of seconds, not {budget:g}")
     end = monotonic() + budget
     toolchain = native_toolchain("emulation is never timed")
-    native = _native_targets(toolchain)
+    native = _native_targets(variant.spec, toolchain)
     if every_target and (lacking := [t for t in variant.target_names if t not in native]):
         raise InputError(f"this CPU lacks {' and '.join(lacking)}, and emulation is never timed")
     targets = variant.target_names if every_target else native[:1]
@@ -106,9 +106,9 @@ def _tuned_before(variant: Variant, path: Path) -> dict[str, Record]:
     return old.targets
 
 
-def _native_targets(toolchain: Toolchain) -> Sequence[str]:
-    """Best first. The generated code is the judge, and that of a tiny field is quick to ask."""
-    return Compiled(generate(Variant.of(read_spec("z^2 + z + 1")), False), toolchain).supported
+def _native_targets(spec: Spec, toolchain: Toolchain) -> Sequence[str]:
+    """Best first. The generated code is the judge, as it asks for what it uses and no more."""
+    return Compiled(generate(Variant.of(spec), False), toolchain).supported
 
 
 def _resume(search: Search, machine: object) -> Path:

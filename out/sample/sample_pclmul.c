@@ -17,7 +17,7 @@
 #define SCALAR
 #define VECTOR_BITS 128
 #else
-#define TARGET __attribute__((target("pclmul,sse4.2")))
+#define TARGET __attribute__((target("sse4.2,pclmul")))
 #define SCALAR __attribute__((target("sse2")))
 #define VECTOR_BITS 128
 #endif
@@ -28,10 +28,12 @@
 
 int sample_pclmul_supported(void)
 {
-    unsigned a, b, c, d;
-    const unsigned wanted = bit_PCLMUL | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2;
+    unsigned a, b, c1, d;
+    const unsigned wanted = bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2;
     /* Every x86-64 system saves the XMM registers, so only the CPU needs asking. */
-    return __get_cpuid(1, &a, &b, &c, &d) && (c & wanted) == wanted;
+    if (!__get_cpuid(1, &a, &b, &c1, &d) || (c1 & wanted) != wanted)
+        return 0;
+    return (c1 & bit_PCLMUL) != 0;
 }
 
 __extension__ typedef unsigned __int128 u128;

@@ -1,0 +1,66 @@
+"""What an element is in the caller's memory. It is the same on every target."""
+
+from dataclasses import dataclass, replace
+
+from ..errors import InputError, unknown
+from .model import Spec
+
+LAYOUT = "layout"
+LAYOUTS = WORDS, PACKED, MONTGOMERY, REFLECTED = "words", "packed", "montgomery", "reflected"
+SUMMARY = "what an element is in memory, so that another library's arrays serve as they lie"
+
+
+@dataclass(frozen=True)
+class Storage:
+    """An element is `size` integers of `bits` bits. A coefficient of GF(p) takes `base_bits`."""
+
+    layout: str
+    bits: int
+    size: int
+    base_bits: int = 8
+
+    @property
+    def bytes(self) -> int:
+        return self.size * self.bits // 8
+
+    @property
+    def is_integer(self) -> bool:
+        """Or else it is a struct around an array."""
+        return self.layout == PACKED and self.size == 1
+
+
+def storage_of(spec: Spec) -> Storage:
+    p, m, layout = spec.field.characteristic, spec.field.degree, spec.layout or WORDS
+    if p == 2:
+        if layout == REFLECTED:
+            return Storage(layout, 8, -(-m // 8))
+        if layout == PACKED and m <= 32:
+            return Storage(layout, _holding(m), 1)
+        return Storage(WORDS if layout == PACKED else layout, 64, -(-m // 64))
+    bits = max(_holding(p.bit_length()), 8 if layout == PACKED else 32)
+    if layout == WORDS:
+        return Storage(layout, 64, -(-m * bits // 64), bits)
+    return Storage(layout, bits, m, bits)
+
+
+def layouts_of(spec: Spec) -> list[str]:
+    if spec.field.characteristic > 2:
+        return [WORDS, PACKED, MONTGOMERY]
+    return [WORDS] if spec.leaves_its_polynomial or spec.binary.normal else list(LAYOUTS)
+
+
+def laid_out(spec: Spec, layout: str) -> Spec:
+    if layout not in LAYOUTS:
+        raise unknown(f"option of {LAYOUT}", layout, LAYOUTS)
+    if layout not in (usable := layouts_of(spec)):
+        odd = spec.field.characteristic > 2
+        why = "its characteristic is odd" if odd else "it is not held in its polynomial's basis"
+        raise InputError(
+            f"{LAYOUT}={layout} does not apply to {spec.name}, as {why}; "
+            f"these do: {', '.join(usable)}"
+        )
+    return replace(spec, layout=layout)
+
+
+def _holding(bits: int) -> int:
+    return max(8, 1 << (bits - 1).bit_length())
