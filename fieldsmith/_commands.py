@@ -140,7 +140,9 @@ def _export(
     from .harness.output.report import evidence_table, failure_text
 
     kind = kind_named(name)
-    variants = variants_of(specs, targets or list(kind.targets), settings, kernels, prefix, profiles)
+    variants = variants_of(
+        specs, targets or list(kind.targets), settings, kernels, prefix, profiles
+    )
     with display.progress_bar(log=True) as progress:
         manifest = export(kind, variants, out, progress)
     if as_json:

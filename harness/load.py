@@ -43,7 +43,7 @@ class _Functions:
         self.interface = sources.interface
 
     def blank(self, struct: Type) -> ctypes.Array[Any]:
-        return (ctypes.c_uint64 * self.interface.structs[struct])()
+        return (ctypes.c_uint64 * -(-self.interface.size_of(struct) // 8))()
 
     def call(self, name: str, *arguments: object) -> int:
         return int(getattr(self._library, f"{self.interface.prefix}_{name}")(*arguments))

@@ -21,11 +21,12 @@ ROOMS = {
     "choices": "ir spec targets",
     "passes": "ir targets",
     "fields": "algebra choices formulas ir passes spec targets",
-    "curves": "algebra choices fields formulas ir passes spec",
+    "arrays": "algebra choices fields ir passes spec",
+    "curves": "algebra arrays choices fields formulas ir passes spec",
     "protocols": "choices curves ir passes targets",
-    "families": "choices curves errors fields formulas spec targets",
+    "families": "arrays choices curves errors fields formulas spec targets",
     "printers": "errors fields ir passes targets",
-    "library": "algebra choices curves errors families fields formulas ir passes printers "
+    "library": "algebra arrays choices curves errors families fields formulas ir passes printers "
     "protocols spec targets version",
     "explore": "algebra choices families fields ir passes spec targets",
     "exports": "algebra choices errors fields ir library printers spec targets version",

@@ -12,6 +12,16 @@ def signed(residue: int, p: int) -> int:
     return (residue + p // 2) % p - p // 2
 
 
+def folds_quickly(p: int) -> bool:
+    n, c = nearest_power(p)
+    return 2 * abs(c).bit_length() <= n + 1
+
+
+def montgomery_shift(p: int) -> int:
+    """The width of the least multiplier that takes p."""
+    return next(bits for bits in (32, 52, 64) if not p >> bits)
+
+
 class Extension:
     def __init__(self, p: int, degree: int, omega: int) -> None:
         self.p, self.degree, self.omega = p, degree, omega

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
-from ..fields.batch import Batches
+from ..arrays.inversion import Inversion
 from ..fields.field import Elements
 from ..ir.builder import Builder
 from ..ir.elements import Element, Point, choose
@@ -26,7 +26,7 @@ class Encoding(Routines, ABC, Generic[E]):
         self,
         context: Context,
         elements: E,
-        batches: Batches,
+        batches: Inversion,
         fixed: FixedScalars,
         in_subgroup: Callable[[], Function],
     ) -> None:

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
+from ..arrays.inversion import Inversion
 from ..choices import Choice, Decisions, Site, on_curves, on_general
-from ..fields.batch import Batches
 from ..fields.field import LAZY, Field
 from ..ir.builder import Builder
 from ..ir.nodes import Function, Value
@@ -65,7 +65,7 @@ class Points(Routines, ABC, Generic[G]):
     encoding_type: type[Encoding[Any]]
 
     def __init__(
-        self, decisions: Decisions, base: BasePoint, elements: Any, batches: Batches, wide: Field
+        self, decisions: Decisions, base: BasePoint, elements: Any, batches: Inversion, wide: Field
     ) -> None:
         """`elements` are of the kind that the encoding takes. The loops compute in `wide`."""
         super().__init__("ec_{}")

@@ -17,6 +17,7 @@ TYPES = {
     Type.POINT: "point",
     Type.BYTE: "u8",
     Type.SIZE: "usize",
+    Type.BASE: "base",
     Type.INT: "c_int",
     Type.TEXT: "*const c_char",
 }
@@ -29,7 +30,7 @@ def _identifier(name: str) -> str:
 
 def _signature(function: Declaration) -> str:
     parameters = ", ".join(
-        f"{_identifier(each.name)}: {POINTERS[each.direction]}{TYPES[each.type]}"
+        f"{_identifier(each.name)}: {'*const ' * bool(each.rows)}{POINTERS[each.direction]}{TYPES[each.type]}"
         for each in function.parameters
     )
     result = "" if function.result == Type.VOID else f" -> {TYPES[function.result]}"

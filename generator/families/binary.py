@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..arrays.entries import Arrays
 from ..choices import OPTIMISE, Decisions
 from ..curves.base import base_point
 from ..curves.general.compact import Compact
@@ -9,7 +10,6 @@ from ..curves.general.points import GENERAL_CHOICES, General
 from ..curves.koblitz.points import KOBLITZ_CHOICES, Koblitz
 from ..curves.packed import COORDINATES
 from ..curves.points import CURVE_CHOICES, Points
-from ..fields.batch import Batches
 from ..fields.binary.compact import CompactField, CompactWordField
 from ..fields.binary.elements import BinaryElements
 from ..fields.binary.field import BinaryField, layouts, narrow_field, wide_field
@@ -36,13 +36,13 @@ def assemble(decisions: Decisions) -> Kernels:
         wide = narrow
     else:
         narrow, wide = narrow_field(decisions), wide_field(decisions)
-    elements, batches = BinaryElements(narrow), Batches(narrow, wide, compact)
+    elements, arrays = BinaryElements(narrow), Arrays(decisions, narrow, wide)
     loops = wide if wide is narrow else _loop_field(wide)
     fields = list(dict.fromkeys((narrow, wide, loops)))
     return Kernels(
-        batches,
+        arrays,
         elements,
-        points_over(decisions, elements, batches, loops, compact),
+        points_over(decisions, elements, arrays, loops, compact),
         fields,
         lambda: [law for field in fields for law in formulas_of(field.multiplier)],
     )
@@ -51,7 +51,7 @@ def assemble(decisions: Decisions) -> Kernels:
 def points_over(
     decisions: Decisions,
     elements: BinaryElements,
-    batches: Batches,
+    arrays: Arrays,
     wide: Field,
     compact: bool = False,
 ) -> Points[Any] | None:
@@ -60,7 +60,7 @@ def points_over(
         return None
     base = base_point(spec.working_modulus, elements.field.basis.curve(spec.curve))
     loops = Compact if compact else Koblitz if spec.curve.is_koblitz else General
-    return loops(decisions, base, elements, batches, wide)
+    return loops(decisions, base, elements, arrays.inversion, wide)
 
 
 def _loop_field(wide: BinaryField) -> BinaryField:

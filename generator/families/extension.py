@@ -1,10 +1,10 @@
 """GF(p)[x]/(x^m - omega)."""
 
+from ..arrays.entries import Arrays
 from ..choices import AUTO, Decisions, Site
 from ..curves.base import odd_base_point
 from ..curves.odd.points import ODD_CHOICES, Odd
 from ..errors import InputError
-from ..fields.batch import Batches
 from ..fields.extension.blocks import SINGLE, BlockField
 from ..fields.extension.elements import ExtensionElements
 from ..fields.extension.field import MULTIPLY, REDUCE, ExtensionField
@@ -36,11 +36,11 @@ def assemble(decisions: Decisions) -> Kernels:
         return sum(field.product_cycles("schoolbook") for field in fields_with(reducer))
 
     fields = fields_with(decisions.cheapest(REDUCE, "products", cost))
-    elements, batches = ExtensionElements(fields[0]), Batches(fields[0], fields[-1])
+    elements, arrays = ExtensionElements(fields[0]), Arrays(decisions, fields[0], fields[-1])
     if not spec.curve:
-        return Kernels(batches, elements, None)
+        return Kernels(arrays, elements, None)
     base = odd_base_point(spec.field, spec.curve)
-    return Kernels(batches, elements, Odd(decisions, base, elements, batches, batches.wide))
+    return Kernels(arrays, elements, Odd(decisions, base, elements, arrays.inversion, arrays.wide))
 
 
 def product_cycles(field: model.ExtensionField, target: Target) -> float:

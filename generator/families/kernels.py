@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..arrays.entries import Arrays
 from ..curves.points import Points
-from ..fields.batch import Batches
 from ..fields.field import Elements, Field
 from ..formulas import Formula
 
 
 @dataclass(frozen=True)
 class Kernels:
-    batches: Batches  # has the narrow field and the wide one
+    arrays: Arrays  # has the narrow field and the wide one
     elements: Elements
     points: Points[Any] | None
     linear: Sequence[Field] = ()  # the fields whose kernels are linear or bilinear over GF(2)

@@ -1,8 +1,8 @@
 """GF(2^m), computed in a Gaussian normal basis."""
 
+from ..arrays.entries import Arrays
 from ..choices import Decisions
 from ..errors import InputError
-from ..fields.batch import Batches
 from ..fields.binary.elements import BinaryElements
 from ..fields.binary.field import narrow_field, wide_field
 from ..fields.binary.multiply import formulas_of
@@ -24,11 +24,11 @@ def assemble(decisions: Decisions) -> Kernels:
     # GFNI converts a register of elements for the price of one.
     if twins[1].matrices.by_blocks and decisions[MULTIPLY] in ("auto", "convert"):
         wide = NormalField(decisions, twins[1].layout, *twins)
-    elements, batches = BinaryElements(narrow), Batches(narrow, wide)
+    elements, arrays = BinaryElements(narrow), Arrays(decisions, narrow, wide)
     return Kernels(
-        batches,
+        arrays,
         elements,
-        points_over(decisions, elements, batches, wide),
+        points_over(decisions, elements, arrays, wide),
         list(dict.fromkeys((narrow, wide, *twins))),
         lambda: [law for twin in twins if twin.built for law in formulas_of(twin.multiplier)],
     )

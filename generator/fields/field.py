@@ -48,7 +48,6 @@ class Field(Routines, ABC):
     form = ""  # tells tables apart, where targets may hold an element differently
     basis_kind = "polynomial"
     can_deal = False  # whether `deal_to_lanes` can make its products
-    fuses_batches = False  # whether a product is so short that a batch should keep it in registers
 
     def __init__(self, decisions: Decisions, layout: Layout, words: int) -> None:
         super().__init__(self.prefix + "_{}" + layout.tag)

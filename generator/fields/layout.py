@@ -138,44 +138,19 @@ class Layout(Routines):
             self._write_pair(b, r + i, size, self.load(b, a + i * self.lanes, 2))
 
     def read_across(self, b: Builder, a: Ref, size: int) -> list[Value]:
-        """Consecutive values, in whichever order of lanes `write_across` undoes most cheaply."""
-        if size < 3:
-            return _transpose(*self.load(b, a, 2)) if size == 2 else self.load(b, a, 1)
+        """Consecutive values of two words or more, each in a lane."""
         pairs = ((i, self._read_pair(b, a + i, size)) for i in _pair_starts(size))
         return list({i + j: pair[j] for i, pair in pairs for j in (0, 1)}.values())
 
     def write_across(self, b: Builder, r: Ref, words: Sequence[Value]) -> None:
-        if (size := len(words)) < 3:
-            return self.store(b, r, size, _transpose(*words) if size == 2 else words)
-        for i in _pair_starts(size):
-            self._write_pair(b, r + i, size, words[i : i + 2])
-
-    @family
-    def gather_some(self, b: Builder, size: int) -> None:
-        """Puts up to `count` values of {0} words in the lanes, and zero in the rest."""
-        r, a, count = b.output("r"), b.input("a"), b.argument("count", secret=False)
-        with b.when(count.below(self.lanes)):
-            with b.loop(size * self.lanes) as i:
-                b.store(r + i, b.const(0))
-            with b.loop(count) as lane, b.loop(size) as i:
-                b.store(r + i * self.lanes + lane, b.load(a + lane * size + i))
-        with b.when(count.below(self.lanes) ^ 1):
-            self.gather(size)(r, a)
-
-    @family
-    def scatter_some(self, b: Builder, size: int) -> None:
-        """Writes out up to `count` lanes as values of {0} words."""
-        r, a, count = b.output("r"), b.input("a"), b.argument("count", secret=False)
-        with b.when(count.below(self.lanes)), b.loop(count) as lane, b.loop(size) as i:
-            b.store(r + lane * size + i, b.load(a + i * self.lanes + lane))
-        with b.when(count.below(self.lanes) ^ 1):
-            self.scatter(size)(r, a)
+        for i in _pair_starts(len(words)):
+            self._write_pair(b, r + i, len(words), words[i : i + 2])
 
     def _read_pair(self, b: Builder, a: Ref, size: int) -> list[Value]:
-        return _transpose(*(b.load(a + j, self.shape, "load_blocks", 2 * size) for j in (0, size)))
+        return transpose(*(b.load(a + j, self.shape, "load_blocks", 2 * size) for j in (0, size)))
 
     def _write_pair(self, b: Builder, r: Ref, size: int, words: Sequence[Value]) -> None:
-        for j, pair in zip((0, size), _transpose(*words), strict=True):
+        for j, pair in zip((0, size), transpose(*words), strict=True):
             b.store(r + j, pair, "store_blocks", 2 * size)
 
     def _limbs(self, size: int) -> list[tuple[int, str]]:
@@ -189,5 +164,5 @@ def _pair_starts(size: int) -> list[int]:
     return [min(i, size - 2) for i in range(0, size, 2)]
 
 
-def _transpose(a: Value, b: Value) -> list[Value]:
+def transpose(a: Value, b: Value) -> list[Value]:
     return [a.apply("unpack_low", b), a.apply("unpack_high", b)]

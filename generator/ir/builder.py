@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from .nodes import (
     WORD,
@@ -67,6 +67,10 @@ class Builder:
         """Memory that the function writes, and may read."""
         return self._parameter(Buffer(self.fresh(name), size, "output", True, bits, self))
 
+    def rows(self, name: str, role: Literal["input", "output"], bits: int) -> Ref:
+        """Public pointers, to memory that has this role."""
+        return self._parameter(Buffer(self.fresh(name), 0, role, False, 64, self, row_bits=bits))
+
     def argument(self, name: str, *, secret: bool, shape: Shape = WORD) -> Value:
         value = Value(self, "argument", (), self.fresh(name), shape, secret, name)
         self.function.params.append(value)
@@ -75,8 +79,8 @@ class Builder:
     def local(self, name: str, size: int, bits: int = 64) -> Ref:
         return Ref(Buffer(self.fresh(name), size, "local", True, bits, self))
 
-    def variable(self, name: str, initial: Value) -> Variable:
-        variable = Variable(self, self.fresh(name), initial.shape, self._secrets)
+    def variable(self, name: str, initial: Value, secret: bool = True) -> Variable:
+        variable = Variable(self, self.fresh(name), initial.shape, secret and self._secrets)
         variable.set(initial)
         return variable
 
@@ -139,8 +143,16 @@ class Builder:
     def store(self, ref: Ref, value: Value, op: str = "store", stride: int = 0) -> None:
         self._address(ref)
         assert ref.buffer.role not in ("input", "table"), f"{ref.buffer.name} is read-only"
-        is_byte = op == "store" and ref.buffer.bits == 8
-        self.effect("store_byte" if is_byte else op, ref, value, attr=stride)
+        is_cut = op == "store" and value.shape == WORD and ref.buffer.bits < 64
+        self.effect("store_item" if is_cut else op, ref, value, attr=stride)
+
+    def row(self, rows: Ref) -> Ref:
+        """What one of the pointers in `rows` points to."""
+        self._address(rows)
+        own = rows.buffer
+        row = Buffer(self.fresh("row"), 0, own.role, True, own.row_bits, self)
+        self.effect("row", rows, attr=row)
+        return Ref(row)
 
     # Control
 

@@ -1,9 +1,9 @@
 """Runs IR on Python lists, with bounds checked and unwritten memory caught."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
-from .nodes import Buffer, Effect, Function, Node, Operand, Ref, Shape, Value
+from .nodes import Buffer, Effect, Function, Node, Operand, Ref, Value
 from .operations import evaluate
 
 Pointer = tuple[list[Any], int]
@@ -13,7 +13,10 @@ RESULT = "result"
 
 class Interpreter:
     def run(self, function: Function, *args: list[Any] | int | None) -> Any:
-        """Lists stand for buffers, and are updated in place. None is a null pointer."""
+        """Lists stand for buffers, and are updated in place. None is a null pointer.
+
+        A pointer in memory is a list and a position in it.
+        """
         result = self._call(function, [(a,) if isinstance(a, int) else (a, 0) for a in args])
         return result and result[0]
 
@@ -42,21 +45,16 @@ class Interpreter:
             elif node.op == "given":
                 frame[node] = (int(args[0][0] is not None),)
             elif node.op.startswith("load"):
-                words = [args[0][0][i] for i in _places(node, node.shape, args[0])]
-                assert None not in words, "read of unwritten memory"
-                if node.op == "load_big":
-                    words = [int.from_bytes(bytes(words), "big")]
+                words = _load(node, *args[0])
                 frame[node] = (*words, *[0] * (node.shape.words - len(words)))
             else:
                 frame[node] = self.compute(node, args)
 
     def _effect(self, node: Effect, args: list[Any], frame: Frame) -> None:
         if node.op.startswith("store"):
-            pointer, words = args
-            if node.op == "store_big":
-                words = words[0].to_bytes(8, "big")
-            for i, word in zip(_places(node, Shape(len(words)), pointer), words, strict=False):
-                pointer[0][i] = word & 255 if node.op == "store_byte" else word
+            _store(node, *args[0], args[1])
+        elif node.op == "row":
+            frame[node.attr] = args[0][0][args[0][1]]
         elif node.op in ("set", "return"):
             frame[node.attr or RESULT] = args[0] if args else None
         elif node.op == "when" and args[0][0]:
@@ -82,6 +80,29 @@ def _allocate(buffer: Buffer) -> Any:
     return buffer.data or [None] * buffer.size
 
 
-def _places(node: Node, shape: Shape, pointer: Pointer) -> list[int]:
-    count = {"word": 1, "pair": 4, "big": 8}.get(node.op.partition("_")[2], shape.words)
-    return [pointer[1] + i // 2 * (node.attr or 2) + i % 2 for i in range(count)]
+def _load(node: Value, memory: list[Any], start: int) -> list[int]:
+    bits, words = _places(node, node.shape.words, start)
+    found = [[memory[i] for i in places] for places in words]
+    assert all(None not in items for items in found), "read of unwritten memory"
+    return [
+        sum(item << bits * i for i, item in enumerate(items)) if items[1:] else items[0]
+        for items in found
+    ]
+
+
+def _store(node: Effect, memory: list[Any], start: int, value: tuple[int, ...]) -> None:
+    bits, words = _places(node, len(value), start)
+    for places, word in zip(words, value, strict=False):
+        for i, place in enumerate(places):
+            memory[place] = word >> bits * i & (1 << bits) - 1 if bits < 64 else word
+
+
+def _places(node: Node, words: int, start: int) -> tuple[int, list[range]]:
+    """The bits of an item, and the items of each word that moves, from its low end."""
+    bits, how = cast(Ref, node.args[0]).buffer.bits, node.op.partition("_")[2]
+    if how == "big":
+        return bits, [range(start + 7, start - 1, -1)]
+    items = 1 if words == 1 else (32 if how == "halves" else 64) // bits
+    count = {"word": 1, "pair": 4}.get(how, words)
+    firsts = (start + (i // 2 * (node.attr or 2) + i % 2) * items for i in range(count))
+    return bits, [range(first, first + items) for first in firsts]

@@ -6,6 +6,8 @@ from itertools import pairwise
 from ..algebra import gf2
 from .words import Words, from_bytes, to_bytes
 
+AES = gf2.Residues(0x11B)  # the field that GFNI multiplies in
+
 
 def affine(word: int, matrix: int) -> int:
     rows = matrix.to_bytes(8, "big")
@@ -35,6 +37,13 @@ def shuffle(source: Words, indexes: Words) -> Words:
 
 def by_halves(rule: Callable[[int, int], int]) -> Callable[..., int]:
     return lambda n, bits, a, b: rule(a >> 32, b >> 32) << 32 | rule(a % 2**32, b % 2**32) % 2**32
+
+
+def by_bytes(rule: Callable[..., int]) -> Callable[..., int]:
+    def meaning(n: None, bits: int, *words: int) -> int:
+        return from_bytes(x & 255 for x in map(rule, *(to_bytes([word]) for word in words)))[0]
+
+    return meaning
 
 
 def _rotate(half: int, count: int) -> int:

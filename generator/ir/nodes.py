@@ -132,7 +132,7 @@ class Value:
 
 @dataclass(eq=False)
 class Buffer:
-    """An array of words or bytes. `size` is 0 where only the caller knows it."""
+    """An array of integers. `size` is 0 where only the caller knows it."""
 
     name: str
     size: int
@@ -143,6 +143,7 @@ class Buffer:
     data: tuple[int, ...] = ()
     doc: str = ""
     type: Type | None = None  # of what it holds, if those are elements or points
+    row_bits: int = 0  # if it holds pointers, the bits of what they point to
 
     @property
     def byte_length(self) -> int:
@@ -164,6 +165,17 @@ class Ref:
         if isinstance(step, int):
             return Ref(self.buffer, self.offset + step, self.index)
         return Ref(self.buffer, self.offset, step if self.index is None else self.index + step)
+
+
+class WordRef(Ref):
+    """Moves on by words, though its buffer has shorter items."""
+
+    def __add__(self, step: Value | int) -> Ref:
+        return by_words(super().__add__(step * (64 // self.buffer.bits)))
+
+
+def by_words(ref: Ref) -> Ref:
+    return ref if ref.buffer.bits == 64 else WordRef(ref.buffer, ref.offset, ref.index)
 
 
 Operand = Value | Ref

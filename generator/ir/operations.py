@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from ..algebra import gf2
 from . import meanings, simplify
-from .nodes import Function, Shape, Value, Variable
+from .nodes import Buffer, Function, Shape, Value, Variable
 from .words import Words, signed, to_bytes
 
 
@@ -63,7 +63,10 @@ OPERATIONS: dict[str, Operation] = {
     "add_halves": _word(2, "logic", meanings.by_halves(add)),
     "sub_halves": _word(2, "logic", meanings.by_halves(sub)),
     "min_halves": _word(2, "logic", meanings.by_halves(min)),
+    "add_bytes": _word(2, "logic", meanings.by_bytes(add), commutes=True, neutral=0),
+    "sign_bytes": _word(1, "logic", meanings.by_bytes(lambda byte: -(byte >> 7))),
     # Products
+    "mul_bytes": _word(2, "multiply", meanings.by_bytes(meanings.AES.multiply)),
     "mul": _word(2, "multiply", lambda n, bits, a, b: a * b, commutes=True, neutral=1, absorbing=0),
     "mul_secret": _word(2, "multiply", lambda n, bits, a, b: a * b),  # in constant time on any CPU
     "mul32": _word(
@@ -127,8 +130,11 @@ OPERATIONS: dict[str, Operation] = {
     "sha256_late": _block(2, "hash", lambda n, a, b: meanings.sha256_late(a, b)),
     # Memory. "_word" moves a vector's first word alone. "_blocks" moves its blocks as many words
     # apart as the attribute says, and "_pair" only two of them. "_big" moves big-endian bytes.
+    # A scalar moves one item of its buffer, and a vector whole words, whatever the items are.
     **{f"load{how}": _state(1, "memory", attr=int) for how in _MOVES},
-    **{f"store{how}": _state(2, "memory", attr=int) for how in (*_MOVES, "_byte")},
+    **{f"store{how}": _state(2, "memory", attr=int) for how in (*_MOVES, "_item")},
+    "load_halves": _state(1, "memory", attr=int),  # 32 bits for each word
+    "row": _state(1, attr=Buffer),  # makes that buffer what a pointer in memory points to
     "given": _state(1),  # 1, or 0 for a null pointer
     "keep": _state(1),  # makes the compiler finish its stores to a buffer
     "clear_registers": _state(0),

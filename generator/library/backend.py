@@ -29,11 +29,11 @@ class Backend:
         self.target = target = decisions.site.target
         self.emitter, self._decisions = Emitter(target, prefix), decisions
         self._kernels = kernels = family_of(decisions.site.spec).assemble(decisions)
-        elements, batches, self._points = kernels.elements, kernels.batches, kernels.points
-        narrow, wide, self._fields = batches.narrow, batches.wide, kernels.linear
+        elements, arrays, self._points = kernels.elements, kernels.arrays, kernels.points
+        narrow, wide, self._fields = arrays.narrow, arrays.wide, kernels.linear
         self.lanes, self.words = wide.lanes, narrow.words
         self.point_words = self._points.narrow.words if self._points else 0
-        self.entries = {
+        singles = {
             "fe_from_bytes": elements.from_bytes,
             "fe_to_bytes": elements.to_bytes,
             "fe_add": narrow.add,
@@ -43,21 +43,20 @@ class Backend:
             "fe_inv": narrow.inverse(),
             "fe_inv_vartime": narrow.inverse(public=True),
             **elements.entries(),
-            "fe_mul_batch": batches.mul,
-            "fe_inv_batch": batches.inv,
         }
+        self.entries = arrays.entries(singles)
         self._parts = {"product": narrow.mul, "inversion": narrow.inverse()}
         self._watched: list[Function] = []  # by the constant-time check
-        if wide is not narrow:
-            self._parts[f"product of {wide.lanes}"] = wide.mul
         if self._points:
             self.entries |= self._points.entries()
             x_of = self._points.encoding.x_to_bytes
-            keys = Keys(self._points.context, dict(self.entries), x_of)
+            keys = Keys(self._points.context, self.entries | singles, x_of)
             self.entries |= keys.entries()
             self._watched = [keys.disclose]
             self._parts |= self._points.parts()
-        called = reachable(list(self.entries.values()))
+        called = reachable([*self.entries.values(), narrow.mul])
+        if wide is not narrow and (in_lanes := wide.built.get(("mul",))) in called:
+            self._parts[f"product of {wide.lanes}"] = in_lanes
         self.functions = [decisions.once(fit, f, target.serving(f)) for f in called]
         self.extras = target.extras_for(self.functions)
         if target.assembly:

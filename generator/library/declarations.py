@@ -4,15 +4,17 @@ from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
 from ..spec.model import Spec
+from ..spec.statement import Statement
 
 FE_BYTES, SCALAR_BYTES, POINT_BYTES = "FE_BYTES", "SCALAR_BYTES", "POINT_BYTES"
 
 
 class Type(StrEnum):
-    """As C spells it. An element and a point are structures, whose names take the prefix."""
+    """As C spells it. The first three take the prefix."""
 
     ELEMENT = "fe"
     POINT = "point"
+    BASE = "base"  # an element of the field below
     BYTE = "uint8_t"
     SIZE = "size_t"
     INT = "int"
@@ -34,6 +36,8 @@ class Parameter:
     # How many items it points to: the product of these numbers, size macros and parameters.
     length: tuple[int | str, ...] = ()
     optional: bool = False  # whether it may be NULL
+    rows: str = ""  # if it points to pointers, the parameter that counts them
+    is_read: bool = False  # whether an output is an input too
 
 
 @dataclass(frozen=True)
@@ -83,16 +87,21 @@ def _sized(name: str, length: str) -> tuple[Parameter, Parameter]:
     return _reads(name, Type.BYTE, length), _number(length, Type.SIZE)
 
 
+def _each(parameter: Parameter) -> Parameter:
+    return replace(parameter, length=("n", *parameter.length))
+
+
 def _batch(*parameters: Parameter) -> tuple[Parameter, ...]:
     """n of each, and then n."""
-    arrays = (replace(each, length=("n", *each.length)) for each in parameters)
-    return *arrays, _number("n", Type.SIZE)
+    return *map(_each, parameters), _N
 
 
+_N = _number("n", Type.SIZE)
 _A, _B, _C = (_reads(name, Type.ELEMENT) for name in "abc")
 _P, _Q, _PS = (_reads(name, Type.POINT) for name in ("p", "q", "ps"))
 _D, _K, _L, _KS = (_reads(name, Type.BYTE, SCALAR_BYTES) for name in ("d", "k", "l", "ks"))
 _R, _R_POINT = _writes("r", Type.ELEMENT), _writes("r", Type.POINT)
+_UPDATED = replace(_R, is_read=True)
 _FE_IN, _FE_OUT = _reads("in", Type.BYTE, FE_BYTES), _writes("out", Type.BYTE, FE_BYTES)
 _POINT_IN, _POINT_OUT = _sized("in", "len"), _writes("out", Type.BYTE, POINT_BYTES)
 _SIG_IN = _reads("sig", Type.BYTE, 2, SCALAR_BYTES)
@@ -151,8 +160,29 @@ _EVERY = (
         "Returns 0 with r = 0 if there is no root.",
         Type.INT,
     ),
+    Declaration("fe_add_batch", _batch(_R, _A, _B), "r[i] = a[i] + b[i] for i < n."),
+    Declaration("fe_sub_batch", _batch(_R, _A, _B), "r[i] = a[i] - b[i] for i < n."),
     Declaration("fe_mul_batch", _batch(_R, _A, _B), "r[i] = a[i]*b[i] for i < n."),
     Declaration("fe_inv_batch", _batch(_R, _A), "r[i] = 1/a[i] for i < n; 0 gives 0."),
+    Declaration("fe_scale_batch", (_each(_R), _each(_A), _C, _N), "r[i] = c*a[i] for i < n."),
+    Declaration("fe_axpy_batch", (_each(_UPDATED), _each(_A), _C, _N), "r[i] += c*a[i] for i < n."),
+    Declaration("fe_dot", (_R, *_batch(_A, _B)), "r = the sum of a[i]*b[i] for i < n."),
+    Declaration(
+        "fe_horner",
+        (_UPDATED, _each(_A), _reads("x", Type.ELEMENT), _N),
+        "r = (r + a[i])*x for each i < n in turn, from the value that r has.",
+    ),
+    Declaration(
+        "fe_matrix_batch",
+        (
+            replace(_writes("out", Type.ELEMENT, "n"), rows="rows"),
+            replace(_reads("in", Type.ELEMENT, "n"), rows="columns"),
+            _reads("matrix", Type.ELEMENT, "rows", "columns"),
+            *(_number(name, Type.SIZE) for name in ("rows", "columns", "n")),
+        ),
+        "out[j][i] = the sum of matrix[j*columns + k]*in[k][i] for k < columns, for j < rows and "
+        "i < n. No row of out may overlap anything else.",
+    ),
     Declaration(
         "point_from_bytes",
         (_R_POINT, *_POINT_IN),
@@ -266,6 +296,8 @@ DECLARATIONS = {declaration.name: declaration for declaration in _EVERY}
 
 def declaration_for(spec: Spec, name: str) -> Declaration:
     """Two functions are described differently for some specs."""
+    if name in spec.kernels:
+        return _kernel(name, spec.kernels[name])
     usual = DECLARATIONS[name]
     if name == "fe_sqrt" and spec.field.characteristic > 2:
         doc = (
@@ -276,3 +308,18 @@ def declaration_for(spec: Spec, name: str) -> Declaration:
     if name == "ecdh_cofactor" and spec.curve and spec.curve.cofactor == 1:
         return replace(usual, doc="The same as {p}_ecdh, because the cofactor is 1.")
     return usual
+
+
+def declarations_of(spec: Spec) -> dict[str, Declaration]:
+    """Every one that any spec may have, and then its own kernels."""
+    return {name: declaration_for(spec, name) for name in (*DECLARATIONS, *spec.kernels)}
+
+
+def _kernel(name: str, statement: Statement) -> Declaration:
+    result = _writes(statement.result.c_name, Type.ELEMENT, *["n"] * statement.result.is_array)
+    inputs = (
+        _reads(x.c_name, Type.BASE if x.in_base else Type.ELEMENT, *["n"] * x.is_array)
+        for x in statement.inputs
+    )
+    parameters = replace(result, is_read=statement.reads_result), *inputs, _N
+    return Declaration(name, parameters, f"{statement.text}, for each index below n.")

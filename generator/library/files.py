@@ -7,6 +7,7 @@ from typing import Any
 from ..algebra import gf2
 from ..choices import Decisions, Once, Site
 from ..curves.points import THREADS
+from ..errors import InputError
 from ..ir.nodes import Buffer, buffers
 from ..passes.wiping import SIGNAL_FRAME
 from ..printers.rendering import render
@@ -82,6 +83,8 @@ class Library:
                 if buffer.role == "table":
                     first = found.setdefault(buffer.name, buffer)
                     assert first.data == buffer.data, f"two tables are named {first.name}"
+        if taken := min(found.keys() & self.variant.spec.kernels.keys(), default=None):
+            raise InputError(f"the kernel's name {taken} is that of one of the library's tables")
         return [found[name] for name in sorted(found)]
 
     def _conditions(self) -> dict[str, str]:

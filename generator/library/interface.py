@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..ir.builder import Leak
 from ..printers.text import INDENT, wrapped
+from ..spec.storage import Storage, storage_of
 from .backend import Backend
 from .declarations import (
     FE_BYTES,
@@ -14,7 +15,7 @@ from .declarations import (
     Direction,
     Parameter,
     Type,
-    declaration_for,
+    declarations_of,
 )
 from .variant import Variant
 
@@ -23,8 +24,27 @@ from .variant import Variant
 class Interface:
     prefix: str
     functions: dict[str, Declaration]  # in the header's order
-    structs: dict[Type, int]  # each is an array of so many 64-bit words
+    storage: Storage  # of an element
+    point_words: int
     sizes: dict[str, int]  # the macros, without the prefix
+
+    @property
+    def types(self) -> dict[Type, tuple[int, int]]:
+        """Those that take the prefix: the bits of an item, and how many items, or 0 for no array."""
+        storage = self.storage
+        types = {Type.ELEMENT: (storage.bits, 0 if storage.is_integer else storage.size)}
+        types[Type.BASE] = storage.base_bits, 0
+        return types | ({Type.POINT: (64, self.point_words)} if self.point_words else {})
+
+    def size_of(self, type_: Type) -> int:
+        bits, items = self.types[type_]
+        return bits // 8 * max(1, items)
+
+    def typedef(self, type_: Type) -> str:
+        (bits, items), name = self.types[type_], f"{self.prefix}_{type_}"
+        if not items:
+            return f"typedef uint{bits}_t {name};"
+        return f"typedef struct {name} {{\n{INDENT}uint{bits}_t w[{items}];\n}} {name};"
 
     def doc(self, function: Declaration) -> str:
         return function.doc.format(p=self.prefix, P=self.prefix.upper())
@@ -44,14 +64,18 @@ class Interface:
 
     def _declared(self, parameter: Parameter) -> str:
         item = parameter.type
-        spelled = f"{self.prefix}_{item}" if item in self.structs else item
+        spelled = f"{self.prefix}_{item}" if item in self.types else item
         if parameter.direction == Direction.VALUE:
             return f"{spelled} {parameter.name}"
-        return f"{_qualifier(parameter)}{spelled} *{parameter.name}"
+        stars = "*const *" if parameter.rows else "*"
+        return f"{_qualifier(parameter)}{spelled} {stars}{parameter.name}"
 
     def _passed(self, parameter: Parameter) -> str:
-        if parameter.type in self.structs:
-            return f"({_qualifier(parameter)}uint64_t *){parameter.name}"
+        if parameter.rows:
+            return f"(const any_pointer *){parameter.name}"
+        if parameter.type in self.types:
+            bits = self.types[parameter.type][0]
+            return f"({_qualifier(parameter)}uint{bits}_t *){parameter.name}"
         return parameter.name
 
 
@@ -72,14 +96,13 @@ def interface_of(variant: Variant, backends: Collection[Backend]) -> Interface:
     """Raises Leak if a target would serve a constant-time function with variable-time code."""
     spec, first = variant.spec, next(iter(backends))
     names = "backend", "selftest", *first.entries
-    functions = {name: declaration_for(spec, name) for name in names}
+    functions = {name: each for name, each in declarations_of(spec).items() if name in names}
     for backend in backends:
         for name, entry in backend.entries.items():
             if entry.vartime and not functions[name].vartime:
                 raise Leak(f"{name} is constant-time, but {backend.emitter.symbol(entry)} is not")
-    structs, sizes = {Type.ELEMENT: first.words}, {FE_BYTES: spec.field.byte_length}
+    sizes = {FE_BYTES: spec.field.byte_length}
     if spec.curve:
-        structs[Type.POINT] = first.point_words
         sizes[SCALAR_BYTES] = spec.curve.scalar_bytes
         sizes[POINT_BYTES] = 1 + 2 * spec.field.byte_length
-    return Interface(variant.prefix, functions, structs, sizes)
+    return Interface(variant.prefix, functions, storage_of(spec), first.point_words, sizes)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -17,7 +18,18 @@ from ..spec.representation import REPRESENTATION, represented
 from ..spec.storage import LAYOUT, laid_out
 from ..targets import DEFAULT_TARGETS, TARGETS
 from ..targets.target import Target
+from .declarations import DECLARATIONS
 from .profile import Profile
+
+_TAKEN = re.compile(
+    "|".join(
+        [
+            *DECLARATIONS,
+            "fe|base|point|keep|worker(_start|_stop)?|.*_vartime|H|[A-Z]+_BYTES",
+            *(f"{start}_.*" for start in TARGETS),
+        ]
+    )
+)
 
 
 class ChoiceInfo(NamedTuple):
@@ -64,6 +76,8 @@ class Variant:
                 raise InputError(f"{name}={option} does not apply to {where}; {hint}")
         if idle := _idle(requested):
             raise InputError(f"{idle[0]} does not apply with optimise=size, which has one method")
+        if taken := next(filter(_TAKEN.fullmatch, spec.kernels), None):
+            raise InputError(f"the kernel's name {taken} is one that the library keeps for itself")
         prefix = check_prefix(spec.name if prefix is None else prefix)
         if profile:
             profile.check(spec)

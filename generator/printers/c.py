@@ -143,6 +143,8 @@ def _is_simple(expression: str) -> bool:
 
 
 def _pointee(buffer: Buffer) -> str:
+    if buffer.row_bits:
+        return "const any_pointer"
     return f"{'const ' if buffer.role in ('input', 'table') else ''}uint{buffer.bits}_t"
 
 
@@ -220,6 +222,9 @@ class _Printer:
                 return f"{node.attr.name}({fields})"
             case "return":
                 return "return {0}" if node.args else "return"
+            case "row":
+                kind = _pointee(node.attr)
+                return f"{kind} *{node.attr.name} = ({kind} *){{place}}"
             case "loop":
                 i, step = node.attr[0].attr, node.attr[1]
                 advance = f"{i}++" if step == 1 else f"{i} += {step}"
@@ -239,12 +244,12 @@ class _Printer:
         for i in _exposed(template):
             if self.needs_brackets(node, i, args[i]):
                 args[i] = f"({args[i]})"
-        place = ""
+        place, bits = "", 0
         if node.args and isinstance(ref := node.args[0], Ref):
-            place = f"{self.base(ref)}[{self.position(ref)}]"
+            place, bits = f"{self.base(ref)}[{self.position(ref)}]", ref.buffer.bits
             if isinstance(node, Value) and ref.buffer.bits != node.shape.bits:
                 place = f"({self.emitter.type(node.shape)}){place}"
-        return template.format(*args, n=node.attr, place=place)
+        return template.format(*args, n=node.attr, place=place, bits=bits)
 
     def needs_brackets(self, node: Node, position: int, text: str) -> bool:
         arg = node.args[position]

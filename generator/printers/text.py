@@ -40,7 +40,7 @@ def literal(word: int) -> str:
 
 
 def initializer(data: tuple[int, ...] | bytes, bits: int = 8) -> str:
-    columns = {8: 16, 32: 7, 64: 4}[bits]
+    columns = {8: 16, 16: 11, 32: 7, 64: 4}[bits]
     items = [f"0x{item:0{bits // 4}x}," for item in data]
     return "\n".join(
         INDENT + " ".join(items[i : i + columns]) for i in range(0, len(items), columns)

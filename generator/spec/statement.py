@@ -24,6 +24,11 @@ class Operand(NamedTuple):
     is_array: bool
     in_base: bool = False  # whether it lies in the field below
 
+    @property
+    def c_name(self) -> str:
+        """A user's name may be that of a keyword, a macro or a function. None of those ends so."""
+        return self.name if re.fullmatch("[a-hj-mo-z]", self.name) else f"{self.name}_"
+
 
 class Term(NamedTuple):
     """One of + - * ^ on `args`, or else an `operand` or a `constant`."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from ..algebra.extension import folds_quickly, montgomery_shift
 from ..errors import InputError, unknown
 from .model import Spec
 
@@ -18,6 +19,7 @@ class Storage:
     bits: int
     size: int
     base_bits: int = 8
+    shift: int = 0  # it is held times 2^shift, or times z^shift
 
     @property
     def bytes(self) -> int:
@@ -36,11 +38,15 @@ def storage_of(spec: Spec) -> Storage:
             return Storage(layout, 8, -(-m // 8))
         if layout == PACKED and m <= 32:
             return Storage(layout, _holding(m), 1)
-        return Storage(WORDS if layout == PACKED else layout, 64, -(-m // 64))
+        words = -(-m // 64)
+        if layout == MONTGOMERY:
+            return Storage(layout, 64, words, shift=64 * words)
+        return Storage(WORDS, 64, words)
     bits = max(_holding(p.bit_length()), 8 if layout == PACKED else 32)
     if layout == WORDS:
-        return Storage(layout, 64, -(-m * bits // 64), bits)
-    return Storage(layout, bits, m, bits)
+        shift = 0 if folds_quickly(p) else montgomery_shift(p)
+        return Storage(layout, 64, -(-m * bits // 64), bits, shift)
+    return Storage(layout, bits, m, bits, bits if layout == MONTGOMERY else 0)
 
 
 def layouts_of(spec: Spec) -> list[str]:

@@ -12,7 +12,10 @@ word harness_call(const word *w)
 #ifdef __riscv
     __asm__ volatile(".option push\n.option norelax\nlla gp, __global_pointer$\n.option pop");
 #endif
-    return ((word (*)(word, word, word, word, word))w[0])(w[1], w[2], w[3], w[4], w[5]);
+    /* As many as a kernel may have: its result, 16 operands and n. */
+#define SIX word, word, word, word, word, word
+#define FROM(i) w[i], w[i + 1], w[i + 2], w[i + 3], w[i + 4], w[i + 5]
+    return ((word (*)(SIX, SIX, SIX))w[0])(FROM(1), FROM(7), FROM(13));
 }
 
 void planted_branch(byte *secret) { if (secret[0] & 1) __asm__ volatile("nop"); }

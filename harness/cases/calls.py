@@ -15,21 +15,27 @@ from fieldsmith.generator.library.declarations import (
     Direction,
     Parameter,
     Type,
+    declarations_of,
 )
+from fieldsmith.generator.spec.model import Spec
 from fieldsmith.harness.evidence.checks import SHORTENED, Check, Status
 from fieldsmith.harness.system.processes import complaint, run
 
-_KINDS = {Type.ELEMENT: "f", Type.POINT: "p", Type.BYTE: "b"}
+_KINDS = {Type.ELEMENT: "f", Type.POINT: "p", Type.BYTE: "b", Type.BASE: "w"}
 
 
 class Signature(NamedTuple):
     """A declaration as a request spells it. Kinds are f (field elements), p (points), b (bytes),
-    s (bytes, then their length) and o (bytes, or a null pointer in place of none)."""
+    s (bytes, then their length) and o (bytes, or a null pointer in place of none), w (elements
+    of the field below) and i (field elements as they are in memory). The last two are given as the
+    integers of their C type, each in 8 little-endian bytes."""
 
     number: int
     output: str
     inputs: str
     takes_number: bool  # one that is not the length of an input
+    reads_output: bool  # what it holds at first is then the first input
+    has_rows: bool  # the output and the first input are cut into rows
 
 
 def _signature(number: int, function: Declaration) -> Signature:
@@ -42,14 +48,21 @@ def _signature(number: int, function: Declaration) -> Signature:
 
     output = "".join(kind(each) for each in function.pointers if each.direction == Direction.OUT)
     inputs = "".join(map(kind, function.inputs))
-    return Signature(number, output, inputs, takes_number=len(lengths) > inputs.count("s"))
+    takes_number = len(lengths) > inputs.count("s")
+    is_read = any(each.is_read for each in function.pointers)
+    has_rows = any(each.rows for each in function.pointers)
+    return Signature(number, output, output * is_read + inputs, takes_number, is_read, has_rows)
+
+
+def signatures_of(spec: Spec) -> dict[str, Signature]:
+    return {f.name: _signature(n, f) for n, f in enumerate(declarations_of(spec).values())}
 
 
 SIGNATURES = {f.name: _signature(number, f) for number, f in enumerate(DECLARATIONS.values())}
 _MULTIPLIES = [
     f.name for f in DECLARATIONS.values() if any(SCALAR_BYTES in each.length for each in f.inputs)
 ]
-_HEADER = struct.Struct("<BBBBII")  # struct header in the driver
+_HEADER = struct.Struct("<BBBBHHIII")  # struct header in the driver
 _WORD = struct.Struct("<I")
 # Variants with the same code link to the same driver, which need not answer the same calls twice.
 _answered: set[tuple[Path, bytes]] = set()
@@ -65,6 +78,9 @@ class Call(NamedTuple):
     n: int
     alias: int
     projective: bool
+    raw: bool
+    shape: tuple[int, int]
+    signature: Signature
     request: slice  # where it lies in the suite
     answer: slice
 
@@ -73,7 +89,9 @@ class Call(NamedTuple):
         for i, data in enumerate(self.inputs):
             shared = " (also the output)" * (self.alias >> i & 1)
             lines.append(f"input {i + 1}{shared}: {data.hex()}")
-        lines += [f"last argument: {self.n}"] * SIGNATURES[self.function].takes_number
+        lines += ["rows: {}, columns: {}".format(*self.shape)] * self.signature.has_rows
+        lines += [f"last argument: {self.n}"] * self.signature.takes_number
+        lines += ["elements are the integers in memory, in 8 little-endian bytes"] * self.raw
         lines += ["each point P was passed as (P + G) - G"] * self.projective
         return "\n".join(lines)
 
@@ -95,6 +113,7 @@ class Suite:
     requests: bytearray = field(default_factory=bytearray)
     answers: bytearray = field(default_factory=bytearray)
     functions: set[str] = field(default_factory=set)  # that it calls
+    signatures: dict[str, Signature] = field(default_factory=SIGNATURES.copy)
 
     def expect(
         self,
@@ -105,15 +124,19 @@ class Suite:
         n: int = 0,
         alias: int = 0,
         projective: bool = False,
+        raw: bool = False,
+        shape: tuple[int, int] = (0, 0),
     ) -> None:
         """Adds a call. Elements and points go in and out encoded.
 
         `n` is the function's last argument, if that is a count or a flag. Bit i of `alias` puts
         input i in the output's buffer. With `projective`, input points come out of an addition.
+        With `raw`, elements go in and out as kind i. `shape` is a matrix's rows and columns.
         """
         skew = self.count.bit_count() & 1  # follows no period of the caller's loops
-        number = SIGNATURES[function].number
-        self.requests += _HEADER.pack(number, alias, skew, projective, n, len(gives))
+        signature = self.signatures[function]
+        flags, alias = (skew, projective, raw), alias | signature.reads_output
+        self.requests += _HEADER.pack(signature.number, *flags, *shape, alias, n, len(gives))
         for data in inputs:
             self.requests += _WORD.pack(len(data)) + data
         self.answers += _WORD.pack(returns) + gives
@@ -146,6 +169,7 @@ class Suite:
         """With one call in `step` to each function that multiplies a point, and all the others."""
         turns = {name: cycle(range(step)) for name in _MULTIPLIES}
         thin = Suite(self.evidence, self.name, f"{SHORTENED} one scalar multiplication in {step}")
+        thin.signatures = self.signatures
         thin._take(self, lambda name: name not in turns or not next(turns[name]))
         return thin if thin.count < self.count else self
 
@@ -161,16 +185,18 @@ class Suite:
         return Check(self.evidence, self.name, status, detail)
 
     def calls(self) -> Iterator[Call]:
-        names, at, answer = list(SIGNATURES), 0, slice(0, 0)
+        names, at, answer = list(self.signatures), 0, slice(0, 0)
         while at < len(self.requests):
-            number, alias, _, projective, n, size = _HEADER.unpack_from(self.requests, at)
-            first, inputs = at, []
+            header = _HEADER.unpack_from(self.requests, at)
+            number, _, projective, raw, rows, columns, alias, n, size = header
+            first, inputs, signature = at, [], self.signatures[names[number]]
             at += _HEADER.size
-            for _ in SIGNATURES[names[number]].inputs:
+            for _ in signature.inputs:
                 start = at + _WORD.size
                 at = start + _WORD.unpack_from(self.requests, at)[0]
                 inputs.append(bytes(self.requests[start:at]))
             answer = slice(answer.stop, answer.stop + _WORD.size + size)
             [returns] = _WORD.unpack_from(self.answers, answer.start)
             gives, request = bytes(self.answers[answer][_WORD.size :]), slice(first, at)
-            yield Call(names[number], inputs, gives, returns, n, alias, projective, request, answer)
+            how = alias, projective, raw, (rows, columns), signature
+            yield Call(names[number], inputs, gives, returns, n, *how, request, answer)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from fieldsmith.generator.spec.model import Spec
+from fieldsmith.harness.cases.arrays import array_suites
 from fieldsmith.harness.cases.calls import Suite
 from fieldsmith.harness.cases.curves import curve_suites
 from fieldsmith.harness.cases.fields import field_suites
@@ -19,6 +20,7 @@ def suites_for(spec: Spec, vectors: Sequence[VectorFile] = ()) -> list[Suite]:
     selftest.expect("selftest", returns=1)
     return [
         *field_suites(model_of(spec)),
+        *array_suites(spec),
         *([*curve_suites(group), *key_suites(group)] if group else []),
         *openssl_suites(spec),
         *(vector_suite(file, spec) for file in vectors),

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec.model import Spec
+from fieldsmith.generator.spec.storage import storage_of
 from fieldsmith.generator.targets.target import Target
-from fieldsmith.harness.cases.calls import SIGNATURES, Suite
+from fieldsmith.harness.cases.calls import Suite, signatures_of
 from fieldsmith.harness.evidence import basis, residue
 from fieldsmith.harness.evidence.checks import Check, Means
 from fieldsmith.harness.evidence.leaks.check import check_leaks
@@ -252,6 +253,12 @@ def _driver(compiled: Compiled, objects: Sequence[Path], via: str = "") -> Path:
             "trials": residue.TRIALS,
             "batch": residue.BATCH,
         }
-    values = {"signatures": SIGNATURES, "curve": spec.curve, "via": via, **points}
+    values = {
+        "signatures": signatures_of(spec),
+        "item_bits": storage_of(spec).bits,
+        "curve": spec.curve,
+        "via": via,
+        **points,
+    }
     functions, patience = compiled.sources.interface.functions, _patience(spec)
     return compiled.program("driver", objects, functions=functions, patience=patience, **values)

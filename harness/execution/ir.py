@@ -12,8 +12,10 @@ from fieldsmith.generator.ir.interpret import Interpreter
 from fieldsmith.generator.ir.nodes import Value
 from fieldsmith.generator.library.backend import Backend
 from fieldsmith.generator.library.files import Library
+from fieldsmith.generator.spec.model import Spec
+from fieldsmith.generator.spec.storage import storage_of
 from fieldsmith.generator.targets.cpu import count_operations
-from fieldsmith.harness.cases.calls import SIGNATURES, Call, Suite
+from fieldsmith.harness.cases.calls import Call, Suite
 from fieldsmith.harness.evidence.checks import SHORTENED, Check
 from fieldsmith.harness.system.host import collect_seldom
 
@@ -25,11 +27,12 @@ UNWRITTEN = 0xA5
 class Driver(Interpreter):
     """Does what c/driver.c.j2 does."""
 
-    def __init__(self, backend: Backend, element_bytes: int) -> None:
+    def __init__(self, backend: Backend, spec: Spec) -> None:
+        element_bytes, self.storage = spec.field.byte_length, storage_of(spec)
         self.entries, self.lanes, self.steps = backend.entries, backend.lanes, 0
         self.costs = {n: count_operations(f.body).total() for n, f in self.entries.items()}
         self.bytes = {"f": element_bytes, "p": 1 + 2 * element_bytes}
-        self.words = {"f": backend.words, "p": backend.point_words}
+        self.words = {"f": self.storage.size, "p": backend.point_words}
         self.spent = Counter[str]()
         self.decode = cache(self._decode)
 
@@ -69,10 +72,11 @@ class Driver(Interpreter):
                     self.spent[function] += self.steps - before
 
     def _suits(self, call: Call) -> bool:
-        if call.function not in self.entries or call.projective:
+        if call.function not in self.entries or call.projective or call.raw:
             return False
-        signature = SIGNATURES[call.function]
+        signature = call.signature
         longest = self.lanes + (self.costs[call.function] < BUDGET)  # of a batch
+        longest *= max(1, *call.shape) if call.n <= longest else 1
         for i, (kind, data) in enumerate(zip(signature.inputs, call.inputs, strict=True)):
             if kind in self.bytes and len(data) > longest * self.bytes[kind]:
                 return False
@@ -81,21 +85,30 @@ class Driver(Interpreter):
         return True
 
     def _answer(self, call: Call) -> tuple[int, bytes]:
-        signature, size = SIGNATURES[call.function], len(call.gives)
+        signature, size = call.signature, len(call.gives)
         kind = signature.output
         length = size // self.bytes[kind] * self.words[kind] if kind in self.words else size
         output = [UNWRITTEN] * length
-        args: list[list[int] | int | None] = [output] if kind else []
+        args: list[Any] = [output] if kind else []
         for i, (own, data) in enumerate(zip(signature.inputs, call.inputs, strict=True)):
             values = list(data)
             if own in self.words:
                 values = [w for one in _split(data, self.bytes[own]) for w in self.decode(own, one)]
+            elif own == "w":
+                values = [int.from_bytes(one, "little") for one in _split(data, 8)]
             if call.alias >> i & 1:
                 output[: len(values)] = values
                 values = output
+            if i == 0 and signature.reads_output:
+                continue
             args.append(None if own == "o" and not data else values)
             if own == "s":
                 args.append(len(data))
+        if signature.has_rows:
+            step = call.n * self.storage.size
+            for i, count in enumerate(call.shape):
+                args[i] = [(args[i], row * step) for row in range(count)]
+            args += call.shape
         if signature.takes_number:
             args.append(call.n)
         returned = self.run(self.entries[call.function], *args) or 0
@@ -134,7 +147,7 @@ def main() -> None:
     collect_seldom()
     variant, suites, limit = pickle.load(sys.stdin.buffer)
     [backend] = Library(variant).backends.values()
-    driver = Driver(backend, variant.spec.field.byte_length)
+    driver = Driver(backend, variant.spec)
     checks = [*map(driver.check, suites)] if sum(driver.costs.values()) <= limit else None
     pickle.dump(checks, sys.stdout.buffer)
 

@@ -10,8 +10,8 @@ from functools import reduce
 from itertools import chain
 from typing import NamedTuple
 
+from ...arrays.inversion import Inversion
 from ...choices import Choice, on_koblitz
-from ...fields.batch import Batches
 from ...formulas import formula
 from ...ir.builder import Builder
 from ...ir.elements import Place, Point
@@ -58,7 +58,7 @@ class Naf(Routines):
     vartime = True
 
     def __init__(
-        self, regular: Regular, multiples: Multiples, batches: Batches, system: str, sides: int
+        self, regular: Regular, multiples: Multiples, batches: Inversion, system: str, sides: int
     ) -> None:
         self.regular, context = regular, regular.context
         super().__init__(f"ec_{{}}_{system.replace('-', '_')}_{sides}")

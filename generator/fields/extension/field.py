@@ -6,16 +6,17 @@ from collections.abc import Sequence
 from functools import cached_property, reduce
 
 from ...algebra.chains import shortest_chains
-from ...algebra.extension import Extension, signed
+from ...algebra.extension import Extension, montgomery_shift, signed
 from ...choices import AUTO, Choice, Decisions, always
 from ...ir.builder import Builder
 from ...ir.nodes import Function, Ref, Value, table
 from ...passes import finish
 from ...passes.routine import family, routine, short_name
+from ...spec.storage import storage_of
 from ..field import Field
 from ..layout import Layout
 from .numbers import Number
-from .prime import SMALL_FACTOR, Prime, folds_quickly
+from .prime import SMALL_FACTOR, Prime
 from .products import METHODS
 
 MULTIPLY = Choice(
@@ -28,9 +29,15 @@ REDUCE = Choice(
     "how a coefficient is brought below p",
     {
         AUTO: always,
-        "fold": lambda site: folds_quickly(site.spec.field.characteristic),
-        "montgomery": always,
+        "fold": lambda site: not storage_of(site.spec).shift,
+        "montgomery": lambda site: not site.spec.layout or storage_of(site.spec).shift > 0,
     },
+    # A curve's elements are opaque, unless a layout is asked for.
+    lambda site: (
+        AUTO
+        if site.spec.curve and not site.spec.layout
+        else ("montgomery" if storage_of(site.spec).shift else "fold")
+    ),
 )
 POWER_WINDOW = 4
 
@@ -38,11 +45,10 @@ POWER_WINDOW = 4
 class ExtensionField(Field):
     """Coefficients are always fully reduced, so equal elements have equal words."""
 
-    fuses_batches = True
-
     def __init__(self, decisions: Decisions, layout: Layout, ring: Extension, reducer: str) -> None:
         self.ring, self.degree, self.form = ring, ring.degree, reducer
-        self.prime = Prime(ring.p, layout, reducer == "montgomery")
+        shift = storage_of(decisions.site.spec).shift or montgomery_shift(ring.p)
+        self.prime = Prime(ring.p, layout, shift if reducer == "montgomery" else 0)
         super().__init__(decisions, layout, -(-self.degree // self.prime.per_word))
         self.numbers = self.degree  # that an element unpacks into
         self.scalar = self  # the same field, a word at a time

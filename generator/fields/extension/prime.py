@@ -1,31 +1,29 @@
 """Reduction modulo p, and how coefficients sit in words."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 
-from ...algebra.extension import nearest_power, signed
+from ...algebra.extension import folds_quickly, montgomery_shift, nearest_power, signed
 from ...ir.builder import Builder
 from ...ir.nodes import Value
 from ..layout import Layout
-from .numbers import FUSED_BITS, Number, Registers, multiplier_bits
+from .numbers import Number, Registers, multiplier_bits
 
 SMALL_FACTOR = 4  # up to here, a few subtractions reduce a multiple
-
-
-def folds_quickly(p: int) -> bool:
-    n, c = nearest_power(p)
-    return 2 * abs(c).bit_length() <= n + 1
+LONGEST_FOLD = 16  # bits; a slow fold loses to two of Montgomery's divisions from here
 
 
 class Prime:
     """A coefficient c is held as c R mod p. R is 1, or a power of 2 for Montgomery's method."""
 
-    def __init__(self, p: int, layout: Layout, montgomery: bool) -> None:
-        self.p, self.layout = p, layout
-        widths = (bits for bits in (32, FUSED_BITS, 64) if not p >> bits)
-        self.shift = next(widths) if montgomery else 0
-        self.per_word = 1 if p >> 32 else 2
+    def __init__(self, p: int, layout: Layout, shift: int, width: int = 0) -> None:
+        """R is 2^shift, and a coefficient takes `width` bits of a word."""
+        self.p, self.layout, self.shift = p, layout, shift
+        self.width = width or (64 if p >> 32 else 32)
+        self.per_word = 64 // self.width
         # Both halves of a word can be reduced at once.
-        self.by_halves = layout.has("min_halves") and p < 1 << 31
+        self.by_halves = layout.has("min_halves") and p < 1 << 31 and self.width == 32
 
     def held(self, c: int) -> int:
         return (c << self.shift) % self.p
@@ -33,19 +31,17 @@ class Prime:
     def zero(self, b: Builder) -> Number:
         return Number(Registers(b, self.layout, multiplier_bits(self.layout, self.p)), {}, 0)
 
-    def unpack(self, words: Sequence[Value], count: int) -> list[Number]:
-        zero = self.zero(words[0].builder)
-        if self.per_word == 2:
-            words = [half for word in words for half in (word & 0xFFFFFFFF, word >> 32)]
-        return [zero.of(word, self.p - 1) for word in words[:count]]
+    def unpack(self, words: Sequence[Value], count: int, most: int = 0) -> list[Number]:
+        zero, top = self.zero(words[0].builder), 64 - self.width
+        starts, ones = range(0, top, self.width), (1 << self.width) - 1
+        parts = [x for word in words for x in (*(word >> at & ones for at in starts), word >> top)]
+        return [zero.of(part, most or self.p - 1) for part in parts[:count]]
 
     def pack(self, numbers: Sequence[Number]) -> list[Value]:
         """Any numbers, without a division by R."""
         values = [self.canonical(number).value for number in numbers]
-        if self.per_word == 1:
-            return values
-        highs = [*values[1::2], values[0].builder.const(0, values[0].shape)]
-        return [low | high << 32 for low, high in zip(values[::2], highs, strict=False)]
+        words = (values[at : at + self.per_word] for at in range(0, len(values), self.per_word))
+        return [reduce(or_, (x << self.width * i for i, x in enumerate(word))) for word in words]
 
     def pack_products(self, numbers: Sequence[Number]) -> list[Value]:
         """Sums of products, each divided by R."""
@@ -54,17 +50,20 @@ class Prime:
             return [self._divide_pair(*pair) for pair in pairs]
         return self.pack([self.divided(number) for number in numbers])
 
-    def divided(self, x: Number) -> Number:
+    def divided(self, x: Number, shift: int = 0) -> Number:
         """x/R (Montgomery, 1985). The low halves of x and of a multiple of p cancel."""
-        if not self.shift:
+        if not (shift := shift or self.shift):
             return x
-        low, high = x.split(self.shift)
-        multiple = (low * pow(self.p, -1, 1 << self.shift)).split(self.shift)[0] * self.p
-        return high + multiple.split(self.shift)[1].negated(self.p)
+        low, high = x.split(shift)
+        multiple = (low * pow(self.p, -1, 1 << shift)).split(shift)[0] * self.p
+        return high + multiple.split(shift)[1].negated(self.p)
 
     def canonical(self, x: Number) -> Number:
         """Folds at 2^n while that saves more than a subtraction, then subtracts."""
         n, c = nearest_power(self.p)
+        if not folds_quickly(self.p) and x.most >= self.p << LONGEST_FOLD:
+            shift = montgomery_shift(self.p)
+            x = self.divided(self.divided(x, shift) * pow(4, shift, self.p), shift)
         while x.most >= 4 * self.p:
             low, high = x.split(n)
             folded = low + self.times(high, c)
@@ -95,7 +94,7 @@ class Prime:
         return self.divided(x * self.held(factor))
 
     def add_words(self, x: Value, y: Value) -> Value:
-        return self._lower(x.apply("add_halves", y))
+        return self.lower(x.apply("add_halves", y))
 
     def subtract_words(self, x: Value, y: Value) -> Value:
         difference = x.apply("sub_halves", y)
@@ -105,10 +104,10 @@ class Prime:
         inverse = pow(self.p, -1, 1 << 32)
         u, v = (n.value.apply("mul32", inverse).apply("mul32", self.p) for n in (x, y))
         highs = x.value.apply("join_highs", y.value)
-        highs = self._lower(highs) if max(x.most, y.most) >> 32 >= self.p else highs
+        highs = self.lower(highs) if max(x.most, y.most) >> 32 >= self.p else highs
         return self.subtract_words(highs, u.apply("join_highs", v))
 
-    def _lower(self, word: Value) -> Value:
+    def lower(self, word: Value) -> Value:
         """From below 2p. Less p, a smaller half wraps round and loses."""
         return word.apply("min_halves", word.apply("sub_halves", self._both))
 

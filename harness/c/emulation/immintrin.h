@@ -62,6 +62,9 @@ typedef uint32_t harness_halves __attribute__((vector_size(64)));
 #define _mm512_sub_epi32(a, b) HARNESS_OP32(a, -, b)
 
 /* SIMDe 0.7.4 lacks these. */
+typedef uint32_t harness_eight_halves __attribute__((vector_size(32)));
+#undef _mm512_cvtepu32_epi64
+#define _mm512_cvtepu32_epi64(a) ((simde__m512i)__builtin_convertvector((harness_eight_halves)(a), harness_u512))
 simde__m512i harness_madd52(simde__m512i sum, simde__m512i a, simde__m512i b, int shift);
 #undef _mm512_madd52lo_epu64
 #undef _mm512_madd52hi_epu64

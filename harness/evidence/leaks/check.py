@@ -4,10 +4,11 @@ import platform
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from fieldsmith.harness.cases.arrays import long_count
 from fieldsmith.harness.evidence.checks import Check
 from fieldsmith.harness.evidence.checks import Status as Outcome
 from fieldsmith.harness.evidence.leaks.differential import compare_traces
-from fieldsmith.harness.evidence.leaks.experiments import LONG_BATCH
+from fieldsmith.harness.evidence.leaks.experiments import LONG_BATCH, matrix_shapes
 from fieldsmith.harness.evidence.leaks.tracer import Call, Status, Trace, Tracer, TracerError
 from fieldsmith.harness.execution.machines import MACHINES
 from fieldsmith.harness.toolchain.compiled import Compiled
@@ -21,11 +22,13 @@ def calls_for(sources: Sources, target: str) -> Iterator[Call]:
     p, size = sources.variant.prefix, sources.variant.spec.field.byte_length
     lanes = sources.lanes[target]
     counts = [{"number": n} for n in (*range(2 * lanes + 2), LONG_BATCH)]
+    longest = long_count(sources.variant.spec)
+    arrays: list[dict[str, Any]] = [{"number": n} for n in (0, 1, longest)]
+    shapes = [{"number": n, "rows": rows} for n, rows in matrix_shapes(longest)]
     lengths = (0, 1 + size, 1 + 2 * size)
     encodings = [{"number": n, "prefix": b} for n in lengths for b in range(8)]
     public: dict[str, Sequence[dict[str, Any]]] = {
-        "fe_mul_batch": counts,
-        "fe_inv_batch": counts,
+        "fe_inv_batch": [*counts[: lanes + 2], {"number": max(LONG_BATCH, longest)}],
         "point_from_bytes": encodings,
         "point_from_bytes_cleared": encodings,
         "point_to_bytes": [{"number": n, "reveal": way} for n in (0, 1) for way in (0, 1)],
@@ -41,7 +44,9 @@ def calls_for(sources: Sources, target: str) -> Iterator[Call]:
     }
     for name, function in sources.interface.functions.items():
         if function.takes_secrets:
-            for values in public[name] if function.numbers else [{}]:
+            has_rows = any(pointer.rows for pointer in function.pointers)
+            usual = shapes if has_rows else arrays if function.numbers else [{}]
+            for values in public.get(name, usual):
                 yield Call(f"{p}_{name}", len(function.pointers), **values)
 
 

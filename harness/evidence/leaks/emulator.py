@@ -12,13 +12,13 @@ import unicorn
 from unicorn.unicorn_py3.unicorn import Uc, UcError, uclib
 
 from fieldsmith.harness.evidence.leaks.divisions import divisions
-from fieldsmith.harness.evidence.leaks.runs import Argument, Decoded, Experiment
+from fieldsmith.harness.evidence.leaks.runs import Argument, Decoded, Experiment, Rows
 from fieldsmith.harness.execution import riscv
 from fieldsmith.harness.execution.machines import MACHINES, STACK_TOP, Image, functions_in
 
 ENTRY_BITS = 15  # a record has 2^15 entries, which in a first run stand for 2^15 events each
 # Our memory is a stack, and above it a slot for the call and one for each argument.
-MEMORY, STACK, SLOT, SLOTS = STACK_TOP, 8 << 20, 1 << 20, 6
+MEMORY, STACK, SLOT, SLOTS = STACK_TOP, 8 << 20, 1 << 20, 20
 # An experiment ends early once it has had so many runs, and so many events in them.
 ENOUGH = (2, 6_000_000), (4, 1_000_000)
 TOO_LONG = "it runs for too long"
@@ -87,6 +87,9 @@ class Emulator:
         """Hashes of the whole trace so far: at intervals, or after each event from `first` on."""
         machine, record, words = self.image.machine, self.record, [self.functions[function].start]
         for slot, value in enumerate([self._plain(argument) for argument in run], 1):
+            if isinstance(rows := run[slot - 1], Rows) and isinstance(value, bytes):
+                address = self._put(SLOTS - slot, value)
+                value = address.to_bytes(machine.bits // 8, machine.byte_order) * rows.pointers
             words.append(value if isinstance(value, int) else self._put(slot, value))
         packed = (word.to_bytes(machine.bits // 8, machine.byte_order) for word in words)
         start, end = self.functions["harness_call"].start, self.image.start
@@ -124,6 +127,7 @@ class Emulator:
         return "\n".join(lines + [", ".join(filter(None, map(_shown, run))) for run in runs])
 
     def _plain(self, argument: Argument) -> int | bytes:
+        argument = argument.row if isinstance(argument, Rows) else argument
         if not isinstance(argument, Decoded):
             return argument
         return b"".join(self.decode(*argument[:3], data) for data in argument.encodings)
@@ -161,6 +165,7 @@ def _parting(one: list[int], other: list[int]) -> int:
 
 
 def _shown(argument: Argument) -> str:
+    argument = argument.row if isinstance(argument, Rows) else argument
     if isinstance(argument, Decoded):
         values = " ".join(data.hex() for data in dict.fromkeys(argument.encodings))
         return f"twice {values}" if argument.doubler else values

@@ -5,8 +5,9 @@ from itertools import chain, cycle
 from random import Random
 
 from fieldsmith.generator.library.declarations import Declaration, Type
+from fieldsmith.harness.cases.arrays import long_count
 from fieldsmith.harness.cases.keys import signature_of
-from fieldsmith.harness.evidence.leaks.runs import Argument, Decoded, Experiment
+from fieldsmith.harness.evidence.leaks.runs import Argument, Decoded, Experiment, Rows
 from fieldsmith.harness.oracle import Point, group_of, model_of
 from fieldsmith.harness.oracle.rfc6979 import nonces
 from fieldsmith.harness.toolchain.sources import Sources
@@ -19,13 +20,18 @@ Column = Sequence[Argument]  # the values that one argument takes
 PLANTED = [Experiment(f"planted_{kind}", [(b"\2",), (b"\5",)]) for kind in ("branch", "index")]
 
 
+def matrix_shapes(longest: int) -> list[tuple[int, int]]:
+    """n, and the rows of a square matrix. Seven take a tile of each height."""
+    return [(0, 1), (longest // 16 * 2 + 3, 7)]
+
+
 def experiments_for(sources: Sources, target: str) -> Iterator[Experiment]:
     """For every function in the header that takes a secret."""
     inputs = _Inputs(sources, sources.lanes[target])
     for name, function in sources.interface.functions.items():
         if function.takes_secrets:
-            output = (b"",) * (len(function.pointers) - len(function.inputs))
             for runs in inputs.of(function):
+                output = (b"",) * (len(function.parameters) - len(runs[0])) if runs else ()
                 whole = [(*output, *run) for run in dict.fromkeys(runs)]
                 yield Experiment(f"{sources.variant.prefix}_{name}", whole)
 
@@ -46,7 +52,8 @@ class _Inputs:
     def __init__(self, sources: Sources, lanes: int) -> None:
         self.prefix, self.lanes, spec = sources.variant.prefix, lanes, sources.variant.spec
         self.field, self.random = model_of(spec), Random(0)
-        self.structs = sources.interface.structs
+        self.longest = long_count(spec)
+        self.size_of = sources.interface.size_of
         if spec.curve:
             self.group, self.order = group_of(spec), spec.curve.order
             self.length, g = spec.curve.scalar_bytes, self.group.generator
@@ -61,8 +68,14 @@ class _Inputs:
         match name:
             case "fe_from_bytes" | "fe_from_polynomial_bytes":
                 return [_runs(self.element_bytes() + self.unreduced())]
-            case "fe_mul_batch" | "fe_inv_batch":
-                return [_runs(*(self.elements(n) for _ in function.inputs), [n]) for n in counts]
+            case "fe_inv_batch":
+                return [_runs(self.elements(n), [n]) for n in counts]
+            case "fe_matrix_batch":
+                n, rows = matrix_shapes(self.longest)[-1]
+                inputs = [Rows(row, rows) for row in self.elements(n)]
+                return [
+                    _runs([Rows(b"", rows)], inputs, self.elements(rows**2), [rows], [rows], [n])
+                ]
             case "point_from_bytes" | "point_from_bytes_cleared":
                 return [_runs(*self.encodings(form)) for form in (2, 4, 6)]
             case "point_to_bytes":  # whether a point is the identity is public
@@ -85,9 +98,23 @@ class _Inputs:
                     list(self.signings(max(1, self.length - 1), self.octets(self.length))),
                     list(self.signings(self.length + 1, [b""])),
                 ]
+        if function.numbers:
+            return [self.loop_runs(function, n) for n in (1, self.longest)]
         makers: dict[Type, Callable[[], Column]]
         makers = {Type.ELEMENT: self.elements, Type.POINT: self.points, Type.BYTE: self.scalars}
         return [_runs(*(makers[each.type]() for each in function.inputs))]
+
+    def loop_runs(self, function: Declaration, n: int) -> list[tuple[Argument, ...]]:
+        """Of a loop over arrays, whose output is an input too."""
+        columns: list[Column] = []
+        for pointer in function.pointers:
+            count = n if pointer.length else 1
+            if pointer.type == Type.BASE:  # what counts is that they differ
+                size = self.size_of(Type.BASE)
+                columns.append([bytes([byte]) * size * count for byte in (1, 0)])
+            else:
+                columns.append(self.elements(count))
+        return _runs(*columns, [n])
 
     def octets(self, size: int) -> list[bytes]:
         return [self.random.randbytes(size), bytes(size), b"\xff" * size]
@@ -146,7 +173,7 @@ class _Inputs:
 
     def _arrays(self, struct: Type, encodings: list[bytes], count: int) -> Column:
         doubler = f"{self.prefix}_point_add" if struct == Type.POINT else ""
-        how = f"{self.prefix}_{struct}_from_bytes", doubler, 8 * self.structs[struct]
+        how = f"{self.prefix}_{struct}_from_bytes", doubler, self.size_of(struct)
         return [Decoded(*how, some) for some in _windows(encodings, count)]
 
 

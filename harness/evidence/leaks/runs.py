@@ -15,7 +15,14 @@ class Decoded(NamedTuple):
     encodings: tuple[bytes, ...]
 
 
-Argument = int | bytes | Decoded  # all but a number are passed by address
+class Rows(NamedTuple):
+    """So many pointers, all to one row."""
+
+    row: bytes | Decoded
+    pointers: int
+
+
+Argument = int | bytes | Decoded | Rows  # all but a number are passed by address
 
 
 class Experiment(NamedTuple):

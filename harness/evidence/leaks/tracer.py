@@ -27,11 +27,12 @@ class Call(NamedTuple):
     prefix: int = -1  # a public first byte for the last buffer
     reveal: int = -1  # lets the first branch on a secret pass: 1 takes it and 0 does not
     absent: int = -1  # which pointer is null
+    rows: int = 0  # if any, the first two buffers point to so many rows, and two numbers say so
     answers: str = ""  # what the code is told each time that it discloses a bit, as 0 and 1
 
     def packed(self, number: int) -> bytes:
         """As struct request in the tracer, where a last 1 ends the answers."""
-        return struct.pack("=7i", number, *self[1:-1], int(f"{self.answers}1"[::-1], 2))
+        return struct.pack("=8i", number, *self[1:-1], int(f"{self.answers}1"[::-1], 2))
 
 
 class Status(IntEnum):

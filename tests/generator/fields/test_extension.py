@@ -4,10 +4,10 @@ from random import Random
 
 import pytest
 
+from fieldsmith.generator.algebra.extension import folds_quickly
 from fieldsmith.generator.choices import Decisions, Site
 from fieldsmith.generator.families import extension
 from fieldsmith.generator.fields.extension.numbers import Registers
-from fieldsmith.generator.fields.extension.prime import folds_quickly
 from fieldsmith.generator.ir.interpret import Interpreter
 from fieldsmith.generator.spec.model import ExtensionField, Spec
 from fieldsmith.generator.targets import TARGETS

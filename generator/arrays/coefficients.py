@@ -1,0 +1,174 @@
+"""GF(p^m), with the same coefficient of several elements in each register."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from operator import or_
+
+from ..fields.extension.field import ExtensionField
+from ..fields.extension.numbers import Number
+from ..fields.extension.prime import Prime
+from ..fields.extension.products import METHODS
+from ..fields.layout import transpose
+from ..ir.builder import Builder
+from ..ir.nodes import WORD, Ref, Value, by_words
+from ..spec.storage import MONTGOMERY
+from .codec import OddCodec
+from .form import Factor
+from .registers import Group, Prepared, RegisterForm, Registers
+
+
+class CoefficientForm(RegisterForm):
+    """A lane has as few elements as fill whole words: its `copies`."""
+
+    codec: OddCodec
+
+    def __init__(self, codec: OddCodec, field: ExtensionField) -> None:
+        super().__init__(codec, field.layout)
+        self.field, self.degree, m = field, field.degree, field.degree
+        self.by_items = self.shape == WORD and codec.bits < 64
+        self.width = 64 if self.by_items else codec.storage.base_bits
+        self.prime = Prime(field.prime.p, self.layout, field.prime.shift, self.width)
+        fills = codec.bits == 64 or (self.width == 32 and m % 2 == 0)
+        self.copies = 1 if fills else self.prime.per_word
+        self.size = -(-self.copies * m // self.prime.per_word)
+        self.count, self.loads_loose = self.copies * self.layout.lanes, codec.most >= self.prime.p
+        self.is_across = self.size > 2 and self.shape != WORD
+
+    def spread(self, flat: Registers) -> Registers:
+        return transpose(*flat) if self.size == 2 and self.shape != WORD else flat
+
+    def load(self, b: Builder, ref: Ref) -> Group:
+        if self.by_items:
+            x = self.of_flat([b.load(ref + i) for i in range(self.size)])
+        elif self.is_across:
+            x = self.of_spread(self.layout.read_across(b, by_words(ref), self.size))
+        else:
+            x = super().load(b, ref)
+        return replace(x, is_loose=self.loads_loose)
+
+    def store(self, b: Builder, ref: Ref, x: Group) -> None:
+        if self.by_items:
+            for i, item in enumerate(self.tight(x).flat):
+                b.store(ref + i, item)
+        elif self.is_across:
+            self.layout.write_across(b, by_words(ref), self.tight(x).spread)
+        else:
+            super().store(b, ref, x)
+
+    def splat(self, b: Builder, ref: Ref, in_base: bool = False) -> Group:
+        items = [self.layout.splat(b.load(ref + i)) for i in range(self.codec.size)]
+        if self.codec.bits < 64:
+            items = self._joined(items * self.copies)
+        return replace(self.of_spread(items), is_loose=self.loads_loose, in_base=in_base)
+
+    def load_base(self, b: Builder, ref: Ref) -> Group:
+        fills = self.copies == self.prime.per_word or self.shape == WORD
+        word = b.load(ref, self.shape, "load" if fills else "load_halves")
+        if self.size == 2 and self.shape != WORD:
+            lanes = range(self.layout.lanes)
+            word = self.layout.pick(word, [i // 2 + i % 2 * len(lanes) // 2 for i in lanes])
+        numbers = self.prime.unpack([word], self.copies, self.codec.most)
+        if self.prime.shift and self.codec.storage.layout != MONTGOMERY:
+            scaled = (self.prime.by_constant(x, self.prime.held(1)) for x in numbers)
+            numbers = list(map(self.prime.canonical, scaled))
+        zeros = [b.const(0, self.shape)] * (self.degree - 1)
+        words = self._joined([value for x in numbers for value in (x.value, *zeros)])
+        return replace(self.of_spread(words), is_loose=self.loads_loose, in_base=True)
+
+    def tight(self, x: Group) -> Group:
+        if not x.is_loose:
+            return x
+        words = x.spread if x.was_spread else x.flat
+        if self.prime.by_halves:
+            words = list(map(self.prime.lower, words))
+        else:
+            words = self.prime.pack(self._each(words, self.codec.most))
+        return replace((self.of_spread if x.was_spread else self.of_flat)(words), in_base=x.in_base)
+
+    def add(self, x: Value, y: Value, subtract: bool) -> Value:
+        prime = self.prime
+        if prime.by_halves:
+            return prime.subtract_words(x, y) if subtract else prime.add_words(x, y)
+        pairs = zip(self._each([x]), self._each([y]), strict=True)
+        return prime.pack([u + (v.negated(prime.p) if subtract else v) for u, v in pairs])[0]
+
+    def nonzero(self, spread: Registers) -> Registers:
+        elements = self._numbers(self.of_spread(spread))
+        masks = [reduce(or_, (c.value for c in x)).equals(0) ^ -1 for x in elements]
+        if self.copies == 1:
+            return masks * self.size
+        return self._joined([mask >> 64 - self.width for mask in masks for _ in range(self.degree)])
+
+    def factor(self, x: Group) -> Prepared:
+        """The diagonals of its matrix: the coefficients of omega x, and then of x."""
+        own, prime = self._numbers(self.tight(x))[0], self.prime
+        wrapped = [prime.canonical(prime.by_constant(c, self.field.ring.omega)) for c in own[1:]]
+        return Prepared([c.value for c in (*wrapped, *own)])
+
+    def combine(
+        self,
+        products: Sequence[tuple[Group, Factor]],
+        added: Sequence[Group] = (),
+        taken: Sequence[Group] = (),
+    ) -> Group:
+        if self.prime.by_halves or (products and self.prime.shift):
+            return super().combine(products, added, taken)
+        return self.dot(products, added, taken)
+
+    def dot(
+        self,
+        products: Sequence[tuple[Group, Factor]],
+        added: Sequence[Group] = (),
+        taken: Sequence[Group] = (),
+    ) -> Group:
+        prime, m, sums = self.prime, self.degree, list[Number]()
+        groups = [*(x for x, _ in products), *added, *taken]
+        zero = prime.zero(groups[0].flat[0].builder)
+        for copy in range(self.copies):
+            rows, general = [zero] * m, []
+            for x, y in products:
+                u = self._numbers(x)[copy]
+                if isinstance(y, Prepared):
+                    diagonals = [zero.of(c, 0 if c.is_zero else prime.p - 1) for c in y.registers]
+                    for k, j in ((k, j) for k in range(m) for j in range(m)):
+                        rows[k] = rows[k].plus_product(u[j], diagonals[m - 1 + k - j])
+                else:
+                    general.append(
+                        (u, u if x is y and len(products) == 1 else self._numbers(y)[copy])
+                    )
+            if general:
+                is_sparse = any(not c.most for pair in general for x in pair for c in x)
+                column = METHODS["schoolbook" if is_sparse else self.field.multiplier](
+                    prime, general
+                )
+                omega = self.field.ring.omega
+                rows = [
+                    x + column(k) + prime.scaled(column(k + m), omega) for k, x in enumerate(rows)
+                ]
+            for x in added:
+                rows = list(map(Number.__add__, rows, self._numbers(x)[copy]))
+            for x in taken:
+                rows = [
+                    u + v.negated(prime.p)
+                    for u, v in zip(rows, self._numbers(x)[copy], strict=True)
+                ]
+            sums += rows
+        words = prime.pack_products(sums) if products else prime.pack(sums)
+        factors = (*groups, *(y for _, y in products))
+        in_base = all(isinstance(x, Group) and x.in_base for x in factors)
+        return replace(self.of_spread(words), in_base=in_base)
+
+    def _numbers(self, x: Group) -> list[list[Number]]:
+        """The coefficients of each element of a lane."""
+        m, numbers = self.degree, self._each(x.spread, self.codec.most if x.is_loose else 0)
+        kept = 1 if x.in_base else m
+        zeros = [numbers[0].constant(0)] * (m - kept)
+        return [numbers[i * m : i * m + kept] + zeros for i in range(self.copies)]
+
+    def _each(self, words: Registers, most: int = 0) -> list[Number]:
+        return self.prime.unpack(words, len(words) * self.prime.per_word, most)
+
+    def _joined(self, coefficients: Registers) -> list[Value]:
+        zero = self.prime.zero(coefficients[0].builder)
+        return self.prime.pack([zero.of(c, self.prime.p - 1) for c in coefficients])

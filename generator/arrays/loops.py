@@ -1,0 +1,180 @@
+"""The maps and sums that statements describe, in any form."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..ir.builder import Builder
+from ..ir.nodes import Ref, Value
+from ..passes.routine import Routines, routine
+from ..spec.statement import Operand, Statement
+from .form import Factor, Form
+from .plan import Step, planned
+
+UNROLLED_PRODUCTS = 16  # of a statement's sum, in one pass
+
+
+class Loop(Routines):
+    """The functions of one statement. They take its result, its inputs and n."""
+
+    def __init__(self, name: str, statement: Statement, form: Form[Any]) -> None:
+        super().__init__("{}_of_" + name)
+        self.statement, self.form, self.codec = statement, form, form.codec
+        self.plan = planned(statement.term)
+        fits = max(1, UNROLLED_PRODUCTS // max(1, self.plan.product_count) ** 2)
+        self.unroll = min(form.unroll, 1 << fits.bit_length() - 1)
+
+    @routine
+    def map(self, b: Builder) -> None:
+        """{self.statement.text}"""
+        form, (refs, n) = self.form, self._declare(b)
+        result, whole = self.statement.result, n & -form.count
+        with b.when(n):
+            for operand, ref in refs.items():
+                if not operand.is_array and not operand.in_base:
+                    b.step("It may be one of the elements that are about to change.")
+                    refs[operand] = self.codec.array(b, "fixed")
+                    self.codec.copy(refs[operand], ref)
+            if form.count == 1:
+                return self._map_groups(b, refs, n)
+            with b.when(whole):
+                self.groups(*refs.values(), whole)
+            with b.when(rest := n - whole):
+                padded = self._padded(b, refs, whole, rest)
+                self.groups(*padded.values(), form.count)
+                self.codec.fill(refs[result] + whole * self.codec.size, padded[result], rest, 0)
+
+    @routine
+    def groups(self, b: Builder) -> None:
+        """{self.statement.text}, where {self.form.count} divides n."""
+        self._map_groups(b, *self._declare(b))
+
+    @routine
+    def sum(self, b: Builder) -> None:
+        """{self.statement.text}"""
+        form, codec, (refs, n) = self.form, self.codec, self._declare(b)
+        result, size = self.statement.result, codec.size
+        total, parts = codec.array(b, "total"), codec.array(b, "parts", form.count)
+        codec.copy(total, codec.constant(0))
+
+        def add_up(count: Value | int) -> None:
+            with b.loop(count) as i:
+                codec.add(total, total, parts + i * size)
+
+        whole = n & -form.count
+        with b.when(whole):
+            self.sum_groups(*(refs | {result: parts}).values(), whole)
+            add_up(form.count)
+        if form.count > 1:
+            with b.when(rest := n - whole):
+                b.step("The padding has parts of its own, which are left out.")
+                padded = self._padded(b, refs | {result: parts}, whole, rest)
+                self.sum_groups(*padded.values(), form.count)
+                add_up(rest)
+        codec.copy(refs[result], total)
+
+    @routine
+    def sum_groups(self, b: Builder) -> None:
+        """{self.statement.text}, in {self.form.count} parts. That number divides n."""
+        form, (refs, n) = self.form, self._declare(b)
+        fixed, start = self._fixed(b, refs), b.const(0)
+        total = form.carry(b, "total", form.constant(b, 0))
+        for unroll in dict.fromkeys((self.unroll, 1)):
+            stop = n & -unroll * form.count
+            with b.loop(stop, start, unroll * form.count) as i:
+                products, added, taken = [], [total.value], []
+                for group in range(unroll):
+                    values = _Values(self, b, refs, fixed, i, group * form.count)
+                    own = values.parts(self.plan)
+                    products, added, taken = products + own[0], added + own[1], taken + own[2]
+                total.value = form.combine(products, added, taken)
+            start = stop
+        form.store(b, refs[self.statement.result], total.value)
+
+    def _map_groups(self, b: Builder, refs: Mapping[Operand, Ref], n: Value) -> None:
+        fixed = self._fixed(b, refs)
+        with b.loop(n, step=self.form.count) as i:
+            result = _Values(self, b, refs, fixed, i)[self.plan]
+            self.form.store(b, refs[self.statement.result] + i * self.codec.size, result)
+
+    def _declare(self, b: Builder) -> tuple[dict[Operand, Ref], Value]:
+        refs = {self.statement.result: self.codec.output(b, self.statement.result.c_name)}
+        for operand in self.statement.inputs:
+            bits = self.codec.storage.base_bits if operand.in_base else self.codec.bits
+            refs[operand] = b.input(operand.c_name, bits=bits)
+        return refs, b.argument("n", secret=False)
+
+    def _fixed(self, b: Builder, refs: Mapping[Operand, Ref]) -> "_Values":
+        """Computes all that does not depend on the index."""
+        fixed, steps = _Values(self, b, refs), self.plan.steps()
+        for step in steps:
+            if not step.varies:
+                fixed[step]
+        for step in steps:
+            for _, factor in step.products if step.varies else ():
+                if not factor.varies and factor not in fixed.factors:
+                    fixed.factors[factor] = self.form.factor(fixed[factor])
+        return fixed
+
+    def _padded(
+        self, b: Builder, refs: Mapping[Operand, Ref], start: Value, n: Value
+    ) -> dict[Operand, Ref]:
+        """Copies of the ends of the arrays, each a whole group long."""
+        padded, count, read = dict(refs), self.form.count, self.statement.term.operands
+        for operand, ref in refs.items():
+            if not operand.is_array:
+                continue
+            size = 1 if operand.in_base else self.codec.size
+            padded[operand] = copy = b.local("last", count * size, ref.buffer.bits)
+            if operand.in_base:
+                with b.loop(count) as i:
+                    b.store(copy + i, b.load(ref + start + i.at_most(n - 1)))
+            elif operand in read:
+                self.codec.fill(copy, ref + start * size, n, count)
+        return padded
+
+
+class _Values:
+    """The steps of a plan at one index, each recorded once."""
+
+    def __init__(
+        self,
+        loop: Loop,
+        b: Builder,
+        refs: Mapping[Operand, Ref],
+        fixed: "_Values | None" = None,
+        index: Value | int = 0,
+        offset: int = 0,
+    ) -> None:
+        self.form, self.b, self.refs, self.index, self.offset = loop.form, b, refs, index, offset
+        self.values: dict[Step, Any] = dict(fixed.values) if fixed else {}
+        self.factors: dict[Step, Factor] = fixed.factors if fixed else {}
+
+    def __getitem__(self, step: Step) -> Any:
+        if step not in self.values:
+            self.values[step] = (
+                self._leaf(step) if step.leaf else self.form.combine(*self.parts(step))
+            )
+        return self.values[step]
+
+    def parts(self, step: Step) -> tuple[list[Any], list[Any], list[Any]]:
+        if step.leaf:
+            return [], [self[step]], []
+        products = [
+            (self[x], self.factors[y] if y in self.factors else self[y]) for x, y in step.products
+        ]
+        return products, [self[x] for x in step.added], [self[x] for x in step.taken]
+
+    def _leaf(self, step: Step) -> Any:
+        form, b, size = self.form, self.b, self.form.codec.size
+        assert step.leaf
+        if not (operand := step.leaf.operand):
+            return form.constant(b, step.leaf.number)
+        ref = self.refs[operand]
+        if operand.is_array and operand.in_base:
+            return form.load_base(b, ref + self.index + self.offset)
+        if operand.is_array:
+            return form.load(b, ref + self.index * size + self.offset * size)
+        if operand.in_base:
+            form.codec.embed(embedded := form.codec.array(b, "embedded"), ref)
+            return form.splat(b, embedded, True)
+        return form.splat(b, ref)
