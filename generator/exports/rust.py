@@ -30,7 +30,8 @@ def _identifier(name: str) -> str:
 
 def _signature(function: Declaration) -> str:
     parameters = ", ".join(
-        f"{_identifier(each.name)}: {'*const ' * bool(each.rows)}{POINTERS[each.direction]}{TYPES[each.type]}"
+        f"{_identifier(each.name)}: {'*const ' * bool(each.rows)}"
+        f"{POINTERS[each.direction]}{TYPES[each.type]}"
         for each in function.parameters
     )
     result = "" if function.result == Type.VOID else f" -> {TYPES[function.result]}"

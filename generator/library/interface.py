@@ -30,7 +30,7 @@ class Interface:
 
     @property
     def types(self) -> dict[Type, tuple[int, int]]:
-        """Those that take the prefix: the bits of an item, and how many items, or 0 for no array."""
+        """Those that take the prefix: an item's bits, and how many items, or 0 for no array."""
         storage = self.storage
         types = {Type.ELEMENT: (storage.bits, 0 if storage.is_integer else storage.size)}
         types[Type.BASE] = storage.base_bits, 0

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
-from itertools import accumulate
 from random import Random
 
 from fieldsmith.generator.spec.model import Spec
@@ -92,9 +91,9 @@ class _Cases:
         f, lengths = self.f, (1, 67) if raw else self.lengths
         for x, ns in ((f.random(self.random), lengths), (self._element(), lengths[-1:])):
             a = [self._element() for _ in range(max(ns))]
-            totals = list(
-                accumulate(a, lambda r, c: f.mul(f.add(r, c), x), initial=self._element())
-            )
+            totals = [self._element()]
+            for c in a:
+                totals.append(f.mul(f.add(totals[-1], c), x))
             for n in ns:
                 inputs = (self._given(each, raw) for each in (totals[:1], a[:n], [x]))
                 suite.expect(
