@@ -81,7 +81,7 @@ class Loop(Routines):
         for unroll in dict.fromkeys((self.unroll, 1)):
             stop = n & -unroll * form.count
             with b.loop(stop, start, unroll * form.count) as i:
-                products, added, taken = [], [total.value], []
+                products, added, taken = list[Any](), [total.value], list[Any]()
                 for group in range(unroll):
                     values = _Values(self, b, refs, fixed, i, group * form.count)
                     own = values.parts(self.plan)

@@ -45,14 +45,14 @@ class Interpreter:
             elif node.op == "given":
                 frame[node] = (int(args[0][0] is not None),)
             elif node.op.startswith("load"):
-                words = _load(node, *args[0])
+                words = _load(node, args[0])
                 frame[node] = (*words, *[0] * (node.shape.words - len(words)))
             else:
                 frame[node] = self.compute(node, args)
 
     def _effect(self, node: Effect, args: list[Any], frame: Frame) -> None:
         if node.op.startswith("store"):
-            _store(node, *args[0], args[1])
+            _store(node, *args)
         elif node.op == "row":
             frame[node.attr] = args[0][0][args[0][1]]
         elif node.op in ("set", "return"):
@@ -80,7 +80,8 @@ def _allocate(buffer: Buffer) -> Any:
     return buffer.data or [None] * buffer.size
 
 
-def _load(node: Value, memory: list[Any], start: int) -> list[int]:
+def _load(node: Value, pointer: Pointer) -> list[int]:
+    memory, start = pointer
     bits, words = _places(node, node.shape.words, start)
     found = [[memory[i] for i in places] for places in words]
     assert all(None not in items for items in found), "read of unwritten memory"
@@ -90,7 +91,8 @@ def _load(node: Value, memory: list[Any], start: int) -> list[int]:
     ]
 
 
-def _store(node: Effect, memory: list[Any], start: int, value: tuple[int, ...]) -> None:
+def _store(node: Effect, pointer: Pointer, value: tuple[int, ...]) -> None:
+    memory, start = pointer
     bits, words = _places(node, len(value), start)
     for places, word in zip(words, value, strict=False):
         for i, place in enumerate(places):

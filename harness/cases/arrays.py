@@ -101,7 +101,7 @@ class _Cases:
                 )
 
     def inverses(self, suite: Suite, n: int, raw: bool = False) -> None:
-        pool = [(a := self._element(), self.f.inv(a)) for _ in range(8)] + [(0, 0)]
+        pool = [(x, self.f.inv(x)) for x in (0, *(self._element() for _ in range(8)))]
         a, inverses = zip(*self.random.choices(pool, k=n), strict=True)
         gives = self._result(inverses, raw)
         suite.expect("fe_inv_batch", self._given(a, raw), gives=gives, n=n, alias=1, raw=raw)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import accumulate, product
 from random import Random
+from typing import Any
 
 from fieldsmith.harness.cases.calls import Suite
 from fieldsmith.harness.cases.fields import BATCH_SIZES
@@ -118,7 +119,7 @@ def _encodings(g: Group) -> Suite:
         expect_decoding(suite, g, data, p, alias)
         _expect_clearing(suite, g, data, alias)
         if form != 6:
-            options = {"n": form == 2, "returns": len(data), "alias": alias}
+            options: dict[str, Any] = {"n": form == 2, "returns": len(data), "alias": alias}
             suite.expect("point_to_bytes", g.padded(p), gives=data, projective=not alias, **options)
     for i, size in enumerate(BATCH_SIZES):
         data = g.padded(*random.choices(points, k=size))

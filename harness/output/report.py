@@ -189,4 +189,4 @@ def _tally(checks: Sequence[Record]) -> Text:
 def figure(value: float | None) -> str:
     if value is None:
         return ""
-    return f"{value:,.{0 if value >= 100 else 1 if value >= 1 else 2}f}"
+    return f"{value:,.{0 if value >= 100 else 1 if value >= 1 else 2 if value >= 0.1 else 3}f}"

@@ -15,7 +15,8 @@ from fieldsmith.harness.oracle import group_of, model_of
 from fieldsmith.harness.system.processes import complaint, run
 from fieldsmith.harness.toolchain.compiled import Compiled
 
-BATCH = 256
+BATCH, LONG = 256, 1024
+LOOPS = "fe_add_batch", "fe_scale_batch", "fe_axpy_batch", "fe_dot", "fe_horner"
 SCALARS = 4096  # too many for a branch predictor to learn
 
 
@@ -49,6 +50,8 @@ class Timer:
             "-ldl",
             "-pthread",
             batch=BATCH,
+            long=LONG,
+            loops=[compiled.sources.interface.functions[name] for name in (*LOOPS, *spec.kernels)],
             scalars=SCALARS,
             curve=spec.curve,
             generator=g and openssl.generator_bytes(g),

@@ -177,12 +177,30 @@ int sample_fe_solve_quadratic(sample_fe *r, const sample_fe *c)
     }
 }
 
+void sample_fe_add_batch(sample_fe *r, const sample_fe *a, const sample_fe *b, size_t n)
+{
+    switch (target()) {
+    default:
+    FOR_PCLMUL(sample_pclmul_map_of_fe_add_batch((uint64_t *)r, (const uint64_t *)a,
+        (const uint64_t *)b, n));
+    }
+}
+
+void sample_fe_sub_batch(sample_fe *r, const sample_fe *a, const sample_fe *b, size_t n)
+{
+    switch (target()) {
+    default:
+    FOR_PCLMUL(sample_pclmul_map_of_fe_add_batch((uint64_t *)r, (const uint64_t *)a,
+        (const uint64_t *)b, n));
+    }
+}
+
 void sample_fe_mul_batch(sample_fe *r, const sample_fe *a, const sample_fe *b, size_t n)
 {
     switch (target()) {
     default:
-    FOR_PCLMUL(sample_pclmul_gf_mul_batch((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b,
-        n));
+    FOR_PCLMUL(sample_pclmul_map_of_fe_mul_batch((uint64_t *)r, (const uint64_t *)a,
+        (const uint64_t *)b, n));
     }
 }
 
@@ -190,6 +208,51 @@ void sample_fe_inv_batch(sample_fe *r, const sample_fe *a, size_t n)
 {
     switch (target()) {
     default:
-    FOR_PCLMUL(sample_pclmul_gf_inv_batch((uint64_t *)r, (const uint64_t *)a, n));
+    FOR_PCLMUL(sample_pclmul_stored_inv_batch((uint64_t *)r, (const uint64_t *)a, n));
+    }
+}
+
+void sample_fe_scale_batch(sample_fe *r, const sample_fe *a, const sample_fe *c, size_t n)
+{
+    switch (target()) {
+    default:
+    FOR_PCLMUL(sample_pclmul_map_of_fe_scale_batch((uint64_t *)r, (const uint64_t *)a,
+        (const uint64_t *)c, n));
+    }
+}
+
+void sample_fe_axpy_batch(sample_fe *r, const sample_fe *a, const sample_fe *c, size_t n)
+{
+    switch (target()) {
+    default:
+    FOR_PCLMUL(sample_pclmul_map_of_fe_axpy_batch((uint64_t *)r, (const uint64_t *)a,
+        (const uint64_t *)c, n));
+    }
+}
+
+void sample_fe_dot(sample_fe *r, const sample_fe *a, const sample_fe *b, size_t n)
+{
+    switch (target()) {
+    default:
+    FOR_PCLMUL(sample_pclmul_sum_of_fe_dot((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b,
+        n));
+    }
+}
+
+void sample_fe_horner(sample_fe *r, const sample_fe *a, const sample_fe *x, size_t n)
+{
+    switch (target()) {
+    default:
+    FOR_PCLMUL(sample_pclmul_gf_horner((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)x, n));
+    }
+}
+
+void sample_fe_matrix_batch(sample_fe *const *out, const sample_fe *const *in,
+    const sample_fe *matrix, size_t rows, size_t columns, size_t n)
+{
+    switch (target()) {
+    default:
+    FOR_PCLMUL(sample_pclmul_gf_matrix((const any_pointer *)out, (const any_pointer *)in,
+        (const uint64_t *)matrix, rows, columns, n));
     }
 }

@@ -13,15 +13,19 @@ extern "C" {
 
 /* Every function takes a time that does not depend on its inputs' values, unless its name ends in
  * _vartime. Lengths, counts and whether an input was valid are public.
- * An output may be the same object as an input. Nothing needs setting up, and every function is
- * safe from any thread. */
+ * An output may be the same object or array as an input, but may not overlap one in part. A count
+ * may be 0. Nothing needs setting up, and every function is safe from any thread. */
 
 #define SAMPLE_FE_BYTES 8
 
-/* Bit j of w[i] is the coefficient of z^(64 i + j). Bits from z^64 up are 0. */
+/* Bit j of w[i] is the coefficient of z^(64 i + j).
+ * Bits from z^64 up are 0. */
 typedef struct sample_fe {
     uint64_t w[1];
 } sample_fe;
+
+/* An element of the field below, for kernels that take one: 0 or 1. */
+typedef uint8_t sample_base;
 
 /* The name of the target in use. If the CPU supports no target of this library, it is "none",
  * and every other function prints a message and aborts. */
@@ -64,11 +68,34 @@ int sample_fe_trace(const sample_fe *a);
  * Returns 0 with r = 0 if there is no root. */
 int sample_fe_solve_quadratic(sample_fe *r, const sample_fe *c);
 
+/* r[i] = a[i] + b[i] for i < n. */
+void sample_fe_add_batch(sample_fe *r, const sample_fe *a, const sample_fe *b, size_t n);
+
+/* r[i] = a[i] - b[i] for i < n. */
+void sample_fe_sub_batch(sample_fe *r, const sample_fe *a, const sample_fe *b, size_t n);
+
 /* r[i] = a[i]*b[i] for i < n. */
 void sample_fe_mul_batch(sample_fe *r, const sample_fe *a, const sample_fe *b, size_t n);
 
 /* r[i] = 1/a[i] for i < n; 0 gives 0. */
 void sample_fe_inv_batch(sample_fe *r, const sample_fe *a, size_t n);
+
+/* r[i] = c*a[i] for i < n. */
+void sample_fe_scale_batch(sample_fe *r, const sample_fe *a, const sample_fe *c, size_t n);
+
+/* r[i] += c*a[i] for i < n. */
+void sample_fe_axpy_batch(sample_fe *r, const sample_fe *a, const sample_fe *c, size_t n);
+
+/* r = the sum of a[i]*b[i] for i < n. */
+void sample_fe_dot(sample_fe *r, const sample_fe *a, const sample_fe *b, size_t n);
+
+/* r = (r + a[i])*x for each i < n in turn, from the value that r has. */
+void sample_fe_horner(sample_fe *r, const sample_fe *a, const sample_fe *x, size_t n);
+
+/* out[j][i] = the sum of matrix[j*columns + k]*in[k][i] for k < columns, for j < rows and i < n.
+ * No row of out may overlap anything else. */
+void sample_fe_matrix_batch(sample_fe *const *out, const sample_fe *const *in,
+    const sample_fe *matrix, size_t rows, size_t columns, size_t n);
 
 #ifdef __cplusplus
 }

@@ -33,6 +33,13 @@ extern void (*volatile const sample_keep)(void *);
 #define INTERNAL
 #endif
 
+/* Reads a pointer of any type. */
+#if GNU_DIALECT
+typedef void *__attribute__((may_alias)) any_pointer;
+#else
+typedef void *any_pointer;
+#endif
+
 /* Eight bytes, high first. */
 #if GNU_DIALECT && (defined(__x86_64__) || defined(__AARCH64EL__))
 typedef uint64_t __attribute__((may_alias, aligned(1))) any_word;
@@ -62,11 +69,11 @@ static inline MAYBE_UNUSED void write_big(uint8_t *p, uint64_t a)
 #define HAS_PLAIN_C (0)
 
 extern INTERNAL const uint64_t sample_element_0[1];
-extern INTERNAL const uint64_t sample_element_0_x2[2];
-extern INTERNAL const uint64_t sample_element_1_x2[2];
 extern INTERNAL const uint64_t sample_frobenius_15_rows[64];
 extern INTERNAL const uint64_t sample_frobenius_30_rows[64];
 extern INTERNAL const uint64_t sample_solve_rows[64];
+extern INTERNAL const uint64_t sample_stored_0[1];
+extern INTERNAL const uint64_t sample_stored_1[1];
 
 INTERNAL int sample_pclmul_supported(void);
 INTERNAL uint64_t sample_pclmul_gf_from_bytes(uint64_t *r, const uint8_t *in);
@@ -80,10 +87,21 @@ INTERNAL void sample_pclmul_gf_inv(uint64_t *r, const uint64_t *a);
 INTERNAL void sample_pclmul_gf_sqrt(uint64_t *r, const uint64_t *a);
 INTERNAL uint64_t sample_pclmul_gf_trace(const uint64_t *a);
 INTERNAL uint64_t sample_pclmul_gf_solve_quadratic(uint64_t *r, const uint64_t *a);
-INTERNAL void sample_pclmul_gf_mul_batch(uint64_t *r, const uint64_t *a, const uint64_t *b,
+INTERNAL void sample_pclmul_map_of_fe_add_batch(uint64_t *r, const uint64_t *a, const uint64_t *b,
     uint64_t n);
-INTERNAL void sample_pclmul_gf_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n);
-INTERNAL void sample_pclmul_gf_mul_x2(uint64_t *r, const uint64_t *a, const uint64_t *b);
+INTERNAL void sample_pclmul_map_of_fe_mul_batch(uint64_t *r, const uint64_t *a, const uint64_t *b,
+    uint64_t n);
+INTERNAL void sample_pclmul_map_of_fe_scale_batch(uint64_t *r, const uint64_t *a, const uint64_t *c,
+    uint64_t n);
+INTERNAL void sample_pclmul_map_of_fe_axpy_batch(uint64_t *r, const uint64_t *a, const uint64_t *c,
+    uint64_t n);
+INTERNAL void sample_pclmul_sum_of_fe_dot(uint64_t *r, const uint64_t *a, const uint64_t *b,
+    uint64_t n);
+INTERNAL void sample_pclmul_gf_horner(uint64_t *r, const uint64_t *a, const uint64_t *x,
+    uint64_t n);
+INTERNAL void sample_pclmul_stored_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n);
+INTERNAL void sample_pclmul_gf_matrix(const any_pointer *out, const any_pointer *in,
+    const uint64_t *matrix, uint64_t rows, uint64_t columns, uint64_t n);
 INTERNAL void sample_pclmul_gf_squares_3(uint64_t *r, const uint64_t *a);
 INTERNAL void sample_pclmul_gf_squares_6(uint64_t *r, const uint64_t *a);
 INTERNAL void sample_pclmul_gf_frobenius_matrix_15(uint64_t *r, const uint64_t *a);

@@ -79,7 +79,7 @@ HELPER __m128i pick2(__m128i a, __m128i index)
 #define interleave_low128(a, b) _mm_unpacklo_epi8(a, b)
 #define load128(a) _mm_loadu_si128((const __m128i *)(a))
 #define load_word128(a) _mm_loadl_epi64((const __m128i *)(a))
-#define pick128(a, b) pick2(a, b)
+#define or128(a, b) _mm_or_si128(a, b)
 #define shl128(a, n) _mm_slli_epi64(a, n)
 #define shr128(a, n) _mm_srli_epi64(a, n)
 #define shuffle_bytes128(a, b) _mm_shuffle_epi8(a, b)
@@ -102,9 +102,14 @@ HELPER __m128i pick2(__m128i a, __m128i index)
 #define gf_sqrt sample_pclmul_gf_sqrt
 #define gf_trace sample_pclmul_gf_trace
 #define gf_solve_quadratic sample_pclmul_gf_solve_quadratic
-#define gf_mul_batch sample_pclmul_gf_mul_batch
-#define gf_inv_batch sample_pclmul_gf_inv_batch
-#define gf_mul_x2 sample_pclmul_gf_mul_x2
+#define map_of_fe_add_batch sample_pclmul_map_of_fe_add_batch
+#define map_of_fe_mul_batch sample_pclmul_map_of_fe_mul_batch
+#define map_of_fe_scale_batch sample_pclmul_map_of_fe_scale_batch
+#define map_of_fe_axpy_batch sample_pclmul_map_of_fe_axpy_batch
+#define sum_of_fe_dot sample_pclmul_sum_of_fe_dot
+#define gf_horner sample_pclmul_gf_horner
+#define stored_inv_batch sample_pclmul_stored_inv_batch
+#define gf_matrix sample_pclmul_gf_matrix
 #define gf_squares_3 sample_pclmul_gf_squares_3
 #define gf_squares_6 sample_pclmul_gf_squares_6
 #define gf_frobenius_matrix_15 sample_pclmul_gf_frobenius_matrix_15
@@ -325,166 +330,510 @@ INTERNAL TARGET NOINLINE uint64_t gf_solve_quadratic(uint64_t *r, const uint64_t
     return t0 & 1;
 }
 
-/* r[i] = a[i]*b[i]. Constant time. */
-INTERNAL TARGET NOINLINE void gf_mul_batch(uint64_t *r, const uint64_t *a, const uint64_t *b,
-    uint64_t n)
+/* r[i] = a[i] + b[i], where 2 divides n. Constant time. */
+static TARGET NOINLINE void groups_of_fe_add_batch(uint64_t *r, const uint64_t *a,
+    const uint64_t *b, uint64_t n)
 {
-    for (uint64_t i = 0; i < n; i++) {
+    for (uint64_t i = 0; i < n; i += 2) {
         AS_WRITTEN;
-        gf_mul(&r[i], &a[i], &b[i]);
+        store128(&r[i], xor128(load128(&a[i]), load128(&b[i])));
     }
 }
 
-/* r = 0x0. Constant time. Cost: 1 memory. */
-static TARGET void gf_constant_0_x2(uint64_t *r)
+/* Copies n elements, and adds zeros up to `room`. Constant time. */
+static TARGET NOINLINE void stored_fill(uint64_t *r, const uint64_t *a, uint64_t n, uint64_t room)
 {
-    store128(r, splat128(0));
+    const uint64_t t0 = room & 0xfffffffffffffffeu;
+    for (uint64_t i = 0; i < t0; i += 2) {
+        AS_WRITTEN;
+        store128(&r[i], splat128(0));
+    }
+    const uint64_t t1 = n & 0xfffffffffffffffeu;
+    for (uint64_t i_2 = 0; i_2 < t1; i_2 += 2) {
+        AS_WRITTEN;
+        store128(&r[i_2], load128(&a[i_2]));
+    }
+    for (uint64_t i_3 = t0; i_3 < room; i_3++) {
+        AS_WRITTEN;
+        r[i_3] = 0;
+    }
+    for (uint64_t i_4 = t1; i_4 < n; i_4++) {
+        AS_WRITTEN;
+        r[i_4] = a[i_4];
+    }
 }
 
-/* r = 0x1. Constant time. Cost: 1 memory. */
-static TARGET void gf_constant_1_x2(uint64_t *r)
+/* r[i] = a[i] + b[i] Constant time. */
+INTERNAL TARGET NOINLINE void map_of_fe_add_batch(uint64_t *r, const uint64_t *a, const uint64_t *b,
+    uint64_t n)
 {
-    store128(r, splat128(1));
+    LOCAL uint64_t last_2[2], last_3[2], last[2];
+    const uint64_t t0 = n & 0xfffffffffffffffeu;
+    if (n) {
+        if (t0) {
+            groups_of_fe_add_batch(r, a, b, t0);
+        }
+        if (n - t0) {
+            stored_fill(last_2, &a[t0], n - t0, 2);
+            stored_fill(last_3, &b[t0], n - t0, 2);
+            groups_of_fe_add_batch(last, last_2, last_3, 2);
+            stored_fill(&r[t0], last, n - t0, 0);
+        }
+    }
+}
+
+/* r[i] = a[i] * b[i], where 2 divides n. Constant time. */
+static TARGET NOINLINE void groups_of_fe_mul_batch(uint64_t *r, const uint64_t *a,
+    const uint64_t *b, uint64_t n)
+{
+    for (uint64_t i = 0; i < n; i += 2) {
+        AS_WRITTEN;
+        const __m128i t0 = load128(&a[i]), t1 = load128(&b[i]);
+        const __m128i t2 = clmul128(t0, t1, 0x00);
+        const __m128i t3 = clmul128(t0, t1, 0x11);
+        const __m128i t4 = unpack_high128(t2, t3);
+        const __m128i t5 = xor128(xor128(t4, shr128(t4, 60)), shr128(t4, 61));
+        const __m128i t6 = xor128(t5, shl128(t5, 3));
+        store128(&r[i], xor128(unpack_low128(t2, t3), xor128(t6, shl128(t6, 1))));
+    }
+}
+
+/* r[i] = a[i] * b[i] Constant time. */
+INTERNAL TARGET NOINLINE void map_of_fe_mul_batch(uint64_t *r, const uint64_t *a, const uint64_t *b,
+    uint64_t n)
+{
+    LOCAL uint64_t last_2[2], last_3[2], last[2];
+    const uint64_t t0 = n & 0xfffffffffffffffeu;
+    if (n) {
+        if (t0) {
+            groups_of_fe_mul_batch(r, a, b, t0);
+        }
+        if (n - t0) {
+            stored_fill(last_2, &a[t0], n - t0, 2);
+            stored_fill(last_3, &b[t0], n - t0, 2);
+            groups_of_fe_mul_batch(last, last_2, last_3, 2);
+            stored_fill(&r[t0], last, n - t0, 0);
+        }
+    }
 }
 
 /* r = a. Constant time. Cost: 2 memory. */
-static TARGET void gf_copy_x2(uint64_t *r, const uint64_t *a)
+static TARGET void stored_copy(uint64_t *r, const uint64_t *a)
 {
-    store128(r, load128(a));
+    r[0] = a[0];
 }
 
-/* Puts consecutive values of 1 words in the lanes. Constant time. Cost: 2 memory. */
-static TARGET void gather_1_x2(uint64_t *r, const uint64_t *a)
+/* r[i] = a[i] * c, where 2 divides n. Constant time. */
+static TARGET NOINLINE void groups_of_fe_scale_batch(uint64_t *r, const uint64_t *a,
+    const uint64_t *c, uint64_t n)
 {
-    store128(r, load128(a));
+    const __m128i t0 = splat128(c[0]);
+    for (uint64_t i = 0; i < n; i += 2) {
+        AS_WRITTEN;
+        const __m128i t1 = load128(&a[i]);
+        const __m128i t2 = clmul128(t1, t0, 0x00);
+        const __m128i t3 = clmul128(t1, t0, 0x11);
+        const __m128i t4 = unpack_high128(t2, t3);
+        const __m128i t5 = xor128(xor128(t4, shr128(t4, 60)), shr128(t4, 61));
+        const __m128i t6 = xor128(t5, shl128(t5, 3));
+        store128(&r[i], xor128(unpack_low128(t2, t3), xor128(t6, shl128(t6, 1))));
+    }
 }
 
-/* Puts up to `count` values of 1 words in the lanes, and zero in the rest. Constant time. */
-static TARGET NOINLINE void gather_some_1_x2(uint64_t *r, const uint64_t *a, uint64_t count)
+/* r[i] = a[i] * c Constant time. */
+INTERNAL TARGET NOINLINE void map_of_fe_scale_batch(uint64_t *r, const uint64_t *a,
+    const uint64_t *c, uint64_t n)
 {
-    if ((uint64_t)(count < 2)) {
+    LOCAL uint64_t fixed[1], last_2[2], last[2];
+    const uint64_t t0 = n & 0xfffffffffffffffeu;
+    if (n) {
+        /* It may be one of the elements that are about to change. */
+        stored_copy(fixed, c);
+        if (t0) {
+            groups_of_fe_scale_batch(r, a, fixed, t0);
+        }
+        if (n - t0) {
+            stored_fill(last_2, &a[t0], n - t0, 2);
+            groups_of_fe_scale_batch(last, last_2, fixed, 2);
+            stored_fill(&r[t0], last, n - t0, 0);
+        }
+    }
+}
+
+/* r[i] += a[i] * c, where 2 divides n. Constant time. */
+static TARGET NOINLINE void groups_of_fe_axpy_batch(uint64_t *r, const uint64_t *a,
+    const uint64_t *c, uint64_t n)
+{
+    const __m128i t0 = splat128(c[0]);
+    for (uint64_t i = 0; i < n; i += 2) {
+        AS_WRITTEN;
+        const __m128i t1 = load128(&a[i]);
+        const __m128i t2 = clmul128(t1, t0, 0x00);
+        const __m128i t3 = clmul128(t1, t0, 0x11);
+        const __m128i t4 = unpack_high128(t2, t3);
+        const __m128i t5 = xor128(xor128(t4, shr128(t4, 60)), shr128(t4, 61));
+        const __m128i t6 = xor128(t5, shl128(t5, 3));
+        const __m128i t7 = xor128(xor128(unpack_low128(t2, t3), xor128(t6, shl128(t6, 1))),
+            load128(&r[i]));
+        store128(&r[i], t7);
+    }
+}
+
+/* r[i] += a[i] * c Constant time. */
+INTERNAL TARGET NOINLINE void map_of_fe_axpy_batch(uint64_t *r, const uint64_t *a,
+    const uint64_t *c, uint64_t n)
+{
+    LOCAL uint64_t fixed[1], last[2], last_2[2];
+    const uint64_t t0 = n & 0xfffffffffffffffeu;
+    if (n) {
+        /* It may be one of the elements that are about to change. */
+        stored_copy(fixed, c);
+        if (t0) {
+            groups_of_fe_axpy_batch(r, a, fixed, t0);
+        }
+        if (n - t0) {
+            stored_fill(last, &r[t0], n - t0, 2);
+            stored_fill(last_2, &a[t0], n - t0, 2);
+            groups_of_fe_axpy_batch(last, last_2, fixed, 2);
+            stored_fill(&r[t0], last, n - t0, 0);
+        }
+    }
+}
+
+/* r = sum(a[i] * b[i]), in 2 parts. That number divides n. Constant time. */
+static TARGET NOINLINE void sum_groups_of_fe_dot(uint64_t *r, const uint64_t *a, const uint64_t *b,
+    uint64_t n)
+{
+    __m128i total = splat128(0);
+    const uint64_t t0 = n & 0xffffffffffffffe0u;
+    for (uint64_t i = 0; i < t0; i += 32) {
+        AS_WRITTEN;
+        const __m128i t1 = load128(&a[i]), t2 = load128(&b[i]), t3 = load128(&a[i + 2]),
+            t4 = load128(&b[i + 2]), t5 = load128(&a[i + 4]), t6 = load128(&b[i + 4]),
+            t7 = load128(&a[i + 6]), t8 = load128(&b[i + 6]), t9 = load128(&a[i + 8]),
+            t10 = load128(&b[i + 8]), t11 = load128(&a[i + 10]), t12 = load128(&b[i + 10]),
+            t13 = load128(&a[i + 12]), t14 = load128(&b[i + 12]), t15 = load128(&a[i + 14]),
+            t16 = load128(&b[i + 14]), t17 = load128(&a[i + 16]), t18 = load128(&b[i + 16]),
+            t19 = load128(&a[i + 18]), t20 = load128(&b[i + 18]), t21 = load128(&a[i + 20]),
+            t22 = load128(&b[i + 20]), t23 = load128(&a[i + 22]), t24 = load128(&b[i + 22]),
+            t25 = load128(&a[i + 24]), t26 = load128(&b[i + 24]), t27 = load128(&a[i + 26]),
+            t28 = load128(&b[i + 26]), t29 = load128(&a[i + 28]), t30 = load128(&b[i + 28]),
+            t31 = load128(&a[i + 30]), t32 = load128(&b[i + 30]);
+        const __m128i t33 = xor128(xor128(clmul128(t1, t2, 0x00), clmul128(t3, t4, 0x00)),
+            clmul128(t5, t6, 0x00));
+        const __m128i t34 = xor128(xor128(t33, clmul128(t7, t8, 0x00)), clmul128(t9, t10, 0x00));
+        const __m128i t35 = xor128(xor128(t34, clmul128(t11, t12, 0x00)), clmul128(t13, t14, 0x00));
+        const __m128i t36 = xor128(xor128(t35, clmul128(t15, t16, 0x00)), clmul128(t17, t18, 0x00));
+        const __m128i t37 = xor128(xor128(t36, clmul128(t19, t20, 0x00)), clmul128(t21, t22, 0x00));
+        const __m128i t38 = xor128(xor128(t37, clmul128(t23, t24, 0x00)), clmul128(t25, t26, 0x00));
+        const __m128i t39 = xor128(xor128(t38, clmul128(t27, t28, 0x00)), clmul128(t29, t30, 0x00));
+        const __m128i t40 = xor128(t39, clmul128(t31, t32, 0x00));
+        const __m128i t41 = xor128(xor128(clmul128(t1, t2, 0x11), clmul128(t3, t4, 0x11)),
+            clmul128(t5, t6, 0x11));
+        const __m128i t42 = xor128(xor128(t41, clmul128(t7, t8, 0x11)), clmul128(t9, t10, 0x11));
+        const __m128i t43 = xor128(xor128(t42, clmul128(t11, t12, 0x11)), clmul128(t13, t14, 0x11));
+        const __m128i t44 = xor128(xor128(t43, clmul128(t15, t16, 0x11)), clmul128(t17, t18, 0x11));
+        const __m128i t45 = xor128(xor128(t44, clmul128(t19, t20, 0x11)), clmul128(t21, t22, 0x11));
+        const __m128i t46 = xor128(xor128(t45, clmul128(t23, t24, 0x11)), clmul128(t25, t26, 0x11));
+        const __m128i t47 = xor128(xor128(t46, clmul128(t27, t28, 0x11)), clmul128(t29, t30, 0x11));
+        const __m128i t48 = xor128(t47, clmul128(t31, t32, 0x11));
+        const __m128i t49 = unpack_high128(t40, t48);
+        const __m128i t50 = xor128(xor128(t49, shr128(t49, 60)), shr128(t49, 61));
+        const __m128i t51 = xor128(t50, shl128(t50, 3));
+        total = xor128(xor128(unpack_low128(t40, t48), xor128(t51, shl128(t51, 1))), total);
+    }
+    const uint64_t t52 = n & 0xfffffffffffffffeu;
+    for (uint64_t i_2 = t0; i_2 < t52; i_2 += 2) {
+        AS_WRITTEN;
+        const __m128i t53 = load128(&a[i_2]), t54 = load128(&b[i_2]);
+        const __m128i t55 = clmul128(t53, t54, 0x00);
+        const __m128i t56 = clmul128(t53, t54, 0x11);
+        const __m128i t57 = unpack_high128(t55, t56);
+        const __m128i t58 = xor128(xor128(t57, shr128(t57, 60)), shr128(t57, 61));
+        const __m128i t59 = xor128(t58, shl128(t58, 3));
+        total = xor128(xor128(unpack_low128(t55, t56), xor128(t59, shl128(t59, 1))), total);
+    }
+    store128(r, total);
+}
+
+/* r = sum(a[i] * b[i]) Constant time. */
+INTERNAL TARGET NOINLINE void sum_of_fe_dot(uint64_t *r, const uint64_t *a, const uint64_t *b,
+    uint64_t n)
+{
+    LOCAL uint64_t total[1], parts[2], last[2], last_2[2];
+    stored_copy(total, sample_stored_0);
+    const uint64_t t0 = n & 0xfffffffffffffffeu;
+    if (t0) {
+        sum_groups_of_fe_dot(parts, a, b, t0);
         for (uint64_t i = 0; i < 2; i++) {
             AS_WRITTEN;
-            r[i] = 0;
+            gf_add(total, total, &parts[i]);
         }
-        for (uint64_t i_2 = 0; i_2 < count; i_2++) {
+    }
+    if (n - t0) {
+        /* The padding has parts of its own, which are left out. */
+        stored_fill(last, &a[t0], n - t0, 2);
+        stored_fill(last_2, &b[t0], n - t0, 2);
+        sum_groups_of_fe_dot(parts, last, last_2, 2);
+        for (uint64_t i_2 = 0; i_2 < (n - t0); i_2++) {
             AS_WRITTEN;
-            r[i_2] = a[i_2];
+            gf_add(total, total, &parts[i_2]);
         }
     }
-    if ((uint64_t)(count < 2) ^ 1) {
-        gather_1_x2(r, a);
-    }
+    stored_copy(r, total);
 }
 
-/* Returns a mask for each lane: whether a is 0. Constant time. Cost: 1 logic, 1 memory. */
-static TARGET __m128i gf_vanishes_x2(const uint64_t *a)
+/* For each group of a, r = (r + group) x^2. Constant time. */
+static TARGET NOINLINE void gf_horner_groups(uint64_t *r, const uint64_t *a, const uint64_t *x,
+    uint64_t n)
 {
-    return equal128(load128(a), splat128(0));
-}
-
-/* r = a where the mask is set, and b elsewhere. Constant time. Cost: 3 logic, 3 memory. */
-static TARGET void gf_choose_x2(uint64_t *r, __m128i mask, const uint64_t *a, const uint64_t *b)
-{
-    const __m128i t0 = load128(b);
-    store128(r, xor128(t0, and128(mask, xor128(load128(a), t0))));
-}
-
-/* r = a*b. Constant time. Cost: 2 clmul, 5 logic, 3 memory, 4 shift, 2 shuffle. */
-INTERNAL TARGET void gf_mul_x2(uint64_t *r, const uint64_t *a, const uint64_t *b)
-{
-    const __m128i t0 = load128(a), t1 = load128(b);
-
-    /* Product, by schoolbook. */
-    const __m128i prod0 = clmul128(t0, t1, 0x00);
-    const __m128i prod1 = clmul128(t0, t1, 0x11);
-
-    /* Reduce from degree 126, by factored. */
-    const __m128i fold0 = unpack_high128(prod0, prod1);
-    const __m128i fold1 = xor128(xor128(fold0, shr128(fold0, 60)), shr128(fold0, 61));
-    const __m128i fold2 = xor128(fold1, shl128(fold1, 3));
-    store128(r, xor128(unpack_low128(prod0, prod1), xor128(fold2, shl128(fold2, 1))));
-}
-
-/* Copies out the 1 words of lane 0. Constant time. Cost: 2 memory, 1 shuffle. */
-static TARGET void extract_1_0_x2(uint64_t *r, const uint64_t *a)
-{
-    const __m128i t0 = load128(a);
-    store_word128(r, unpack_low128(t0, t0));
-}
-
-/* Copies 1 words into every lane. Constant time. Cost: 2 memory. */
-static TARGET void broadcast_1_x2(uint64_t *r, const uint64_t *a)
-{
-    store128(r, splat128(a[0]));
-}
-
-/* r = 1/a, or 0 for 0. The lanes share one inversion, by Montgomery's trick. Constant time. */
-static TARGET NOINLINE void gf_inv_lanes_x2(uint64_t *r, const uint64_t *a)
-{
-    LOCAL uint64_t total[2], others[2], term[2], term_2[2];
-    const __m128i t0 = gf_vanishes_x2(a);
-    gf_choose_x2(total, t0, sample_element_1_x2, a);
-    store128(others, pick128(load128(total), _mm_set_epi64x(0, 1)));
-    gf_mul_x2(total, total, others);
-
-    /* Every lane has the product of them all. */
-    extract_1_0_x2(term, total);
-    gf_inv(term, term);
-    broadcast_1_x2(term_2, term);
-    gf_mul_x2(term, term_2, others);
-    gf_choose_x2(r, t0, sample_element_0_x2, term);
-}
-
-/* Writes out the lanes as consecutive values of 1 words. Constant time. Cost: 2 memory. */
-static TARGET void scatter_1_x2(uint64_t *r, const uint64_t *a)
-{
-    store128(r, load128(a));
-}
-
-/* Writes out up to `count` lanes as values of 1 words. Constant time. */
-static TARGET NOINLINE void scatter_some_1_x2(uint64_t *r, const uint64_t *a, uint64_t count)
-{
-    if ((uint64_t)(count < 2)) {
-        for (uint64_t i = 0; i < count; i++) {
+    LOCAL uint64_t powers[16], factors[32];
+    stored_copy(powers, x);
+    gf_mul(powers, powers, powers);
+    store128(factors, splat128(powers[0]));
+    __m128i total = load128(r);
+    const uint64_t t0 = n & 0xffffffffffffffe0u & ((uint64_t)(n < 64) - 1);
+    if (t0) {
+        for (uint64_t i = 1; i < 16; i++) {
             AS_WRITTEN;
-            r[i] = a[i];
+            const uint64_t t1 = (i - 1) >> 1;
+            gf_mul(&powers[i], &powers[t1], &powers[(i - 1) - t1]);
+            store128(&factors[i * 2], splat128(powers[i]));
         }
     }
-    if ((uint64_t)(count < 2) ^ 1) {
-        scatter_1_x2(r, a);
-    }
-}
-
-/* r[i] = 1/a[i], or 0 for 0: one inversion for 1280, by Montgomery's trick. Constant time. */
-INTERNAL TARGET NOINLINE void gf_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n)
-{
-    LOCAL uint64_t zero[2], one[2], total[2], before[1280], term[2], inverse[2];
-    uint64_t *x = term;
-    gf_constant_0_x2(zero);
-    gf_constant_1_x2(one);
-    for (uint64_t i = 0; i < n; i += 1280) {
+    for (uint64_t i_2 = 0; i_2 < t0; i_2 += 32) {
         AS_WRITTEN;
-        const uint64_t t0 = (((n - i) - 0x500u) * (uint64_t)((n - i) < 0x500u)) + 0x500u;
-        gf_copy_x2(total, one);
-        for (uint64_t i_2 = 0; i_2 < t0; i_2 += 2) {
-            AS_WRITTEN;
-            gf_copy_x2(&before[i_2], total);
-            gather_some_1_x2(term, &a[i + i_2], n - (i + i_2));
-            gf_choose_x2(x, gf_vanishes_x2(term), one, term);
-            gf_mul_x2(total, total, x);
+        const __m128i t2 = load128(&a[i_2 + 2]), t3 = load128(&a[i_2 + 4]),
+            t4 = load128(&a[i_2 + 6]), t5 = load128(&a[i_2 + 8]), t6 = load128(&a[i_2 + 10]),
+            t7 = load128(&a[i_2 + 12]), t8 = load128(&a[i_2 + 14]), t9 = load128(&a[i_2 + 16]),
+            t10 = load128(&a[i_2 + 18]), t11 = load128(&a[i_2 + 20]), t12 = load128(&a[i_2 + 22]),
+            t13 = load128(&a[i_2 + 24]), t14 = load128(&a[i_2 + 26]), t15 = load128(&a[i_2 + 28]),
+            t16 = load128(&a[i_2 + 30]);
+        const __m128i t17 = xor128(total, load128(&a[i_2]));
+        const __m128i t18 = load128(factors), t19 = load128(&factors[2]),
+            t20 = load128(&factors[4]), t21 = load128(&factors[6]), t22 = load128(&factors[8]),
+            t23 = load128(&factors[10]), t24 = load128(&factors[12]), t25 = load128(&factors[14]),
+            t26 = load128(&factors[16]), t27 = load128(&factors[18]), t28 = load128(&factors[20]),
+            t29 = load128(&factors[22]), t30 = load128(&factors[24]), t31 = load128(&factors[26]),
+            t32 = load128(&factors[28]), t33 = load128(&factors[30]);
+        const __m128i t34 = xor128(xor128(clmul128(t16, t18, 0x00), clmul128(t15, t19, 0x00)),
+            clmul128(t14, t20, 0x00));
+        const __m128i t35 = xor128(xor128(t34, clmul128(t13, t21, 0x00)), clmul128(t12, t22, 0x00));
+        const __m128i t36 = xor128(xor128(t35, clmul128(t11, t23, 0x00)), clmul128(t10, t24, 0x00));
+        const __m128i t37 = xor128(xor128(t36, clmul128(t9, t25, 0x00)), clmul128(t8, t26, 0x00));
+        const __m128i t38 = xor128(xor128(t37, clmul128(t7, t27, 0x00)), clmul128(t6, t28, 0x00));
+        const __m128i t39 = xor128(xor128(t38, clmul128(t5, t29, 0x00)), clmul128(t4, t30, 0x00));
+        const __m128i t40 = xor128(xor128(t39, clmul128(t3, t31, 0x00)), clmul128(t2, t32, 0x00));
+        const __m128i t41 = xor128(t40, clmul128(t17, t33, 0x00));
+        const __m128i t42 = xor128(xor128(clmul128(t16, t18, 0x11), clmul128(t15, t19, 0x11)),
+            clmul128(t14, t20, 0x11));
+        const __m128i t43 = xor128(xor128(t42, clmul128(t13, t21, 0x11)), clmul128(t12, t22, 0x11));
+        const __m128i t44 = xor128(xor128(t43, clmul128(t11, t23, 0x11)), clmul128(t10, t24, 0x11));
+        const __m128i t45 = xor128(xor128(t44, clmul128(t9, t25, 0x11)), clmul128(t8, t26, 0x11));
+        const __m128i t46 = xor128(xor128(t45, clmul128(t7, t27, 0x11)), clmul128(t6, t28, 0x11));
+        const __m128i t47 = xor128(xor128(t46, clmul128(t5, t29, 0x11)), clmul128(t4, t30, 0x11));
+        const __m128i t48 = xor128(xor128(t47, clmul128(t3, t31, 0x11)), clmul128(t2, t32, 0x11));
+        const __m128i t49 = xor128(t48, clmul128(t17, t33, 0x11));
+        const __m128i t50 = unpack_high128(t41, t49);
+        const __m128i t51 = xor128(xor128(t50, shr128(t50, 60)), shr128(t50, 61));
+        const __m128i t52 = xor128(t51, shl128(t51, 3));
+        total = xor128(unpack_low128(t41, t49), xor128(t52, shl128(t52, 1)));
+    }
+    for (uint64_t i_3 = t0; i_3 < n; i_3 += 2) {
+        AS_WRITTEN;
+        const __m128i t53 = xor128(total, load128(&a[i_3]));
+        const __m128i t54 = load128(factors);
+        const __m128i t55 = clmul128(t53, t54, 0x00);
+        const __m128i t56 = clmul128(t53, t54, 0x11);
+        const __m128i t57 = unpack_high128(t55, t56);
+        const __m128i t58 = xor128(xor128(t57, shr128(t57, 60)), shr128(t57, 61));
+        const __m128i t59 = xor128(t58, shl128(t58, 3));
+        total = xor128(unpack_low128(t55, t56), xor128(t59, shl128(t59, 1)));
+    }
+    store128(r, total);
+}
+
+/* r = (r + a[i]) x for each i. Constant time. */
+INTERNAL TARGET NOINLINE void gf_horner(uint64_t *r, const uint64_t *a, const uint64_t *x,
+    uint64_t n)
+{
+    LOCAL uint64_t total[1], parts[2];
+    uint64_t done = 0;
+    if (n) {
+        stored_copy(total, r);
+        if ((uint64_t)(n < 6) ^ 1) {
+            /* Part j takes the elements at j modulo 2, up to the last of them. */
+            stored_fill(parts, r, 1, 2);
+            const uint64_t t0 = n & 0xfffffffffffffffeu;
+            gf_horner_groups(parts, a, x, t0 - 2);
+            stored_copy(total, sample_stored_0);
+            for (uint64_t i = 0; i < 2; i++) {
+                AS_WRITTEN;
+                gf_add(&parts[i], &parts[i], &a[(t0 - 2) + i]);
+                gf_add(total, total, &parts[i]);
+                gf_mul(total, total, x);
+            }
+            done = (t0 - 2) + 2;
         }
-        gf_inv_lanes_x2(total, total);
-        for (uint64_t i_3 = 0; i_3 < t0; i_3 += 2) {
+        const uint64_t t1 = done;
+        for (uint64_t i_2 = t1; i_2 < n; i_2++) {
             AS_WRITTEN;
-            const uint64_t t1 = (t0 - 1) & 0xfffffffffffffffeu;
-            gather_some_1_x2(term, &a[i + (t1 - i_3)], n - (i + (t1 - i_3)));
-            const __m128i t2 = gf_vanishes_x2(term);
-            gf_choose_x2(x, t2, one, term);
-            gf_mul_x2(inverse, total, &before[t1 - i_3]);
-            gf_mul_x2(total, total, x);
-            gf_choose_x2(term, t2, zero, inverse);
-            scatter_some_1_x2(&r[i + (t1 - i_3)], term, n - (i + (t1 - i_3)));
+            gf_add(total, total, &a[i_2]);
+            gf_mul(total, total, x);
+        }
+        stored_copy(r, total);
+    }
+}
+
+/* r[i] = 1/a[i], or 0 for 0: one inversion for 2048, by Montgomery's trick. Constant time. */
+INTERNAL TARGET NOINLINE void stored_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n)
+{
+    LOCAL uint64_t last[2], before[2048], twice[4], others[2];
+    const uint64_t t0 = n & 0xfffffffffffffffeu;
+    for (uint64_t i = 0; i < n; i += 2048) {
+        AS_WRITTEN;
+        const uint64_t t1 = ((((t0 - i) - 0x800u) * (uint64_t)((t0 - i) < 0x800u)) + 0x800u) / 2;
+
+        /* What fills no group starts the product. */
+        stored_fill(last, &a[t0], (n - t0) * (uint64_t)((n - i) < 0x800u), 2);
+        const __m128i t2 = load128(last), t3 = splat128(0xffffffffffffffffu);
+        const __m128i t4 = and128(splat128(sample_stored_1[0]),
+            xor128(xor128(equal128(t2, splat128(0)), t3), t3));
+        __m128i total = or128(t2, t4);
+        for (uint64_t i_2 = 0; i_2 < t1; i_2++) {
+            AS_WRITTEN;
+            const __m128i t5 = load128(&a[i + (i_2 * 2)]);
+            store128(&before[i_2 * 2], total);
+            const __m128i t6 = total;
+            const __m128i t7 = and128(splat128(sample_stored_1[0]),
+                xor128(xor128(equal128(t5, splat128(0)), t3), t3));
+            const __m128i t8 = or128(t5, t7);
+            const __m128i t9 = clmul128(t6, t8, 0x00);
+            const __m128i t10 = clmul128(t6, t8, 0x11);
+            const __m128i t11 = unpack_high128(t9, t10);
+            const __m128i t12 = xor128(xor128(t11, shr128(t11, 60)), shr128(t11, 61));
+            const __m128i t13 = xor128(t12, shl128(t12, 3));
+            total = xor128(unpack_low128(t9, t10), xor128(t13, shl128(t13, 1)));
+        }
+        __m128i product = total;
+        store128(twice, product);
+        store128(&twice[2], product);
+        const __m128i t14 = load128(&twice[1]);
+        store128(others, t14);
+        const __m128i t15 = product;
+        const __m128i t16 = clmul128(t15, t14, 0x00);
+        const __m128i t17 = clmul128(t15, t14, 0x11);
+        const __m128i t18 = unpack_high128(t16, t17);
+        const __m128i t19 = xor128(xor128(t18, shr128(t18, 60)), shr128(t18, 61));
+        const __m128i t20 = xor128(t19, shl128(t19, 3));
+        product = xor128(unpack_low128(t16, t17), xor128(t20, shl128(t20, 1)));
+
+        /* Each is now the product of them all. */
+        store128(twice, product);
+        gf_inv(twice, twice);
+        product = splat128(twice[0]);
+        const __m128i t21 = product, t22 = load128(others);
+        const __m128i t23 = clmul128(t21, t22, 0x00);
+        const __m128i t24 = clmul128(t21, t22, 0x11);
+        const __m128i t25 = unpack_high128(t23, t24);
+        const __m128i t26 = xor128(xor128(t25, shr128(t25, 60)), shr128(t25, 61));
+        const __m128i t27 = xor128(t26, shl128(t26, 3));
+        product = xor128(unpack_low128(t23, t24), xor128(t27, shl128(t27, 1)));
+        total = product;
+        for (uint64_t i_3 = 0; i_3 < t1; i_3++) {
+            AS_WRITTEN;
+            const uint64_t t28 = i + (((t1 - 1) - i_3) * 2);
+            const __m128i t29 = load128(&a[t28]);
+            const __m128i t30 = xor128(equal128(t29, splat128(0)), t3);
+            const __m128i t31 = or128(t29, and128(splat128(sample_stored_1[0]), xor128(t30, t3)));
+            const __m128i t32 = total, t33 = load128(&before[((t1 - 1) - i_3) * 2]);
+            const __m128i t34 = clmul128(t32, t33, 0x00);
+            const __m128i t35 = clmul128(t32, t33, 0x11);
+            const __m128i t36 = unpack_high128(t34, t35);
+            const __m128i t37 = xor128(xor128(t36, shr128(t36, 60)), shr128(t36, 61));
+            const __m128i t38 = xor128(t37, shl128(t37, 3));
+            const __m128i t39 = total;
+            const __m128i t40 = clmul128(t39, t31, 0x00);
+            const __m128i t41 = clmul128(t39, t31, 0x11);
+            const __m128i t42 = unpack_high128(t40, t41);
+            const __m128i t43 = xor128(xor128(t42, shr128(t42, 60)), shr128(t42, 61));
+            const __m128i t44 = xor128(t43, shl128(t43, 3));
+            total = xor128(unpack_low128(t40, t41), xor128(t44, shl128(t44, 1)));
+            store128(&r[t28], and128(xor128(unpack_low128(t34, t35), xor128(t38, shl128(t38, 1))),
+                t30));
+        }
+        store128(last, and128(total, xor128(equal128(load128(last), splat128(0)), t3)));
+        stored_fill(&r[t0], last, (n - t0) * (uint64_t)((n - i) < 0x800u), 0);
+    }
+}
+
+/* 1 rows of the product, for up to 32 columns from `first` on. Constant time. */
+static TARGET NOINLINE void gf_tile_1(const any_pointer *out, const any_pointer *in,
+    const uint64_t *matrix, uint64_t columns, uint64_t first, uint64_t n)
+{
+    LOCAL uint64_t factors[64], last[2];
+    const uint64_t t0 = (((columns - first) - 32) * (uint64_t)((columns - first) < 32)) + 32;
+    for (uint64_t i = 0; i < t0; i++) {
+        AS_WRITTEN;
+        store128(&factors[i * 2], splat128(matrix[i]));
+    }
+    uint64_t *row = (uint64_t *)out[0];
+    const uint64_t t1 = n & 0xfffffffffffffffeu;
+    for (uint64_t i_2 = 0; i_2 < t1; i_2 += 2) {
+        AS_WRITTEN;
+        __m128i total = splat128(0);
+        if (first) {
+            total = load128(&row[i_2]);
+        }
+        for (uint64_t i_3 = 0; i_3 < t0; i_3++) {
+            AS_WRITTEN;
+            const uint64_t *row_2 = (const uint64_t *)in[first + i_3];
+            const __m128i t2 = load128(&row_2[i_2]), t3 = load128(&factors[i_3 * 2]);
+            const __m128i t4 = clmul128(t2, t3, 0x00);
+            const __m128i t5 = clmul128(t2, t3, 0x11);
+            const __m128i t6 = unpack_high128(t4, t5);
+            const __m128i t7 = xor128(xor128(t6, shr128(t6, 60)), shr128(t6, 61));
+            const __m128i t8 = xor128(t7, shl128(t7, 3));
+            total = xor128(xor128(unpack_low128(t4, t5), xor128(t8, shl128(t8, 1))), total);
+        }
+        store128(&row[i_2], total);
+    }
+    for (uint64_t i_4 = t1; i_4 < n; i_4 += 2) {
+        AS_WRITTEN;
+        const uint64_t t9 = (((n - i_4) - 2) * (uint64_t)((n - i_4) < 2)) + 2;
+        __m128i total_2 = splat128(0);
+        if (first) {
+            stored_fill(last, &row[i_4], t9, 2);
+            total_2 = load128(last);
+        }
+        for (uint64_t i_5 = 0; i_5 < t0; i_5++) {
+            AS_WRITTEN;
+            const uint64_t *row_3 = (const uint64_t *)in[first + i_5];
+            stored_fill(last, &row_3[i_4], t9, 2);
+            const __m128i t10 = load128(last), t11 = load128(&factors[i_5 * 2]);
+            const __m128i t12 = clmul128(t10, t11, 0x00);
+            const __m128i t13 = clmul128(t10, t11, 0x11);
+            const __m128i t14 = unpack_high128(t12, t13);
+            const __m128i t15 = xor128(xor128(t14, shr128(t14, 60)), shr128(t14, 61));
+            const __m128i t16 = xor128(t15, shl128(t15, 3));
+            total_2 = xor128(xor128(unpack_low128(t12, t13), xor128(t16, shl128(t16, 1))), total_2);
+        }
+        store128(last, total_2);
+        stored_fill(&row[i_4], last, t9, 0);
+    }
+}
+
+/* out[j][i] = the sum over k of matrix[j*columns + k] in[k][i]. Constant time. */
+INTERNAL TARGET NOINLINE void gf_matrix(const any_pointer *out, const any_pointer *in,
+    const uint64_t *matrix, uint64_t rows, uint64_t columns, uint64_t n)
+{
+    if (n) {
+        for (uint64_t i = 0; i < (columns + (uint64_t)(columns < 1)); i += 32) {
+            AS_WRITTEN;
+            for (uint64_t i_2 = 0; i_2 < rows; i_2++) {
+                AS_WRITTEN;
+                gf_tile_1(&out[i_2], in, &matrix[(i_2 * columns) + i], columns, i, n);
+            }
         }
     }
 }

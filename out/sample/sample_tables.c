@@ -8,16 +8,6 @@ ALIGNED const uint64_t sample_element_0[1] = {
     0x0000000000000000,
 };
 
-/* The element 0x0. */
-ALIGNED const uint64_t sample_element_0_x2[2] = {
-    0x0000000000000000, 0x0000000000000000,
-};
-
-/* The element 0x1. */
-ALIGNED const uint64_t sample_element_1_x2[2] = {
-    0x0000000000000001, 0x0000000000000001,
-};
-
 /* a^(2^15): the image of each bit. */
 ALIGNED const uint64_t sample_frobenius_15_rows[64] = {
     0x0000000000000001, 0x010001011a1a015e, 0x015f0144001a114f, 0xb1f5ff4fef4a10f8,
@@ -76,4 +66,14 @@ ALIGNED const uint64_t sample_solve_rows[64] = {
     0x2e4da23cb87d6570, 0x3248b3d6b3342a8c, 0x000511ea0b494ffc, 0xb60813c00e70700e,
     0x0001000a110553fc, 0x1e0d022a05393ffc, 0xae0c0220143c6c0e, 0x0e0c0220143c6c00,
     0x84f35772fac2c232, 0x0000000000000000, 0x800000000000000e, 0xc041e55948fbfdce,
+};
+
+/* The element 0x0, as it is stored. */
+ALIGNED const uint64_t sample_stored_0[1] = {
+    0x0000000000000000,
+};
+
+/* The element 0x1, as it is stored. */
+ALIGNED const uint64_t sample_stored_1[1] = {
+    0x0000000000000001,
 };

@@ -24,6 +24,7 @@ def calls_for(sources: Sources, target: str) -> Iterator[Call]:
     counts = [{"number": n} for n in (*range(2 * lanes + 2), LONG_BATCH)]
     longest = long_count(sources.variant.spec)
     arrays: list[dict[str, Any]] = [{"number": n} for n in (0, 1, longest)]
+    once: list[dict[str, Any]] = [{}]
     shapes = [{"number": n, "rows": rows} for n, rows in matrix_shapes(longest)]
     lengths = (0, 1 + size, 1 + 2 * size)
     encodings = [{"number": n, "prefix": b} for n in lengths for b in range(8)]
@@ -45,7 +46,7 @@ def calls_for(sources: Sources, target: str) -> Iterator[Call]:
     for name, function in sources.interface.functions.items():
         if function.takes_secrets:
             has_rows = any(pointer.rows for pointer in function.pointers)
-            usual = shapes if has_rows else arrays if function.numbers else [{}]
+            usual = shapes if has_rows else arrays if function.numbers else once
             for values in public.get(name, usual):
                 yield Call(f"{p}_{name}", len(function.pointers), **values)
 

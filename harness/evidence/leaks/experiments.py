@@ -128,7 +128,7 @@ class _Inputs:
         size = self.field.size
         return [b"\xff" * size, *(a.to_bytes(size) for a in self.field.unreduced(0))]
 
-    def elements(self, count: int = 1) -> Column:
+    def elements(self, count: int = 1) -> Sequence[Decoded]:
         return self._arrays(Type.ELEMENT, self.element_bytes(), count)
 
     def points(self, count: int = 1, identity: bool = True) -> Column:
@@ -171,7 +171,7 @@ class _Inputs:
             return True
         return bool(signature_of(self.group, d, (k, self.group.mul_base(k)), digest)[1])
 
-    def _arrays(self, struct: Type, encodings: list[bytes], count: int) -> Column:
+    def _arrays(self, struct: Type, encodings: list[bytes], count: int) -> list[Decoded]:
         doubler = f"{self.prefix}_point_add" if struct == Type.POINT else ""
         how = f"{self.prefix}_{struct}_from_bytes", doubler, self.size_of(struct)
         return [Decoded(*how, some) for some in _windows(encodings, count)]
