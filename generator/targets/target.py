@@ -21,6 +21,7 @@ class Extra:
     test: str  # an expression that may use what `supported` declares
     feature: str = ""  # for the `target` attribute
     words: int = 1  # in the narrowest register that needs it
+    enabled: str = ""  # as a target's, where no macro is named after the feature
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,7 @@ class Target:
     multiplier_bits: int = 64  # of the integers that it multiplies in full
     machine: str = ""  # as QEMU names it; empty for plain C
     guard: str = ""  # the preprocessor condition under which its code compiles
+    enabled: str = ""  # and the one under which it needs no `target` attribute
     headers: list[str] = field(default_factory=list)
     features: str = ""  # for the `target` attribute
     scalar_features: str = ""  # the same, for functions on integers alone
