@@ -60,8 +60,8 @@ def test_kernels_at_the_extremes(shape, target, bounds):
     reducers = "fold" if folds_quickly(p) else "montgomery", "montgomery"
     for reducer, method in zip(reducers, ("karatsuba", "schoolbook"), strict=True):
         decisions = Decisions(Site(spec, TARGETS[target]), {"reduce": reducer, "multiply": method})
-        batches = extension.assemble(decisions).batches
-        for field in {batches.narrow, batches.wide}:
+        arrays = extension.assemble(decisions).arrays
+        for field in {arrays.narrow, arrays.wide}:
             fullest = -pow(2, -field.prime.shift, p)  # is held as p - 1
             kernels = {
                 field.mul: ring.multiply,
@@ -90,5 +90,5 @@ def test_kernels_at_the_extremes(shape, target, bounds):
 def test_a_sum_that_fits_is_reduced_once():
     spec = Spec("f", ExtensionField(2**29 - 3, 7, 2))
     choices = {"reduce": "montgomery", "multiply": "schoolbook"}
-    field = extension.assemble(Decisions(Site(spec, TARGETS["avx2"]), choices)).batches.wide
+    field = extension.assemble(Decisions(Site(spec, TARGETS["avx2"]), choices)).arrays.wide
     assert sum(node.op == "mul32" for node in field.mul.body) == 7 * 7 + 2 * 7

@@ -54,7 +54,7 @@ class OnElements(Interpreter):
 @cache
 def field_of(spec, target):
     site = Site(read_spec(spec), TARGETS[target])
-    return family_of(site.spec).assemble(Decisions(site, {"lazy": "on"})).batches.narrow
+    return family_of(site.spec).assemble(Decisions(site, {"lazy": "on"})).arrays.narrow
 
 
 class Program:

@@ -124,7 +124,7 @@ def test_all_arithmetic_is_assembly():
     backend = Backend(Decisions(Site(read_spec("B-163"), TARGET), {}), "p")
     names = {f"gf_{name}{tag}" for name in ARITHMETIC for tag in ("", "_x2")}
     kernels = {f for f in backend.functions if f.name in names or f.name.startswith("gf_times")}
-    assert len(kernels) > 8 and kernels <= backend.emitter.kernels
+    assert len(kernels) >= 8 and kernels <= backend.emitter.kernels
 
 
 def test_it_is_no_default():

@@ -168,14 +168,14 @@ def test_the_interpreter_says_what_it_ran(name, checks_by, koblitz, sources_of):
 def test_the_interpreter_calls_every_function(target, koblitz, sources_of, monkeypatch):
     monkeypatch.setattr("fieldsmith.harness.execution.ir.BUDGET", 1)
     variant = sources_of(koblitz("z^7 + z + 1", 1), target).variant
-    driver = Driver(Library(variant).backends[target], 1)
+    driver = Driver(Library(variant).backends[target], variant.spec)
     assert "failed" not in {driver.check(suite).status for suite in suites_for(variant.spec)}
     assert driver.entries.keys() - driver.spent.keys() == {"wipe_stack"}
 
 
 def test_the_interpreter_signs_with_and_without_entropy(koblitz, sources_of):
     variant = sources_of(koblitz("z^7 + z + 1", 1), "avx2").variant
-    driver = Driver(Library(variant).backends["avx2"], 1)
+    driver = Driver(Library(variant).backends["avx2"], variant.spec)
     calls = (call for suite in suites_for(variant.spec) for call in suite.calls())
     signing = {bool(c.inputs[1]): c for c in calls if c.function == "ecdsa_sign" and c.returns}
     assert len(signing) == 2
@@ -193,12 +193,12 @@ def test_the_interpreter_catches_a_loop_that_ends_early(koblitz, sources_of):
     variant = sources_of(koblitz("z^11 + z^2 + 1", 1), "avx2").variant
     backend = Library(variant).backends["avx2"]
     [suite] = [s for s in suites_for(variant.spec) if s.name == "scalar multiplication"]
-    assert Driver(backend, 2).check(suite).status == "passed"
+    assert Driver(backend, variant.spec).check(suite).status == "passed"
     own = set(reachable([backend.entries["point_mul"]]))
     own -= set(reachable([backend.entries["point_mul_base"]]))
     for node in (node for function in own for node in walk(function.body) if node.op == "loop"):
         node.args = node.args[0], node.args[0]
-    found = Driver(backend, 2).check(suite)
+    found = Driver(backend, variant.spec).check(suite)
     assert (found.status, found.detail.split()[0]) == ("failed", "point_mul")
 
 
