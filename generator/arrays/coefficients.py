@@ -15,7 +15,7 @@ from ..ir.nodes import WORD, Ref, Value, by_words
 from ..spec.storage import MONTGOMERY
 from .codec import OddCodec
 from .form import Factor
-from .registers import Group, Prepared, RegisterForm, Registers
+from .registers import Group, Prepared, RegisterForm, Registers, item_at
 
 
 class CoefficientForm(RegisterForm):
@@ -57,7 +57,7 @@ class CoefficientForm(RegisterForm):
             super().store(b, ref, x)
 
     def splat(self, b: Builder, ref: Ref, in_base: bool = False) -> Group:
-        items = [self.layout.splat(b.load(ref + i)) for i in range(self.codec.size)]
+        items = [self.layout.splat(item_at(b, ref + i)) for i in range(self.codec.size)]
         if self.codec.bits < 64:
             items = self._joined(items * self.copies)
         return replace(self.of_spread(items), is_loose=self.loads_loose, in_base=in_base)
@@ -94,10 +94,12 @@ class CoefficientForm(RegisterForm):
         return prime.pack([u + (v.negated(prime.p) if subtract else v) for u, v in pairs])[0]
 
     def nonzero(self, spread: Registers) -> Registers:
+        if self.copies == 1:
+            return [reduce(or_, spread).equals(0) ^ -1] * self.size
+        if self.degree == 1:
+            return [self.mask(spread[0])]
         elements = self._numbers(self.of_spread(spread))
         masks = [reduce(or_, (c.value for c in x)).equals(0) ^ -1 for x in elements]
-        if self.copies == 1:
-            return masks * self.size
         return self._joined([mask >> 64 - self.width for mask in masks for _ in range(self.degree)])
 
     def factor(self, x: Group) -> Prepared:

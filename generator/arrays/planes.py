@@ -17,7 +17,7 @@ from ..ir.nodes import Ref, Value
 from ..ir.words import from_bytes
 from .codec import Codec
 from .form import Factor
-from .registers import Group, Prepared, RegisterForm, Registers, in_each
+from .registers import Group, Prepared, RegisterForm, Registers, in_each, item_at
 
 EVEN_BYTES = in_each(16, 0xFF)
 
@@ -53,7 +53,7 @@ class PlaneForm(RegisterForm):
         return [spread[0].apply(f"interleave_{half}", spread[1]) for half in ("low", "high")]
 
     def splat(self, b: Builder, ref: Ref, in_base: bool = False) -> Group:
-        item, planes = b.load(ref), []
+        item, planes = item_at(b, ref), []
         for word in (item >> 8 * i & 0xFF for i in range(self.size)):
             if self.layout.has("shuffle_bytes"):
                 planes.append(self.layout.splat(word).apply("shuffle_bytes", 0))

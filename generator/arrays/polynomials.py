@@ -16,7 +16,7 @@ from ..ir.words import from_bytes
 from ..spec.storage import REFLECTED
 from .codec import Codec
 from .form import Factor
-from .registers import Group, Prepared, RegisterForm, Registers
+from .registers import Group, Prepared, RegisterForm, Registers, item_at
 
 KARATSUBA_FROM = 3  # products in a sum, which then share the formula's additions
 
@@ -90,7 +90,7 @@ class PolyForm(RegisterForm):
             return self.of_flat([b.load(by_words(ref), BLOCK).convert("splat_block", self.shape)])
         if self.is_reflected:
             return self.of_spread([self.layout.splat(b.load(ref, op="load_big"))])
-        word = b.load(ref)
+        word = item_at(b, ref)
         return self.of_flat([self.layout.splat(word | word << 32 if self.width == 32 else word)])
 
     def nonzero(self, spread: Registers) -> Registers:

@@ -18,6 +18,11 @@ Registers = Sequence[Value]
 UNROLLED_NODES = 1000  # of the products in one pass of a loop
 
 
+def item_at(b: Builder, ref: Ref) -> Value:
+    """A constant's is known, so what depends on it folds."""
+    return b.const(ref.buffer.data[ref.offset]) if ref.buffer.data else b.load(ref)
+
+
 def in_each(width: int, value: int) -> int:
     """A word with the value in every `width` bits."""
     return sum(value << at for at in range(0, 64, width))

@@ -118,10 +118,29 @@ class Number:
         """A multiple of the modulus, less this number."""
         limits = {at: term.most for at, term in self.terms.items()}
         extra = -sum(limit << at for at, limit in limits.items()) % modulus
-        if 0 in limits and limits[0] + extra < self.registers.room:
-            limits[0], extra = limits[0] + extra, 0
+        # Short terms stay short if they share a long constant.
+        is_short = self.registers.bits == 32 and max(limits.values(), default=0) < 1 << 62
+        extras = {0: extra % 2**32, 32: extra >> 32} if is_short else {0: extra}
+        for at in extras.keys() & limits.keys():
+            if limits[at] + extras[at] < self.registers.room:
+                limits[at] += extras.pop(at)
         terms = {at: self.registers.taken_from(limits[at], t) for at, t in self.terms.items()}
-        return self._made(terms, sum(n << at for at, n in limits.items())) + self.constant(extra)
+        total = self._made(terms, sum(n << at for at, n in limits.items()))
+        return sum((self.constant(n) << at for at, n in extras.items()), total)
+
+    def __lshift__(self, count: int) -> Number:
+        """It moves the terms' weights, which is free."""
+        return self._made({at + count: t for at, t in self.terms.items()}, self.most << count)
+
+    def short_terms(self, bits: int) -> Iterator[tuple[int, Number]]:
+        """Its parts with their weights, each of at most so many bits. Carries go no further."""
+        rest, step = dict(self.terms), self.registers.bits
+        while rest:
+            term = rest.pop(at := min(rest))
+            if term.most >> bits:
+                term, carry = self.registers.cut(term, step)
+                self._deposit(rest, at + step, carry)
+            yield at, self.of(*term)
 
     def __mul__(self, other: Number | int) -> Number:
         if isinstance(other, int):
@@ -189,6 +208,8 @@ class Number:
         registers, most = self.registers, self.most * factor
         if factor < 3:
             return reduce(Number.__add__, [self] * factor, self.constant(0))
+        if self.most == 1 and not most >> 64:  # a compiler would turn a product into a choice
+            return self.of(self.value.bit_mask() & factor, most)
         if most >> 64 or not (self.most >> registers.bits or registers.layout.shape == WORD):
             return None
         x = self.value

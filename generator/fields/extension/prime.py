@@ -11,6 +11,7 @@ from ..layout import Layout
 from .numbers import Number, Registers, multiplier_bits
 
 SMALL_FACTOR = 4  # up to here, a few subtractions reduce a multiple
+SHORT_BITS, DIGIT_BITS = 44, 8  # a term, times a digit, times a factor, leaves room for sums
 LONGEST_FOLD = 16  # bits; a slow fold loses to two of Montgomery's divisions from here
 
 
@@ -64,8 +65,12 @@ class Prime:
         if not folds_quickly(self.p) and x.most >= self.p << LONGEST_FOLD:
             shift = montgomery_shift(self.p)
             x = self.divided(self.divided(x, shift) * pow(4, shift, self.p), shift)
-        while x.most >= 4 * self.p:
+        if self._by_limbs(x) and x.most >> 96:
+            x = self._folded_limbs(x, 1)
+        while x.most >= self.p * (1 if n == 64 else 4):
             low, high = x.split(n)
+            if n == 64 and (high.most + 1) * c < 1 << 63:
+                return self._below_word(low, high * c)
             folded = low + self.times(high, c)
             if self._subtractions(folded) > self._subtractions(x) - 2:
                 break
@@ -82,6 +87,8 @@ class Prime:
         factor = signed(factor, self.p)
         if abs(factor) == 1 or 2 * abs(factor) * x.most < x.registers.room:
             return self.times(x, factor)
+        if self._by_limbs(x) and abs(factor) < 1 << DIGIT_BITS:
+            return self._folded_limbs(x, factor)
         total = x.constant(0)
         for at, piece in x.factors():
             total += self.times(x.of(*piece), signed(factor << at, self.p))
@@ -99,6 +106,37 @@ class Prime:
     def subtract_words(self, x: Value, y: Value) -> Value:
         difference = x.apply("sub_halves", y)
         return difference.apply("min_halves", difference.apply("add_halves", self._both))
+
+    def _by_limbs(self, x: Number) -> bool:
+        """Whether each term's weight is a short sum of 1 and 2^32, as with 2^64 - 2^32 + 1."""
+        digits = (d for at in range(64, x.most.bit_length(), 32) for d in self._digits(at))
+        is_long = x.registers.bits == 32 and self.p >> 63 > 0 and not any(at % 32 for at in x.terms)
+        return is_long and all(abs(digit) < 1 << DIGIT_BITS for digit in digits)
+
+    def _digits(self, at: int) -> tuple[int, int]:
+        """Of 2^at modulo p, in base 2^32."""
+        weight = signed(1 << at, self.p) if at > 32 else 1 << at
+        low = signed(weight, 1 << 32)
+        return low, weight - low >> 32
+
+    def _folded_limbs(self, x: Number, factor: int) -> Number:
+        """Congruent to factor*x, in two terms, with no carry from one to the next."""
+        sums = {(place, sign): x.constant(0) for place in (0, 32) for sign in (True, False)}
+        for at, term in x.short_terms(SHORT_BITS):
+            for place, digit in zip((0, 32), self._digits(at), strict=True):
+                sums[place, digit * factor > 0] += term * abs(digit)
+        plus, minus = (
+            sum(((sums[place, sign] * abs(factor)) << place for place in (0, 32)), x.constant(0))
+            for sign in (True, False)
+        )
+        return plus + minus.negated(self.p)
+
+    def _below_word(self, low: Number, extra: Number) -> Number:
+        """Their sum is p or more just if adding 2^64 - p too makes it wrap round."""
+        gap, word = (1 << 64) - self.p, low.value
+        total = word + extra.value
+        wraps = (word & (total + gap ^ -1)).apply("sign")
+        return low.of(total + (wraps & gap), self.p - 1)
 
     def _divide_pair(self, x: Number, y: Number) -> Value:
         inverse = pow(self.p, -1, 1 << 32)
