@@ -57,12 +57,13 @@ def load(
 ) -> "Loaded":
     """Compiles a spec and runs its self-test, but none of the other checks of `build`.
 
-    The result has `field`, `curve`, which is None for a field alone, and `backend`, the name of
-    the target in use. The arguments are those of `generate`.
+    The result has `field`, `curve`, which is None for a field alone, `kernels`, and `backend`,
+    the name of the target in use. The arguments are those of `generate`.
     """
+    from .generator.exports.python import for_numpy
     from .harness.load import load as load_variant
 
-    return load_variant(_variant(spec, targets, choices, kernels, prefix, profile))
+    return load_variant(for_numpy(_variant(spec, targets, choices, kernels, prefix, profile)))
 
 
 def _variant(

@@ -7,14 +7,22 @@ import operator
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self, overload
 
 from fieldsmith.generator.errors import InputError
+from fieldsmith.generator.exports.python import native_values, statement_values
 from fieldsmith.generator.library.declarations import POINT_BYTES, Type
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.harness.toolchain.compiled import Compiled
 from fieldsmith.harness.toolchain.compiler import native_toolchain
 from fieldsmith.harness.toolchain.sources import Sources, generate
+
+if TYPE_CHECKING:  # these need numpy, so they are imported on first use
+    from numpy.typing import NDArray
+
+    from fieldsmith.generator.exports.python_arrays.array import Array
+    from fieldsmith.generator.exports.python_arrays.kernels import Kernels
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,12 @@ class Loaded:
     field: Field
     curve: Curve | None
     backend: str  # the target in use
+
+    @cached_property
+    def kernels(self) -> Kernels:
+        from fieldsmith.generator.exports.python_arrays.kernels import Kernels
+
+        return Kernels(self.field.array, statement_values(self.field._c.spec))
 
 
 def load(variant: Variant) -> Loaded:
@@ -47,6 +61,10 @@ class _Functions:
 
     def call(self, name: str, *arguments: object) -> int:
         return int(getattr(self._library, f"{self.interface.prefix}_{name}")(*arguments))
+
+    @cached_property
+    def array(self) -> type[Array]:
+        return _array_class(self)
 
 
 class _Value:
@@ -74,7 +92,9 @@ class _Value:
         return any(bytes(self))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Value) and self._like(other) and bytes(self) == bytes(other)
+        if not isinstance(other, _Value):
+            return NotImplemented  # an array answers for each of its elements
+        return self._like(other) and bytes(self) == bytes(other)
 
     def __hash__(self) -> int:
         return hash(bytes(self))
@@ -182,11 +202,23 @@ class Field:
     def __init__(self, c: _Functions) -> None:
         self._c, self.degree = c, c.spec.field.degree
 
-    def __call__(self, value: int | bytes | Sequence[int]) -> Element:
+    @property
+    def array(self) -> type[Array]:
+        """The class of this field's arrays. It takes lists too, as elements."""
+        return self._c.array
+
+    @overload
+    def __call__(self, value: int | bytes | Sequence[int]) -> Element: ...
+    @overload
+    def __call__(self, value: NDArray[Any] | Array) -> Array: ...
+    def __call__(self, value: Any) -> Element | Array:
         """From big-endian bytes, the integer that they spell, or coefficients, constant first.
 
         In a normal basis, that of beta is first, and is the top bit of the integer.
+        A numpy array of such integers gives an array.
         """
+        if hasattr(value, "dtype") and value.ndim:
+            return self.array(value)
         field = self._c.spec.field
         size, p = field.byte_length, field.characteristic
         if isinstance(value, bytes | bytearray | memoryview):
@@ -208,6 +240,38 @@ class Field:
                 raise InputError(f"an element has {self.degree} coefficients from 0 to {p - 1}")
             raise InputError(f"an element is at least 0 and below 2^{self.degree}")
         return Element(self._c, data)
+
+
+def _array_class(c: _Functions) -> type[Array]:
+    """Binds the class that the Python export has too."""
+    from fieldsmith.generator.exports.python_arrays.array import Array
+    from fieldsmith.generator.exports.python_arrays.native import Native
+
+    field, size = Field(c), c.interface.size_of(Type.ELEMENT)
+
+    def from_memory(memory: bytes) -> Element:
+        data = c.blank(Type.ELEMENT)
+        ctypes.memmove(data, memory, size)
+        return Element(c, data)
+
+    def memory_of(value: object) -> bytes | None:
+        if not isinstance(value, Element) or value._domain != c.spec.field:
+            return None
+        return bytes((value if value._c is c else field(bytes(value)))._data)[:size]
+
+    native = Native(
+        **native_values(c.spec),
+        function=lambda name, *numbers: c.call(name, *map(ctypes.c_void_p, numbers)),
+        from_bytes=field,
+        from_memory=from_memory,
+        memory_of=memory_of,
+        error=InputError,
+    )
+
+    class FieldArray(Array, native=native):
+        __slots__ = ()
+
+    return FieldArray
 
 
 class Curve:

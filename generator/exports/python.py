@@ -1,20 +1,74 @@
 """A pip-installable project with a cffi package for each spec."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.resources import files
 
 from asn1crypto.core import Integer, Null
 from asn1crypto.keys import Pentanomial, SpecifiedECDomain
 
 from ..algebra import gf2
 from ..library.declarations import Type
-from ..library.variant import Variant
+from ..library.interface import Generated
+from ..library.variant import Variant, options_for
 from ..spec.model import BinaryField, ExtensionField, Spec
 from ..spec.normal import x962_basis
+from ..spec.storage import PACKED, laid_out, layouts_of, storage_of
 from .project import Kind, Values, project_name
 
 RESULTS = {Type.VOID: "None", Type.INT: "int", Type.SIZE: "int", Type.TEXT: "Any"}
 # X9.62's OIDs. asn1crypto's names for these bases have a wrong arc.
 GAUSSIAN, TRINOMIAL, PENTANOMIAL = (f"1.2.840.10045.1.2.3.{number}" for number in (1, 2, 3))
+
+
+def for_numpy(variant: Variant) -> Variant:
+    """Where no layout is named, one in which numpy's integers serve as they lie."""
+    spec, field = variant.spec, variant.spec.field
+    # Wider elements gain nothing: `words` is such a layout already, or none is.
+    is_narrow = field.degree <= (32 if field.characteristic == 2 else 1)
+    if spec.layout or spec.curve or not is_narrow or PACKED not in layouts_of(spec):
+        return variant
+    packed = laid_out(spec, PACKED)
+    for target in variant.target_names:  # a choice, the user's or a profile's, may rule it out
+        offered = options_for(packed, [target])
+        for name, option in variant.on(target).choices.items():
+            if name not in offered or option not in offered[name].options:
+                return variant
+    return replace(variant, spec=packed)
+
+
+def native_values(spec: Spec) -> Values:
+    """The plain data of the arrays' `Native`."""
+    field, storage = spec.field, storage_of(spec)
+    p, is_mapped = field.characteristic, False
+    if isinstance(field, BinaryField):
+        modulus = 0 if field.normal else field.modulus
+        is_mapped = bool(spec.representation) or spec.normal != field.normal
+    else:
+        modulus = p**field.degree + -field.omega % p
+    return {
+        "name": field.text,
+        "identity": " ".join(field.identity.values()),
+        "characteristic": p,
+        "degree": field.degree,
+        "modulus": modulus,
+        "byte_length": field.byte_length,
+        "size": storage.bytes,
+        "item_size": storage.bits // 8,
+        "base_size": storage.base_bits // 8,
+        "layout": storage.layout,
+        "is_scaled": bool(storage.shift),
+        "is_mapped": is_mapped,
+    }
+
+
+def statement_values(spec: Spec) -> Values:
+    """The plain data of the arrays' `Kernels`."""
+    return {
+        name: (s.text, [tuple(operand) for operand in (s.result, *s.inputs)], s.reads_result)
+        for name, s in spec.kernels.items()
+    }
 
 
 def _spec_values(variant: Variant) -> Values:
@@ -24,6 +78,8 @@ def _spec_values(variant: Variant) -> Values:
         "results": RESULTS,
         "oids": [name for name in spec.aliases if re.fullmatch(r"\d+(\.\d+)+", name)],
         "explicit": _explicit_parameters(spec).hex(),
+        "native": native_values(spec),
+        "statements": statement_values(spec),
     }
 
 
@@ -67,7 +123,19 @@ def _basis(field: BinaryField) -> Values | None:
     return None
 
 
-KIND = Kind(
+class _Python(Kind):
+    def files(self, libraries: Sequence[Generated]) -> dict[str, str]:
+        """The array class is no template, because `fieldsmith.load` runs the same files."""
+        shared = files("fieldsmith.generator.exports.python_arrays")
+        return super().files(libraries) | {
+            f"src/fieldsmith_{library.variant.prefix}/_arrays/{file.name}": file.read_text("utf-8")
+            for library in libraries
+            for file in sorted(shared.iterdir(), key=lambda file: file.name)
+            if file.name.endswith(".py")
+        }
+
+
+KIND = _Python(
     name="python",
     vendor="c/{p}",
     usage="In it, run: pip install .",

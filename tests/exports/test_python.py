@@ -11,13 +11,18 @@ import sys
 from array import array
 from contextlib import contextmanager
 from itertools import product
+from pathlib import Path
 
+import numpy as np
 import pytest
 from asn1crypto.parser import emit
 
 from fieldsmith.generator.exports.project import project_name
+from fieldsmith.generator.exports.python import KIND, for_numpy
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
+from fieldsmith.generator.spec.checking import with_kernels
+from fieldsmith.harness.toolchain.sources import generate
 
 pytest.importorskip("cffi")
 
@@ -66,6 +71,7 @@ def test_a_project_of_two_curves_and_a_field(exported, tmp_path, subtests, reque
         k163, unnamed, aes = (packages[name] for name in ("k163", "lambda", "aes"))
         checks = {
             "field": lambda: check_field(aes, k163),
+            "arrays": lambda: check_arrays(aes, k163),
             "points": lambda: check_points(k163, unnamed),
             "keys": lambda: check_keys(k163, unnamed),
             "signatures": lambda: check_signatures(k163),
@@ -146,6 +152,52 @@ def check_field(aes, other):
     ]:
         with pytest.raises(error):
             call()
+
+
+def check_arrays(aes, k163):
+    """tests/harness/test_load_arrays.py has the rest, as the class is the same."""
+    F, Array, every = aes.FieldElement, aes.FieldArray, np.arange(256, dtype=np.uint8)
+    products = F.mul_batch(every, F.inverse_batch(every))
+    assert products.dtype == np.uint8 and products.tolist() == [0] + [1] * 255
+    a = Array(every)
+    assert F.inverse_batch(a)[0x53] == a.inverse()[0x53] == F(0xCA) and not a.inverse()[0]
+    assert F.inverse_batch(np.array([F(0x53)], object)) == [F(0xCA)]
+    assert (F(0x83) * a)[0x57] == F(0xC1) and np.array_equal(pickle.loads(pickle.dumps(a)), a)
+    wide = np.array([2**162, 3], object)
+    assert k163.FieldElement.mul_batch(wide, np.array([2, 3])).tolist() == [0xC9, 5]
+    g = k163.Point.generator()
+    assert k163.Point.mul_batch(np.array([2, -1]), [g, g]) == [g + g, -g]
+    for error, call in [
+        (ZeroDivisionError, lambda: a / a),
+        (ValueError, lambda: F.mul_batch(every, every[:1])),
+        (ValueError, lambda: F.inverse_batch(np.array([256]))),
+        (TypeError, lambda: a * k163.FieldArray(every)),
+        (TypeError, lambda: Array(k163.FieldArray(every))),
+        (TypeError, lambda: F.from_bytes(np.array([5], np.uint64))),
+    ]:
+        with pytest.raises(error):
+            call()
+    without_numpy = (
+        "import sys; sys.modules['numpy'] = None; from fieldsmith_k163 import *; "
+        "PrivateKey.generate(); FieldElement.inverse_batch([FieldElement(1)])"
+    )
+    run(sys.executable, "-c", without_numpy, cwd=Path(k163.__file__).parents[1])
+
+
+def test_a_packed_field_with_kernels(tmp_path):
+    statements = {"fold": "r[i] = a[i] + beta * (b[i] - a[i])", "norm": "r = sum(a[i]^2)"}
+    spec = with_kernels(read_spec("GF(251)"), statements)
+    variant = for_numpy(Variant.of(spec, ["portable"], prefix="small"))
+    for name, text in KIND.files([generate(variant, prove=False)]).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    with installed(tmp_path) as packages:
+        small, buffer = packages["small"], np.array([1, 2, 250], np.uint8)
+        F, a = small.FieldElement, small.FieldArray(buffer, copy=False)
+        assert F.mul_batch([F(2), F(250)], [F(3), F(250)]) == [F(6), F(1)]
+        assert small.kernels.norm(a) == F(6)
+        small.kernels.fold(a, F(2), [5, 5, 5], r=a)
+        assert buffer.tolist() == [9, 8, 11]
 
 
 def check_points(k163, other):
@@ -314,7 +366,7 @@ def check_rfc6979(package, name, folder):
 def check_readme_and_types(project):
     site = project / "site"
     examples = re.findall(r"```python\n(.*?)```", (project / "README.md").read_text(), re.DOTALL)
-    assert len(examples) == 2
+    assert len(examples) == 3
     for example in examples:
         exec(example, {})
     # --strict reports an ignore that is not needed, so this fails if the types are missing.
