@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import reduce
 from operator import or_
 
+from ..algebra.extension import folds_quickly, montgomery_shift
 from ..fields.extension.field import ExtensionField
 from ..fields.extension.numbers import Number
 from ..fields.extension.prime import Prime
@@ -16,6 +17,8 @@ from ..spec.storage import MONTGOMERY
 from .codec import OddCodec
 from .form import Factor
 from .registers import Group, Prepared, RegisterForm, Registers, item_at
+
+LONGEST_BARRETT = 14  # bits of a prime whose sums of products mostly fit half a word
 
 
 class CoefficientForm(RegisterForm):
@@ -29,6 +32,10 @@ class CoefficientForm(RegisterForm):
         self.by_items = self.shape == WORD and codec.bits < 64
         self.width = 64 if self.by_items else codec.storage.base_bits
         self.prime = Prime(field.prime.p, self.layout, field.prime.shift, self.width)
+        # Plain coefficients that do not fold are divided by R, so a product's factor is scaled.
+        self.reducer, p = self.prime, self.prime.p
+        if not (self.prime.shift or folds_quickly(p) or p < 1 << LONGEST_BARRETT):
+            self.reducer = Prime(p, self.layout, montgomery_shift(p), self.width)
         fills = codec.bits == 64 or (self.width == 32 and m % 2 == 0)
         self.copies = 1 if fills else self.prime.per_word
         self.size = -(-self.copies * m // self.prime.per_word)
@@ -104,7 +111,9 @@ class CoefficientForm(RegisterForm):
 
     def factor(self, x: Group) -> Prepared:
         """The diagonals of its matrix: the coefficients of omega x, and then of x."""
-        own, prime = self._numbers(self.tight(x))[0], self.prime
+        own, prime = self._numbers(self.tight(x))[0], self.reducer
+        if prime is not self.prime:
+            own = [prime.canonical(prime.by_constant(c, prime.held(1))) for c in own]
         wrapped = [prime.canonical(prime.by_constant(c, self.field.ring.omega)) for c in own[1:]]
         return Prepared([c.value for c in (*wrapped, *own)])
 
@@ -114,7 +123,7 @@ class CoefficientForm(RegisterForm):
         added: Sequence[Group] = (),
         taken: Sequence[Group] = (),
     ) -> Group:
-        if self.prime.by_halves or (products and self.prime.shift):
+        if self.prime.by_halves or (products and self.reducer.shift):
             return super().combine(products, added, taken)
         return self.dot(products, added, taken)
 
@@ -144,10 +153,9 @@ class CoefficientForm(RegisterForm):
                 column = METHODS["schoolbook" if is_sparse else self.field.multiplier](
                     prime, general
                 )
-                omega = self.field.ring.omega
-                rows = [
-                    x + column(k) + prime.scaled(column(k + m), omega) for k, x in enumerate(rows)
-                ]
+                for k in range(m):
+                    total = column(k) + prime.scaled(column(k + m), self.field.ring.omega)
+                    rows[k] += total if self.reducer is prime else self._times_radix(total)
             for x in added:
                 rows = list(map(Number.__add__, rows, self._numbers(x)[copy]))
             for x in taken:
@@ -156,10 +164,14 @@ class CoefficientForm(RegisterForm):
                     for u, v in zip(rows, self._numbers(x)[copy], strict=True)
                 ]
             sums += rows
-        words = prime.pack_products(sums) if products else prime.pack(sums)
+        words = self.reducer.pack_products(sums) if products else prime.pack(sums)
         factors = (*groups, *(y for _, y in products))
         in_base = all(isinstance(x, Group) and x.in_base for x in factors)
         return replace(self.of_spread(words), in_base=in_base)
+
+    def _times_radix(self, x: Number) -> Number:
+        reducer = self.reducer
+        return reducer.canonical(reducer.divided(x)) * reducer.held(reducer.held(1))
 
     def _numbers(self, x: Group) -> list[list[Number]]:
         """The coefficients of each element of a lane."""

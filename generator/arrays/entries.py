@@ -111,7 +111,7 @@ class Arrays:
             if wide.degree**2 > LONGEST_PRODUCT:
                 return None
             form = CoefficientForm(self.lenient, wide)
-        elif not (isinstance(narrow, BinaryField) and isinstance(wide, BinaryField)):
+        elif spec.normal or not (isinstance(narrow, BinaryField) and isinstance(wide, BinaryField)):
             return None
         elif self.storage.layout == PACKED and self.storage.bits <= 16:
             form = PlaneForm(self.codec, narrow.residues.modulus)

@@ -62,6 +62,9 @@ class Prime:
     def canonical(self, x: Number) -> Number:
         """Folds at 2^n while that saves more than a subtraction, then subtracts."""
         n, c = nearest_power(self.p)
+        if 8 * self.p <= x.most < 1 << 32:  # by Barrett's method (1986)
+            quotient = x.value.apply("mul32", (1 << 32) // self.p) >> 32
+            x = x.of(x.value - quotient.apply("mul32", self.p), 2 * self.p - 1)
         if not folds_quickly(self.p) and x.most >= self.p << LONGEST_FOLD:
             shift = montgomery_shift(self.p)
             x = self.divided(self.divided(x, shift) * pow(4, shift, self.p), shift)
