@@ -46,9 +46,11 @@ class Prime:
 
     def pack_products(self, numbers: Sequence[Number]) -> list[Value]:
         """Sums of products, each divided by R."""
+        pairs = zip(numbers[::2], [*numbers[1::2], numbers[0].constant(0)], strict=False)
         if self.by_halves and self.shift and all(n.most < self.p << 33 for n in numbers):
-            pairs = zip(numbers[::2], [*numbers[1::2], numbers[0].constant(0)], strict=False)
             return [self._divide_pair(*pair) for pair in pairs]
+        if self.by_halves and not self.shift and not self.p & self.p + 1:
+            return [self._fold_pair(*pair) for pair in pairs]
         return self.pack([self.divided(number) for number in numbers])
 
     def divided(self, x: Number, shift: int = 0) -> Number:
@@ -147,6 +149,18 @@ class Prime:
         highs = x.value.apply("join_highs", y.value)
         highs = self.lower(highs) if max(x.most, y.most) >> 32 >= self.p else highs
         return self.subtract_words(highs, u.apply("join_highs", v))
+
+    def _fold_pair(self, *pair: Number) -> Value:
+        """For a Mersenne prime, whose last fold needs no product."""
+        if not pair[1].most:
+            return self.pack(pair[:1])[0]
+        n, words, most = self.p.bit_length(), [], 0
+        for x in pair:
+            while x.most >> n >= 2 * self.p:
+                x = Number.__add__(*x.split(n))
+            words, most = [*words, x.value], max(most, x.most >> n)
+        highs, lows = ((words[0] << at).apply("join_highs", words[1] << at) for at in (32 - n, 32))
+        return self.add_words(self.lower(highs) if most >= self.p else highs, lows & self._both)
 
     def lower(self, word: Value) -> Value:
         """From below 2p. Less p, a smaller half wraps round and loses."""
