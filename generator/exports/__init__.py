@@ -8,7 +8,7 @@ from ..errors import unknown
 if TYPE_CHECKING:  # the command line reads KINDS as it starts
     from .project import Kind
 
-KINDS = ("cmake", "openssl", "python", "rust", "go", "relic", "cryptopp", "tiny-ecdh")
+KINDS = ("header", "cmake", "openssl", "python", "rust", "go", "relic", "cryptopp", "tiny-ecdh")
 
 
 def kind_named(name: str) -> "Kind":

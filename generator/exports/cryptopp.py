@@ -2,7 +2,7 @@
 
 from ..algebra import gf2
 from ..library.variant import Variant
-from .project import Kind, Values, polynomial_field
+from .project import Kind, Values, has_plain_words, polynomial_field
 
 # By the number of terms. Only these two classes can write their polynomial in DER.
 _SPARSE_CLASSES = {3: "GF2NT", 5: "GF2NPP"}
@@ -14,6 +14,7 @@ def _spec_values(variant: Variant) -> Values:
     return {
         "polynomial": gf2.to_text(field.modulus),
         "exponents": exponents,
+        "plain_words": has_plain_words(variant.spec),
         "base": _SPARSE_CLASSES.get(len(exponents), "GF2NP"),
     }
 

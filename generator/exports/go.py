@@ -14,7 +14,7 @@ from ..library.variant import Variant
 from ..printers import go
 from ..printers.assembly.kernel import lower
 from ..targets import TARGETS
-from .project import Kind, Values, polynomial_field, project_name
+from .project import Kind, Values, has_plain_words, polynomial_field, project_name
 
 ASSEMBLY, FALLBACK = "peachpy", "portable"
 # Keywords, names that the go command treats apart, and Windows's devices, which it refuses.
@@ -32,6 +32,12 @@ def _check(variant: Variant) -> None:
     polynomial_field(spec, "export go")
     if spec.leaves_its_polynomial:
         raise InputError("export go computes in the field's own basis; leave out `representation`")
+    if not has_plain_words(spec):
+        raise InputError(f"export go holds an element in words, and has no layout={spec.layout}")
+    if spec.kernels:
+        raise InputError(
+            f"export go has no loops over arrays, so it cannot give the kernel {min(spec.kernels)}"
+        )
     if others := [name for name in variant.target_names if name not in (ASSEMBLY, FALLBACK)]:
         raise InputError(f"export go has the targets {ASSEMBLY} and {FALLBACK}, not {others[0]}")
     for name, option in variant.choices.items():

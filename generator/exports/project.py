@@ -13,6 +13,7 @@ from ..library.interface import Generated
 from ..library.variant import Variant
 from ..printers.rendering import TEMPLATES, render
 from ..spec.model import BinaryField, Spec
+from ..spec.storage import WORDS, storage_of
 from ..version import VERSION
 
 Values = dict[str, Any]
@@ -31,6 +32,8 @@ class Kind:
     spec_values: Callable[[Variant], Values] = lambda variant: {}  # so may this
     targets: tuple[str, ...] = ()  # in place of the default ones
     linked: bool = False  # whether the C of all specs goes into one library
+    # A spec's code in the kind's own form, as files. Where it gives some, they replace the C.
+    printed: Callable[[Generated], dict[str, str]] = lambda library: {}
 
     def check(self, variants: Sequence[Variant]) -> None:
         """Refuses specs that this kind cannot serve, before the long work."""
@@ -45,9 +48,11 @@ class Kind:
         each = [_about(library) | self.spec_values(library.variant) for library in libraries]
         shared["libraries"] = each
         texts: dict[str, str] = {}
-        for own, library in zip(each, libraries if self.vendor else (), strict=False):
-            folder = self.vendor.format(**shared | own)
-            texts |= {f"{folder}/{name}": text for name, text in library.files.items()}
+        for own, library in zip(each, libraries, strict=True):
+            if printed := self.printed(library):
+                texts |= printed
+            elif folder := self.vendor.format(**shared | own):
+                texts |= {f"{folder}/{name}": text for name, text in library.files.items()}
         for path in _paths(TEMPLATES / "exports" / self.name):
             for own in each if "{p}" in path else [{}]:
                 name = path.removesuffix(".j2").format(**shared | own)
@@ -72,6 +77,11 @@ def polynomial_field(spec: Spec, user: str) -> BinaryField:
     if not isinstance(spec.field, BinaryField) or spec.field.normal:
         raise InputError(f"{user} needs a binary field in a polynomial basis, not {spec.name}")
     return spec.field
+
+
+def has_plain_words(spec: Spec) -> bool:
+    """Whether a binary element is its polynomial's bits in 64-bit words, as most hosts have it."""
+    return storage_of(spec).layout == WORDS and not spec.leaves_its_polynomial
 
 
 def _check_names(libraries: Sequence[Generated]) -> None:

@@ -3,7 +3,7 @@
 from ..algebra import gf2
 from ..errors import InputError
 from ..library.variant import Variant
-from .project import Kind, Values, polynomial_field
+from .project import Kind, Values, has_plain_words, polynomial_field
 
 _DIGIT_BITS = 64
 
@@ -15,6 +15,10 @@ def _spec_values(variant: Variant) -> Values:
         raise InputError(
             "RELIC reads the words of an element itself, so export relic takes no representation; "
             "give the polynomial that RELIC is to use as the SPEC"
+        )
+    if not has_plain_words(spec):
+        raise InputError(
+            f"RELIC reads the words of an element itself, so it cannot use layout={spec.layout}"
         )
     if variant.prefix != variant.prefix.lower():
         raise InputError("RELIC looks for a back end in lower case, so the prefix must be too")

@@ -28,9 +28,9 @@ def test_fields_curves_and_keys_agree_with_the_stock_classes(basis, exported, tm
     if run("c++", "-E", "-xc++", "-", input="#include <cryptopp/config.h>").returncode:
         pytest.skip("Crypto++ is not installed")
     for name, polynomial in FIELDS.items():
-        # Bytes stay the field's own under a representation, so Crypto++ must see no difference.
-        choices = f'[choices]\nrepresentation = "{basis}"' if name == "trinomial" else ""
-        spec = f'name = "{name}"\n[field]\npolynomial = "{polynomial}"\n{choices}'
+        # Bytes stay the field's own under either choice, so Crypto++ must see no difference.
+        choice = f'representation = "{basis}"' if name == "trinomial" else 'layout = "packed"'
+        spec = f'name = "{name}"\n[field]\npolynomial = "{polynomial}"\n[choices]\n{choice}'
         (tmp_path / f"{name}.toml").write_text(spec)
     folder = exported("cryptopp", "K-163", *(str(tmp_path / f"{name}.toml") for name in FIELDS))
     (tmp_path / "CMakeLists.txt").write_text(PROJECT)

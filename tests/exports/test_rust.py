@@ -1,4 +1,5 @@
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -12,8 +13,15 @@ from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.exports import kind_named
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
+from fieldsmith.generator.targets import TARGETS
+from fieldsmith.generator.targets.rust import has_rust, in_rust
 
-CALLER = Path(__file__).with_name("rust_caller.rs")
+CALLER, HOST = (Path(__file__).with_name(f"rust_{name}.rs") for name in ("caller", "host"))
+KERNELS = (
+    "fold: r[i] = a[i] + beta * (b[i] - a[i])",
+    "weigh: r = sum(a[i] * base(w[i]))",
+    "type: in[i] += base(s) * x[i]^2 - 1",
+)
 KNOWN_ANSWER = """
 #[test]
 fn rfc6979_{p}_{hash}_{message}() {{
@@ -31,15 +39,17 @@ def cargo(tmp_path_factory):
     if not shutil.which("cargo"):
         pytest.skip("needs cargo")
     version = subprocess.run(["cargo", "-V"], capture_output=True, text=True).stdout
-    if [int(part) for part in re.findall(r"\d+", version)[:2]] < [1, 85]:
+    if (release := [int(part) for part in re.findall(r"\d+", version)[:2]]) < [1, 85]:
         pytest.skip("needs Rust 1.85")
     target = str(tmp_path_factory.mktemp("target"))
     settings = {"CARGO_TARGET_DIR": target, "CARGO_PROFILE_DEV_DEBUG": "0"}
     environment = os.environ | settings | {"CARGO_INCREMENTAL": "0", "CARGO_BUILD_JOBS": "1"}
 
-    def run(project, line):
-        command = ["cargo", *line.split()]
-        done = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True)
+    def run(project, line, **more):
+        verb, *rest = line.split()
+        older = ["--no-default-features"] if release < [1, 89] and verb != "add" else []
+        command, settings = ["cargo", verb, *older, *rest], environment | more
+        done = subprocess.run(command, cwd=project, env=settings, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
         assert "warning" not in done.stderr, done.stderr
         return done.stdout
@@ -71,9 +81,9 @@ def passed(output, name):
 
 @pytest.fixture
 def project(exported, tmp_path):
-    """K-163, and the field of AES under a keyword."""
+    """K-163 in another layout, and the field of AES under a keyword."""
     (tmp_path / "type.toml").write_text('name = "type"\nfield.polynomial = "0x11b"')
-    return exported("rust", "K-163", tmp_path / "type.toml")
+    return exported("rust", ("K-163", "reflected"), tmp_path / "type.toml", kernels=KERNELS[:1])
 
 
 def test_a_crate_of_a_curve_and_a_field(cargo, project, request, subtests):
@@ -86,11 +96,80 @@ def test_a_crate_of_a_curve_and_a_field(cargo, project, request, subtests):
     assert passed(output, "(field_of_aes|points|keys|signatures|signing_\\w+) ") == 5
     assert passed(output, "known_answers") == passed(output, "src/") == 2
     assert passed(output, "rfc6979") == (8 if answers else 0)
+    assert passed(output, r"\S+hold_at_each_length") == 2
+
+
+@pytest.fixture(scope="module")
+def fields(exported):
+    specs = ("GHASH", "reflected"), ("babybear4", "montgomery"), ("reed_solomon", "packed")
+    project = exported("rust", *specs, targets=(), kernels=KERNELS)
+    shutil.copy(HOST, project / "tests/host.rs")
+    return project
+
+
+def test_fields_alone_need_no_c_and_hold_on_each_target(cargo, fields):
+    assert not [*fields.rglob("*.[ch]"), *fields.glob("build.rs")]
+    assert "no_std" in (fields / "src/lib.rs").read_text()
+    output = cargo(fields, "test --lib --test host -- --nocapture")
+    assert passed(output, "host_") == 4
+    flags = Path("/proc/cpuinfo").read_text().split() if Path("/proc/cpuinfo").exists() else []
+    by_flag = {"sse4_1": "pclmul", "avx2": "avx2", "asimd": "pmull"}
+    for target in ("portable", "portable32", *(t for f, t in by_flag.items() if f in flags)):
+        assert f"babybear4 on {target}: passed" in output
+
+
+CHAIN = """
+use fieldsmith_polyval::polyval::FieldElement;
+
+#[no_mangle]
+#[inline(never)]
+pub fn chain(a: &FieldElement, b: &FieldElement) -> FieldElement {
+    (a * b + a).square() * b
+}
+
+fn main() {
+    let one = std::hint::black_box(FieldElement::one());
+    assert_eq!(chain(&one, &(one + one)), one + one);
+}
+"""
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="reads x86-64")
+def test_a_product_inlines_in_another_crate(cargo, exported, tmp_path):
+    project = exported("rust", ("polyval", "montgomery"))
+    (project / "examples").mkdir()
+    (project / "examples/chain.rs").write_text(CHAIN)
+    line = f"rustc --release --example chain -- --emit asm={tmp_path}/chain.s -Ccodegen-units=1"
+    cargo(project, line, RUSTFLAGS="-Ctarget-feature=+sse4.1,+pclmulqdq")
+    body = re.search(r"(?s)\nchain:.*?\.cfi_endproc", (tmp_path / "chain.s").read_text())[0]
+    assert "pclmul" in body and not re.search(r"\t(call|j)", body)
+
+
+@pytest.mark.parametrize("name", [name for name in TARGETS if has_rust(name)])
+def test_no_spelling_in_rust_is_still_c(name):
+    for spellings in in_rust(TARGETS[name]).spell.values():
+        for op, text in spellings.items():
+            assert op == "const" or not re.search(r"\*\)|\((long|uint\d+_t)|BY_HALVES| as ", text)
+
+
+def test_a_target_without_rust_keeps_its_c(exported):
+    project = exported("rust", "AES", targets=("zbc", "portable"))
+    assert (project / "build.rs").exists() and (project / "c/aes/aes_zbc.c").exists()
 
 
 @pytest.mark.sweep
-def test_clippy_finds_nothing(cargo, project, exported):
-    for crate in (project, exported("rust", "AES"), exported("rust", "wtls1", threads="on")):
+def test_other_fields_and_layouts_with_optimisation(cargo, exported):
+    specs = [
+        *("goldilocks2", "gf2_163_normal4", "sqrt283", ("mceliece13", "reflected")),
+        *(("GF(2^16)", "packed"), ("GF(251)", "packed"), ("GF(2^61-1)[x]/(x^3-5)", "montgomery")),
+    ]
+    project = exported("rust", *specs, targets=(), kernels=KERNELS)
+    assert passed(cargo(project, "test --lib --release"), r"\S+hold_at_each_length") == len(specs)
+
+
+@pytest.mark.sweep
+def test_clippy_finds_nothing(cargo, project, fields, exported):
+    for crate in (project, fields, exported("rust", "wtls1", threads="on")):
         cargo(crate, "clippy --all-targets -- -D warnings")
         cargo(crate, "doc --no-deps")
 

@@ -1,0 +1,63 @@
+"""The targets as Rust has them, from `rust.toml`."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from ..ir.nodes import Shape
+from .target import Extra, Target
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str  # as `target_feature` has it
+    bits: list[list[int]]
+    is_recent: bool = False  # whether it needs Rust 1.89
+
+
+@dataclass(frozen=True)
+class Dialect:
+    guard: str = ""  # the `cfg` under which its code compiles
+    features: Sequence[str] = ()
+    scalar_features: Sequence[str] = ()  # that no spelling needs, but the compiler can use
+    helpers: str = ""  # each `unsafe fn` is given the target's features
+    spell: dict[Shape, dict[str, str]] = field(default_factory=dict)
+
+    def needs(self, extras: Sequence[Extra]) -> list[Feature]:
+        return features([*self.features, *(extra.feature or extra.ops[0] for extra in extras)])
+
+
+def has_rust(name: str) -> bool:
+    return name in _data()
+
+
+def features(keys: Sequence[str]) -> list[Feature]:
+    return [Feature(**{"name": key} | _data()["features"][key]) for key in dict.fromkeys(keys)]
+
+
+@cache
+def dialect(name: str) -> Dialect:
+    data = dict(_data()[name])
+    base = dialect(data.pop("extends")) if "extends" in data else Dialect()
+    own = {Shape(*map(int, key.split("x"))): ops for key, ops in data.pop("spell").items()}
+    spell = {key: base.spell.get(key, {}) | own.get(key, {}) for key in base.spell | own}
+    helpers = "\n".join(filter(None, (base.helpers, data.pop("helpers", ""))))
+    return replace(base, spell=spell, helpers=helpers, **data)
+
+
+@cache
+def in_rust(target: Target) -> Target:
+    """The same target with Rust's spellings."""
+    vectors = {shape: ops for shape, ops in target.spell.items() if shape.words > 1}
+    own = dialect(target.name).spell
+    return replace(target, spell={s: vectors.get(s, {}) | own.get(s, {}) for s in vectors | own})
+
+
+@cache
+def _data() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("rust.toml").read_text("utf-8"))
