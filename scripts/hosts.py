@@ -110,7 +110,7 @@ def c_program(name: str, timed: bool, target: str) -> Path:
 
 
 def plonky3(timed: bool, target: str) -> Path:
-    manifest = "--locked", "--manifest-path", EXAMPLES / "plonky3" / "Cargo.toml"
+    manifest = "--locked", "--manifest-path", str(EXAMPLES / "plonky3" / "Cargo.toml")
     if not shutil.which("cargo"):
         raise Missing("cargo is not installed")
     try:
@@ -126,7 +126,7 @@ def plonky3(timed: bool, target: str) -> Path:
         shutil.copyfile(archive, copy)
     # Plonky3 picks its packed types when it is compiled.
     variables = {"FIELDS": str(folder), "RUSTFLAGS": "-C target-cpu=native" * timed}
-    options = *manifest, "--target-dir", folder / "cargo", *["--release"] * timed
+    options = *manifest, "--target-dir", str(folder / "cargo"), *["--release"] * timed
     call("cargo", "build", "--quiet", *options, **variables)
     return folder / "cargo" / ("release" if timed else "debug") / "plonky3-example"
 
