@@ -21,7 +21,7 @@ ROOMS = {
     "choices": "ir spec targets",
     "passes": "ir targets",
     "fields": "algebra choices formulas ir passes spec targets",
-    "arrays": "algebra choices fields ir passes spec",
+    "arrays": "algebra choices fields formulas ir passes spec",
     "curves": "algebra arrays choices fields formulas ir passes spec",
     "protocols": "choices curves ir passes targets",
     "families": "arrays choices curves errors fields formulas spec targets",

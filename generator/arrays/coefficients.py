@@ -3,28 +3,40 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import chain, product
 from operator import or_
 
 from ..algebra.extension import folds_quickly, montgomery_shift
 from ..fields.extension.field import ExtensionField
 from ..fields.extension.numbers import Number
-from ..fields.extension.prime import Prime
+from ..fields.extension.prime import SHORT_BITS, Prime
 from ..fields.extension.products import METHODS
 from ..fields.layout import transpose
 from ..ir.builder import Builder
-from ..ir.nodes import WORD, Ref, Value, by_words
+from ..ir.nodes import BLOCK, WORD, Ref, Value, by_words
+from ..ir.words import from_bytes
 from ..spec.storage import MONTGOMERY
 from .codec import OddCodec
-from .form import Factor
+from .form import Carry, Factor, Parts
 from .registers import Group, Prepared, RegisterForm, Registers, item_at
 
 LONGEST_BARRETT = 14  # bits of a prime whose sums of products mostly fit half a word
+LAZY_PASSES = 64
+
+
+def _toeplitz(x: Sequence[Number], diagonals: Sequence[Number]) -> list[Number]:
+    """A matrix whose diagonals run from its top right to its bottom left, times a vector."""
+    rows = [x[0].constant(0)] * len(x)
+    for k, j in product(range(len(x)), repeat=2):
+        rows[k] = rows[k].plus_product(x[j], diagonals[len(x) - 1 + k - j])
+    return rows
 
 
 class CoefficientForm(RegisterForm):
     """A lane has as few elements as fill whole words: its `copies`."""
 
     codec: OddCodec
+    sum_unroll = 4
 
     def __init__(self, codec: OddCodec, field: ExtensionField) -> None:
         super().__init__(codec, field.layout)
@@ -71,10 +83,15 @@ class CoefficientForm(RegisterForm):
 
     def load_base(self, b: Builder, ref: Ref) -> Group:
         fills = self.copies == self.prime.per_word or self.shape == WORD
-        word = b.load(ref, self.shape, "load" if fills else "load_halves")
-        if self.size == 2 and self.shape != WORD:
-            lanes = range(self.layout.lanes)
-            word = self.layout.pick(word, [i // 2 + i % 2 * len(lanes) // 2 for i in lanes])
+        lanes = range(self.layout.lanes)
+        order = [i // 2 + i % 2 * len(lanes) // 2 if self.size == 2 else i for i in lanes]
+        if not fills and len(lanes) == 4:  # a block holds them all, so no move need cross blocks
+            places = from_bytes(at for i in order for at in (*range(4 * i, 4 * i + 4), *[0x80] * 4))
+            block = b.load(ref, BLOCK).convert("splat_block", self.shape)
+            word = block.apply("shuffle_bytes", b.const(places, self.shape))
+        else:
+            word = b.load(ref, self.shape, "load" if fills else "load_halves")
+            word = self.layout.pick(word, order)
         numbers = self.prime.unpack([word], self.copies, self.codec.most)
         if self.prime.shift and self.codec.storage.layout != MONTGOMERY:
             scaled = (self.prime.by_constant(x, self.prime.held(1)) for x in numbers)
@@ -115,7 +132,62 @@ class CoefficientForm(RegisterForm):
         if prime is not self.prime:
             own = [prime.canonical(prime.by_constant(c, prime.held(1))) for c in own]
         wrapped = [prime.canonical(prime.by_constant(c, self.field.ring.omega)) for c in own[1:]]
-        return Prepared([c.value for c in (*wrapped, *own)])
+        diagonals = [*wrapped, *own]
+        return Prepared([c.value for c in (diagonals if x.in_base else self._halved(diagonals))])
+
+    def _halves(self, size: int) -> bool:
+        """Whether a matrix of this size is made from three of half the size, as by Karatsuba."""
+        return self.prime.by_halves and size % 4 == 0
+
+    def _halved(self, diagonals: list[Number]) -> list[Number]:
+        """The blocks on the diagonal, and how the upper and the lower one differ from those."""
+        if not self._halves(size := (len(diagonals) + 1) // 2):
+            return diagonals
+        upper, middle, lower = (diagonals[at : at + size - 1] for at in (0, size // 2, size))
+        less = [c.negated(self.prime.p) for c in middle]
+        others = (
+            [self.prime.canonical(u + v) for u, v in zip(block, less, strict=True)]
+            for block in (upper, lower)
+        )
+        return [c for block in (middle, *others) for c in self._halved(block)]
+
+    def _by_halves(self, x: Registers, diagonals: list[Number]) -> list[Number]:
+        """The product of some reduced words with what `_halved` gave."""
+        if not self._halves(2 * len(x)):
+            return _toeplitz(self._each(x), diagonals)
+        low, high, third = x[: len(x) // 2], x[len(x) // 2 :], len(diagonals) // 3
+        both, upper, lower = (
+            self._by_halves(words, diagonals[i * third : (i + 1) * third])
+            for i, words in enumerate((list(map(self.prime.add_words, low, high)), high, low))
+        )
+        return list(map(Number.__add__, both * 2, upper + lower))
+
+    def add_up(
+        self, b: Builder, total: Carry[Group], stop: Value, step: int, parts: Parts[Group]
+    ) -> None:
+        """The products of many passes are reduced once."""
+        zero, sums = self.prime.zero(b), list[Number]()
+        if zero.registers.bits != 32:
+            return super().add_up(b, total, stop, step, parts)
+        with b.loop(stop, step=LAZY_PASSES * step) as start:
+            # Those that no term reaches are never read, and so are dropped.
+            rows = [
+                {at: b.variable("sum", b.const(0, self.shape)) for at in range(0, 256, 32)}
+                for _ in range(self.copies * self.degree)
+            ]
+            bounds: list[dict[int, int]] = [{} for _ in rows]
+            with b.loop(stop.at_most(start + LAZY_PASSES * step), start, step) as i:
+                products, added, taken = parts(i)
+                for row, bound, x in zip(rows, bounds, self._rows(b, products), strict=True):
+                    for at, term in x.short_terms(SHORT_BITS):
+                        row[at].set(row[at].get() + term.value)
+                        bound[at] = LAZY_PASSES * term.most
+                if added or taken:
+                    total.value = self.combine([], [total.value, *added], taken)
+            for row, bound in zip(rows, bounds, strict=True):
+                sums.append(sum((zero.of(row[at].get(), n) << at for at, n in bound.items()), zero))
+            reduced = self.of_spread(self.reducer.pack_products(sums))
+            total.value = self.combine([], [total.value, reduced])
 
     def combine(
         self,
@@ -133,21 +205,36 @@ class CoefficientForm(RegisterForm):
         added: Sequence[Group] = (),
         taken: Sequence[Group] = (),
     ) -> Group:
-        prime, m, sums = self.prime, self.degree, list[Number]()
-        groups = [*(x for x, _ in products), *added, *taken]
-        zero = prime.zero(groups[0].flat[0].builder)
+        prime, groups = self.prime, [*(x for x, _ in products), *added, *taken]
+        sums = self._rows(groups[0].flat[0].builder, products)
+        for x, sign in (*((x, 1) for x in added), *((x, -1) for x in taken)):
+            own = (c if sign > 0 else c.negated(prime.p) for c in chain(*self._numbers(x)))
+            sums = list(map(Number.__add__, sums, own))
+        words = self.reducer.pack_products(sums) if products else prime.pack(sums)
+        factors = (*groups, *(y for _, y in products))
+        in_base = all(isinstance(x, Group) and x.in_base for x in factors)
+        return replace(self.of_spread(words), in_base=in_base)
+
+    def _rows(self, b: Builder, products: Sequence[tuple[Group, Factor]]) -> list[Number]:
+        """The unreduced coefficients of a sum of products, for each element of a lane in turn."""
+        prime, m, zero, found = self.prime, self.degree, self.prime.zero(b), list[Number]()
         for copy in range(self.copies):
             rows, general = [zero] * m, []
             for x, y in products:
                 u = self._numbers(x)[copy]
-                if isinstance(y, Prepared):
-                    diagonals = [zero.of(c, 0 if c.is_zero else prime.p - 1) for c in y.registers]
-                    for k, j in ((k, j) for k in range(m) for j in range(m)):
-                        rows[k] = rows[k].plus_product(u[j], diagonals[m - 1 + k - j])
-                else:
+                if not isinstance(y, Prepared):
                     general.append(
                         (u, u if x is y and len(products) == 1 else self._numbers(y)[copy])
                     )
+                    continue
+                diagonals = [zero.of(c, 0 if c.is_zero else prime.p - 1) for c in y.registers]
+                is_whole = len(diagonals) == 2 * m - 1
+                own = (
+                    _toeplitz(u, diagonals)
+                    if is_whole
+                    else self._by_halves(self.tight(x).spread, diagonals)
+                )
+                rows = list(map(Number.__add__, rows, own))
             if general:
                 is_sparse = any(not c.most for pair in general for x in pair for c in x)
                 column = METHODS["schoolbook" if is_sparse else self.field.multiplier](
@@ -156,18 +243,8 @@ class CoefficientForm(RegisterForm):
                 for k in range(m):
                     total = column(k) + prime.scaled(column(k + m), self.field.ring.omega)
                     rows[k] += total if self.reducer is prime else self._times_radix(total)
-            for x in added:
-                rows = list(map(Number.__add__, rows, self._numbers(x)[copy]))
-            for x in taken:
-                rows = [
-                    u + v.negated(prime.p)
-                    for u, v in zip(rows, self._numbers(x)[copy], strict=True)
-                ]
-            sums += rows
-        words = self.reducer.pack_products(sums) if products else prime.pack(sums)
-        factors = (*groups, *(y for _, y in products))
-        in_base = all(isinstance(x, Group) and x.in_base for x in factors)
-        return replace(self.of_spread(words), in_base=in_base)
+            found += rows
+        return found
 
     def _times_radix(self, x: Number) -> Number:
         reducer = self.reducer

@@ -10,6 +10,7 @@ from .codec import Codec
 
 G = TypeVar("G")
 Factor = Any  # a group, or what `factor` made of one
+Parts = Callable[[Value], tuple[list[tuple[G, Factor]], list[G], list[G]]]
 
 
 class Carry(Protocol[G]):
@@ -27,6 +28,7 @@ class Form(ABC, Generic[G]):
     words: int  # that a group takes on a shelf
     factor_words: int  # that a factor does
     unroll = 1  # the products that are worth adding up before a reduction
+    sum_unroll = 16  # at most so many in a sum over the index
     tile = 1, 1  # the rows of a matrix, and the groups of each, that fit in the registers
 
     def __init__(self, codec: Codec) -> None:
@@ -66,6 +68,12 @@ class Form(ABC, Generic[G]):
     def factor(self, x: G) -> Factor:
         """Prepares one element, from `splat`, for many products."""
         return x
+
+    def add_up(self, b: Builder, total: Carry[G], stop: Value, step: int, parts: Parts[G]) -> None:
+        """Adds to the total what `parts` gives `combine` at each index."""
+        with b.loop(stop, step=step) as i:
+            products, added, taken = parts(i)
+            total.value = self.combine(products, [total.value, *added], taken)
 
     def times(self, x: G, y: Factor) -> G:
         return self.combine([(x, y)])

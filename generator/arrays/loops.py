@@ -1,6 +1,7 @@
 """The maps and sums that statements describe, in any form."""
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
 from ..ir.builder import Builder
@@ -10,8 +11,6 @@ from ..spec.statement import Operand, Statement
 from .form import Factor, Form
 from .plan import Step, planned
 
-UNROLLED_PRODUCTS = 16  # of a statement's sum, in one pass
-
 
 class Loop(Routines):
     """The functions of one statement. They take its result, its inputs and n."""
@@ -20,7 +19,7 @@ class Loop(Routines):
         super().__init__("{}_of_" + name)
         self.statement, self.form, self.codec = statement, form, form.codec
         self.plan = planned(statement.term)
-        fits = max(1, UNROLLED_PRODUCTS // max(1, self.plan.product_count) ** 2)
+        fits = max(1, form.sum_unroll // max(1, self.plan.product_count) ** 2)
         self.unroll = min(form.unroll, 1 << fits.bit_length() - 1)
 
     @routine
@@ -76,18 +75,19 @@ class Loop(Routines):
     def sum_groups(self, b: Builder) -> None:
         """{self.statement.text}, in {self.form.count} parts. That number divides n."""
         form, (refs, n) = self.form, self._declare(b)
-        fixed, start = self._fixed(b, refs), b.const(0)
-        total = form.carry(b, "total", form.constant(b, 0))
-        for unroll in dict.fromkeys((self.unroll, 1)):
-            stop = n & -unroll * form.count
-            with b.loop(stop, start, unroll * form.count) as i:
-                products, added, taken = list[Any](), [total.value], list[Any]()
-                for group in range(unroll):
-                    values = _Values(self, b, refs, fixed, i, group * form.count)
-                    own = values.parts(self.plan)
-                    products, added, taken = products + own[0], added + own[1], taken + own[2]
-                total.value = form.combine(products, added, taken)
-            start = stop
+        fixed, total = self._fixed(b, refs), form.carry(b, "total", form.constant(b, 0))
+
+        def parts(i: Value, groups: int = self.unroll) -> Any:
+            values = (_Values(self, b, refs, fixed, i, j * form.count) for j in range(groups))
+            kinds = zip(*(each.parts(self.plan) for each in values), strict=True)
+            return [list(chain(*kind)) for kind in kinds]
+
+        whole = n & -self.unroll * form.count
+        form.add_up(b, total, whole, self.unroll * form.count, parts)
+        if self.unroll > 1:
+            with b.loop(n, whole, form.count) as i:
+                products, added, taken = parts(i, 1)
+                total.value = form.combine(products, [total.value, *added], taken)
         form.store(b, refs[self.statement.result], total.value)
 
     def _map_groups(self, b: Builder, refs: Mapping[Operand, Ref], n: Value) -> None:

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from functools import reduce
 from operator import or_, xor
+from typing import Any
 
 from ..algebra import gf2
 from ..fields.binary.field import BinaryField
-from ..fields.binary.multiply import dot, product
+from ..fields.binary.multiply import dot, multiply_words, product
 from ..fields.binary.poly import Poly, Word, ones
 from ..fields.binary.reduce import REDUCERS
 from ..fields.layout import Layout
+from ..formulas import formula
 from ..ir.builder import Builder
 from ..ir.nodes import BLOCK, WORD, Ref, by_words
 from ..ir.words import from_bytes
@@ -99,25 +101,35 @@ class PolyForm(RegisterForm):
         return [self.mask(x)] * self.size
 
     def factor(self, x: Group) -> Prepared:
-        if not self.is_reflected:
-            return Prepared(x.spread)
-        [poly] = self._polys(x.spread)
+        """With Karatsuba's sum of its two words, if it is a block."""
+        limbs = self._times_z(x.spread) if self.is_reflected else x.spread
+        if self._is_block:
+            return Prepared([*limbs, limbs[0] ^ limbs[0].apply("unpack_high", limbs[0])])
+        return Prepared(limbs)
+
+    def _times_z(self, limbs: Registers) -> Registers:
+        [poly] = self._polys(limbs)
         top = poly.limb(self.size - 1).apply("sign")
         top = top.apply("unpack_high", top) if self.layout.limb_words == 2 else top
         tail = poly.constant(self.modulus ^ 1 << self.degree)
         moved = (poly << 1).low(self.degree)
-        return Prepared([moved.limb(j) ^ top & tail.limb(j) for j in range(self.size)])
+        return [moved.limb(j) ^ top & tail.limb(j) for j in range(self.size)]
 
     def dot(self, products: Sequence[tuple[Group, Factor]]) -> Group:
         sums = []
         for is_prepared in (True, False):
             terms = [(x, y) for x, y in products if isinstance(y, Prepared) == is_prepared]
             lefts = [self._polys(x.spread) for x, _ in terms]
-            rights = [self._polys(y.registers if is_prepared else y.spread) for _, y in terms]
+            rights = [
+                self._polys(y.registers[: self.size] if is_prepared else y.spread) for _, y in terms
+            ]
             many = self.field.words == 2 and len(terms) >= KARATSUBA_FROM
             method = "karatsuba" if many else self.field.multiplier
             copies = zip(zip(*lefts, strict=True), zip(*rights, strict=True), strict=True)
-            own = [dot(list(left), list(right), method) for left, right in copies]
+            if many and is_prepared and self._is_block:
+                own = [self._by_karatsuba(terms)]
+            else:
+                own = [dot(list(left), list(right), method) for left, right in copies]
             sums += [[c << 1 for c in own] if self.is_reflected > is_prepared else own] * bool(own)
         results = [self._reduced(reduce(xor, parts)) for parts in zip(*sums, strict=True)]
         return self.of_spread(
@@ -126,6 +138,23 @@ class PolyForm(RegisterForm):
                 for j in range(self.size)
             ]
         )
+
+    def _by_karatsuba(self, terms: Sequence[tuple[Group, Prepared]]) -> Poly:
+        lefts = tuple(x.spread[0] for x, _ in terms)
+        rights, sums = zip(*(y.registers for _, y in terms), strict=True)
+
+        def combine(op: str, x: Any, y: Any) -> Any:
+            if op == "*":
+                return multiply_words(self.layout, x, y)
+            return Word(sums) if isinstance(x, Word) and x.values is rights else x ^ y
+
+        left, right = ([Word(blocks, half) for half in (0, 1)] for blocks in (lefts, rights))
+        pairs = dict(enumerate(formula("karatsuba_2").product(left, right, combine)))
+        return Poly(lefts[0].builder, self.layout).with_pairs(ones(2 * self.degree - 1), pairs)
+
+    @property
+    def _is_block(self) -> bool:
+        return self.field.words == self.layout.limb_words == 2
 
     def _polys(self, registers: Registers) -> list[Poly]:
         """One for each element that shares a word."""

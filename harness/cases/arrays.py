@@ -24,13 +24,18 @@ STATEMENTS = {
 # Rows and columns, for each height of a tile and for more columns than one takes.
 SHAPES = (1, 1), (4, 3), (7, 2), (2, 35), (0, 2), (2, 0)
 POOL = 48  # indexes whose results are worked out; a long array repeats them
-LONG_BYTES, INVERSION_BYTES = 4096, 16384  # past two passes of any unrolled loop, and one chunk
+LONG_BYTES, CHUNK_BYTES = 4096, 16384
 Values = Mapping[Operand, int]
 
 
 def long_count(spec: Spec) -> int:
     """Of elements that take every path through a loop."""
     return max(35, LONG_BYTES // storage_of(spec).bytes + 3)
+
+
+def chunk_count(spec: Spec) -> int:
+    """More than share one inversion. Twice as many are more than share a sum's reduction."""
+    return CHUNK_BYTES // storage_of(spec).bytes + 67
 
 
 def array_suites(spec: Spec, lengths: Sequence[int] = ()) -> list[Suite]:
@@ -41,7 +46,7 @@ def array_suites(spec: Spec, lengths: Sequence[int] = ()) -> list[Suite]:
     loops = cases.statements("loops over arrays", standard)
     cases.horner(loops)
     cases.matrices(loops)
-    cases.inverses(loops, INVERSION_BYTES // storage_of(spec).bytes + 67)
+    cases.inverses(loops, chunk_count(spec))
     suites = [loops, *([cases.statements("own kernels", spec.kernels)] if spec.kernels else [])]
     if spec.layout and not spec.leaves_its_polynomial and not cases.f.normal_bytes:
         suites.append(cases.in_memory(standard | dict(spec.kernels)))
@@ -137,6 +142,8 @@ class _Cases:
             for _ in range(POOL)
         ]
         runs = [self.random.choices(pool, k=n) for n in lengths]
+        if statement.is_sum and isinstance(self.f, OddField) and not raw:
+            runs.append(self.random.choices(pool, k=2 * chunk_count(self.spec)))
         # The same extreme everywhere makes the largest sums.
         for edge in self.edges[:: 1 if isinstance(self.f, OddField) else 4]:
             values = {operand: self._value(operand, edge) for operand in operands}

@@ -154,7 +154,7 @@ class Prime:
         """For a Mersenne prime, whose last fold needs no product."""
         if not pair[1].most:
             return self.pack(pair[:1])[0]
-        n, words, most = self.p.bit_length(), [], 0
+        n, words, most = self.p.bit_length(), list[Value](), 0
         for x in pair:
             while x.most >> n >= 2 * self.p:
                 x = Number.__add__(*x.split(n))
