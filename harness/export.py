@@ -21,7 +21,7 @@ def export(
     kind: Kind, variants: Sequence[Variant], out: Path, progress: Progress | None = None
 ) -> Manifest:
     """Writes nothing if a check failed."""
-    folder = out / kind.name
+    folder, variants = out / kind.name, list(map(kind.adapted, variants))
     kind.check(variants)
     folders.check_writable(folder, {}, kind.name)
     toolchain = find_toolchain()

@@ -8,13 +8,12 @@ from operator import or_
 
 from ..algebra.extension import folds_quickly, montgomery_shift
 from ..fields.extension.field import ExtensionField
-from ..fields.extension.numbers import Number
-from ..fields.extension.prime import SHORT_BITS, Prime
+from ..fields.extension.numbers import LongSum, Number
+from ..fields.extension.prime import Prime
 from ..fields.extension.products import METHODS
 from ..fields.layout import transpose
 from ..ir.builder import Builder
-from ..ir.nodes import BLOCK, WORD, Ref, Value, by_words
-from ..ir.words import from_bytes
+from ..ir.nodes import WORD, Ref, Value, by_words
 from ..spec.storage import MONTGOMERY
 from .codec import OddCodec
 from .form import Carry, Factor, Parts
@@ -32,11 +31,19 @@ def _toeplitz(x: Sequence[Number], diagonals: Sequence[Number]) -> list[Number]:
     return rows
 
 
+def _are_scalings(products: Sequence[tuple[Group, Factor]]) -> bool:
+    """Whether each is of an array of elements and an array from the base field."""
+    return bool(products) and all(
+        isinstance(y, Group) and x.in_base != y.in_base and bool(x.scalars or y.scalars)
+        for x, y in products
+    )
+
+
 class CoefficientForm(RegisterForm):
     """A lane has as few elements as fill whole words: its `copies`."""
 
     codec: OddCodec
-    sum_unroll = 4
+    sum_unroll, has_long_chains = 4, True
 
     def __init__(self, codec: OddCodec, field: ExtensionField) -> None:
         super().__init__(codec, field.layout)
@@ -85,18 +92,20 @@ class CoefficientForm(RegisterForm):
         fills = self.copies == self.prime.per_word or self.shape == WORD
         lanes = range(self.layout.lanes)
         order = [i // 2 + i % 2 * len(lanes) // 2 if self.size == 2 else i for i in lanes]
-        if not fills and len(lanes) == 4:  # a block holds them all, so no move need cross blocks
-            places = from_bytes(at for i in order for at in (*range(4 * i, 4 * i + 4), *[0x80] * 4))
-            block = b.load(ref, BLOCK).convert("splat_block", self.shape)
-            word = block.apply("shuffle_bytes", b.const(places, self.shape))
-        else:
-            word = b.load(ref, self.shape, "load" if fills else "load_halves")
-            word = self.layout.pick(word, order)
-        numbers = self.prime.unpack([word], self.copies, self.codec.most)
+        word = b.load(ref, self.shape, "load" if fills else "load_halves")
+        x = self._of_base(self.layout.pick(word, order), self.copies)
+        if fills or self.size != 2 or not self.layout.has("load_twice"):
+            return x
+        words = (b.load(ref + at, self.shape, "load_twice") for at in (0, len(lanes) // 2))
+        return replace(x, scalars=[self._of_base(word, 1).spread[0] for word in words])
+
+    def _of_base(self, word: Value, count: int) -> Group:
+        most = self.codec.most
+        numbers = self.prime.unpack([word], count, most)
         if self.prime.shift and self.codec.storage.layout != MONTGOMERY:
             scaled = (self.prime.by_constant(x, self.prime.held(1)) for x in numbers)
             numbers = list(map(self.prime.canonical, scaled))
-        zeros = [b.const(0, self.shape)] * (self.degree - 1)
+        zeros = [word.builder.const(0, self.shape)] * (self.degree - 1)
         words = self._joined([value for x in numbers for value in (x.value, *zeros)])
         return replace(self.of_spread(words), is_loose=self.loads_loose, in_base=True)
 
@@ -166,27 +175,22 @@ class CoefficientForm(RegisterForm):
         self, b: Builder, total: Carry[Group], stop: Value, step: int, parts: Parts[Group]
     ) -> None:
         """The products of many passes are reduced once."""
-        zero, sums = self.prime.zero(b), list[Number]()
+        zero = self.prime.zero(b)
         if zero.registers.bits != 32:
             return super().add_up(b, total, stop, step, parts)
         with b.loop(stop, step=LAZY_PASSES * step) as start:
-            # Those that no term reaches are never read, and so are dropped.
-            rows = [
-                {at: b.variable("sum", b.const(0, self.shape)) for at in range(0, 256, 32)}
-                for _ in range(self.copies * self.degree)
-            ]
-            bounds: list[dict[int, int]] = [{} for _ in rows]
+            sums = [LongSum(zero, LAZY_PASSES) for _ in range(self.copies * self.degree)]
             with b.loop(stop.at_most(start + LAZY_PASSES * step), start, step) as i:
                 products, added, taken = parts(i)
-                for row, bound, x in zip(rows, bounds, self._rows(b, products), strict=True):
-                    for at, term in x.short_terms(SHORT_BITS):
-                        row[at].set(row[at].get() + term.value)
-                        bound[at] = LAZY_PASSES * term.most
+                for each, x in zip(sums, self._rows(b, products), strict=True):
+                    each.add(x)
                 if added or taken:
                     total.value = self.combine([], [total.value, *added], taken)
-            for row, bound in zip(rows, bounds, strict=True):
-                sums.append(sum((zero.of(row[at].get(), n) << at for at, n in bound.items()), zero))
-            reduced = self.of_spread(self.reducer.pack_products(sums))
+            totals = [each.total for each in sums]
+            if self.reducer.by_halves and self.reducer.shift:  # short ones are divided in pairs
+                totals = list(map(self.reducer.by_pieces, totals))
+            words = self.reducer.pack_products(totals)
+            reduced = self.of_flat(words) if _are_scalings(products) else self.of_spread(words)
             total.value = self.combine([], [total.value, reduced])
 
     def combine(
@@ -206,18 +210,21 @@ class CoefficientForm(RegisterForm):
         taken: Sequence[Group] = (),
     ) -> Group:
         prime, groups = self.prime, [*(x for x, _ in products), *added, *taken]
-        sums = self._rows(groups[0].flat[0].builder, products)
+        sums, is_flat = self._rows(groups[0].flat[0].builder, products), _are_scalings(products)
         for x, sign in (*((x, 1) for x in added), *((x, -1) for x in taken)):
-            own = (c if sign > 0 else c.negated(prime.p) for c in chain(*self._numbers(x)))
+            numbers = self._flat_numbers(x) if is_flat else chain(*self._numbers(x))
+            own = (c if sign > 0 else c.negated(prime.p) for c in numbers)
             sums = list(map(Number.__add__, sums, own))
         words = self.reducer.pack_products(sums) if products else prime.pack(sums)
         factors = (*groups, *(y for _, y in products))
         in_base = all(isinstance(x, Group) and x.in_base for x in factors)
-        return replace(self.of_spread(words), in_base=in_base)
+        return replace((self.of_flat if is_flat else self.of_spread)(words), in_base=in_base)
 
     def _rows(self, b: Builder, products: Sequence[tuple[Group, Factor]]) -> list[Number]:
         """The unreduced coefficients of a sum of products, for each element of a lane in turn."""
         prime, m, zero, found = self.prime, self.degree, self.prime.zero(b), list[Number]()
+        if _are_scalings(products):
+            return self._scalings(products)
         for copy in range(self.copies):
             rows, general = [zero] * m, []
             for x, y in products:
@@ -245,6 +252,20 @@ class CoefficientForm(RegisterForm):
                     rows[k] += total if self.reducer is prime else self._times_radix(total)
             found += rows
         return found
+
+    def _scalings(self, products: Sequence[tuple[Group, Group]]) -> list[Number]:
+        """In the order of memory, since each coefficient is multiplied where it lies."""
+        rows = [self.prime.zero(products[0][0].flat[0].builder)] * self.degree
+        for pair in products:
+            x, y = sorted(pair, key=lambda group: bool(group.scalars))
+            for k, c in enumerate(self._flat_numbers(x)):
+                most = self.codec.most if y.is_loose else self.prime.p - 1
+                scalar = c.of(y.scalars[k // self.prime.per_word], most)
+                rows[k] = rows[k].plus_product(c, scalar)
+        return rows if self.reducer is self.prime else list(map(self._times_radix, rows))
+
+    def _flat_numbers(self, x: Group) -> list[Number]:
+        return self._each(x.flat, self.codec.most if x.is_loose else 0)
 
     def _times_radix(self, x: Number) -> Number:
         reducer = self.reducer

@@ -29,6 +29,7 @@ class Form(ABC, Generic[G]):
     factor_words: int  # that a factor does
     unroll = 1  # the products that are worth adding up before a reduction
     sum_unroll = 16  # at most so many in a sum over the index
+    has_long_chains = False  # whether latency, and not the ports, limits a loop
     tile = 1, 1  # the rows of a matrix, and the groups of each, that fit in the registers
 
     def __init__(self, codec: Codec) -> None:

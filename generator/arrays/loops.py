@@ -55,20 +55,20 @@ class Loop(Routines):
         total, parts = codec.array(b, "total"), codec.array(b, "parts", form.count)
         codec.copy(total, codec.constant(0))
 
-        def add_up(count: Value | int) -> None:
-            with b.loop(count) as i:
-                codec.add(total, total, parts + i * size)
-
         whole = n & -form.count
         with b.when(whole):
             self.sum_groups(*(refs | {result: parts}).values(), whole)
-            add_up(form.count)
+            for level in range(1, form.count.bit_length()):
+                with b.loop(half := form.count >> level) as i:
+                    codec.add(parts + i * size, parts + i * size, parts + i * size + half * size)
+            codec.copy(total, parts)
         if form.count > 1:
             with b.when(rest := n - whole):
                 b.step("The padding has parts of its own, which are left out.")
                 padded = self._padded(b, refs | {result: parts}, whole, rest)
                 self.sum_groups(*padded.values(), form.count)
-                add_up(rest)
+                with b.loop(rest) as i:
+                    codec.add(total, total, parts + i * size)
         codec.copy(refs[result], total)
 
     @routine
@@ -92,7 +92,8 @@ class Loop(Routines):
 
     def _map_groups(self, b: Builder, refs: Mapping[Operand, Ref], n: Value) -> None:
         fixed = self._fixed(b, refs)
-        with b.loop(n, step=self.form.count) as i:
+        loop = b.independent_loop if self.form.has_long_chains else b.loop
+        with loop(n, step=self.form.count) as i:
             result = _Values(self, b, refs, fixed, i)[self.plan]
             self.form.store(b, refs[self.statement.result] + i * self.codec.size, result)
 

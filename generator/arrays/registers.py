@@ -37,6 +37,7 @@ class Group:
     was_spread: bool  # which of them came first
     is_loose: bool = False  # whether it may be unreduced
     in_base: bool = False
+    scalars: Registers = ()  # if it is in the base field, one for each word of `flat`
 
 
 class Prepared(NamedTuple):

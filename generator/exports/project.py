@@ -30,6 +30,7 @@ class Kind:
     usage: str  # what to do with the project next
     values: Callable[[Sequence[Variant]], Values] = lambda variants: {}  # may raise InputError
     spec_values: Callable[[Variant], Values] = lambda variant: {}  # so may this
+    adapted: Callable[[Variant], Variant] = lambda variant: variant  # to the host's own defaults
     targets: tuple[str, ...] = ()  # in place of the default ones
     linked: bool = False  # whether the C of all specs goes into one library
     # A spec's code in the kind's own form, as files. Where it gives some, they replace the C.

@@ -141,4 +141,5 @@ KIND = _Python(
     usage="In it, run: pip install .",
     values=lambda variants: {"project": project_name(variants).replace("_", "-")},
     spec_values=_spec_values,
+    adapted=for_numpy,
 )

@@ -196,6 +196,13 @@ class Builder:
             yield counter
 
     @contextmanager
+    def independent_loop(self, stop: Value, step: int) -> Iterator[Value]:
+        """No pass reads what another writes. `stop` is a multiple of `step`, and is not 0."""
+        with self.loop(stop, step=step) as counter:
+            yield counter
+        self.function.independent_loops.append(self._body[-1])
+
+    @contextmanager
     def when(self, condition: Value) -> Iterator[None]:
         with self._nested("when", [condition], None):
             yield

@@ -104,6 +104,8 @@ def _places(node: Node, words: int, start: int) -> tuple[int, list[range]]:
     bits, how = cast(Ref, node.args[0]).buffer.bits, node.op.partition("_")[2]
     if how == "big":
         return bits, [range(start + 7, start - 1, -1)]
+    if how == "twice":
+        return bits, [range(start + i // 2, start + i // 2 + 1) for i in range(words)]
     items = 1 if words == 1 else (32 if how == "halves" else 64) // bits
     count = {"word": 1, "pair": 4}.get(how, words)
     firsts = (start + (i // 2 * (node.attr or 2) + i % 2) * items for i in range(count))

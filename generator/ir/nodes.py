@@ -243,6 +243,7 @@ class Function:
     out_of_line: bool = False
     scalar: bool = False  # whether it is compiled without vector instructions
     has_elements: bool = False
+    independent_loops: list[Node] = field(default_factory=list)
     side_by_side: Any = None  # a field of several lanes, to deal its products to
     program: list[Any] = field(default_factory=list)  # its body on elements, for callers to inline
 

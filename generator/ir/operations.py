@@ -134,6 +134,7 @@ OPERATIONS: dict[str, Operation] = {
     **{f"load{how}": _state(1, "memory", attr=int) for how in _MOVES},
     **{f"store{how}": _state(2, "memory", attr=int) for how in (*_MOVES, "_item")},
     "load_halves": _state(1, "memory", attr=int),  # 32 bits for each word
+    "load_twice": _state(1, "memory", attr=int),  # and for each two words
     "row": _state(1, attr=Buffer),  # makes that buffer what a pointer in memory points to
     "given": _state(1),  # 1, or 0 for a null pointer
     "keep": _state(1),  # makes the compiler finish its stores to a buffer

@@ -9,6 +9,7 @@ from .inlining import inline_formulas, unpack_points
 from .lanes import deal_to_lanes
 from .reductions import place_reductions
 from .selection import fuse_xors, guard_secrets
+from .staggering import stagger_loops
 from .storage import assign_storage
 from .verify import verify
 
@@ -23,7 +24,7 @@ ON_ELEMENTS = (
     assign_storage,
 )
 # These run last, on each function that a target emits, and take that target too.
-ON_WORDS = (plan_calls, fuse_xors, guard_secrets, verify)
+ON_WORDS = (stagger_loops, plan_calls, fuse_xors, guard_secrets, verify)
 
 
 def finish(b: Builder, doc: str = "") -> Function:

@@ -73,7 +73,6 @@ extern INTERNAL const uint64_t sample_frobenius_15_rows[64];
 extern INTERNAL const uint64_t sample_frobenius_30_rows[64];
 extern INTERNAL const uint64_t sample_solve_rows[64];
 extern INTERNAL const uint64_t sample_stored_0[1];
-extern INTERNAL const uint64_t sample_stored_1[1];
 
 INTERNAL int sample_pclmul_supported(void);
 INTERNAL uint64_t sample_pclmul_gf_from_bytes(uint64_t *r, const uint8_t *in);

@@ -542,16 +542,15 @@ static TARGET NOINLINE void sum_groups_of_fe_dot(uint64_t *r, const uint64_t *a,
         const __m128i t51 = xor128(t50, shl128(t50, 3));
         total = xor128(xor128(unpack_low128(t40, t48), xor128(t51, shl128(t51, 1))), total);
     }
-    const uint64_t t52 = n & 0xfffffffffffffffeu;
-    for (uint64_t i_2 = t0; i_2 < t52; i_2 += 2) {
+    for (uint64_t i_2 = t0; i_2 < n; i_2 += 2) {
         AS_WRITTEN;
-        const __m128i t53 = load128(&a[i_2]), t54 = load128(&b[i_2]);
-        const __m128i t55 = clmul128(t53, t54, 0x00);
-        const __m128i t56 = clmul128(t53, t54, 0x11);
-        const __m128i t57 = unpack_high128(t55, t56);
-        const __m128i t58 = xor128(xor128(t57, shr128(t57, 60)), shr128(t57, 61));
-        const __m128i t59 = xor128(t58, shl128(t58, 3));
-        total = xor128(xor128(unpack_low128(t55, t56), xor128(t59, shl128(t59, 1))), total);
+        const __m128i t52 = load128(&a[i_2]), t53 = load128(&b[i_2]);
+        const __m128i t54 = clmul128(t52, t53, 0x00);
+        const __m128i t55 = clmul128(t52, t53, 0x11);
+        const __m128i t56 = unpack_high128(t54, t55);
+        const __m128i t57 = xor128(xor128(t56, shr128(t56, 60)), shr128(t56, 61));
+        const __m128i t58 = xor128(t57, shl128(t57, 3));
+        total = xor128(xor128(unpack_low128(t54, t55), xor128(t58, shl128(t58, 1))), total);
     }
     store128(r, total);
 }
@@ -565,19 +564,17 @@ INTERNAL TARGET NOINLINE void sum_of_fe_dot(uint64_t *r, const uint64_t *a, cons
     const uint64_t t0 = n & 0xfffffffffffffffeu;
     if (t0) {
         sum_groups_of_fe_dot(parts, a, b, t0);
-        for (uint64_t i = 0; i < 2; i++) {
-            AS_WRITTEN;
-            gf_add(total, total, &parts[i]);
-        }
+        gf_add(parts, parts, &parts[1]);
+        stored_copy(total, parts);
     }
     if (n - t0) {
         /* The padding has parts of its own, which are left out. */
         stored_fill(last, &a[t0], n - t0, 2);
         stored_fill(last_2, &b[t0], n - t0, 2);
         sum_groups_of_fe_dot(parts, last, last_2, 2);
-        for (uint64_t i_2 = 0; i_2 < (n - t0); i_2++) {
+        for (uint64_t i = 0; i < (n - t0); i++) {
             AS_WRITTEN;
-            gf_add(total, total, &parts[i_2]);
+            gf_add(total, total, &parts[i]);
         }
     }
     stored_copy(r, total);
@@ -696,71 +693,68 @@ INTERNAL TARGET NOINLINE void stored_inv_batch(uint64_t *r, const uint64_t *a, u
 
         /* What fills no group starts the product. */
         stored_fill(last, &a[t0], (n - t0) * (uint64_t)((n - i) < 0x800u), 2);
-        const __m128i t2 = load128(last), t3 = splat128(0xffffffffffffffffu);
-        const __m128i t4 = and128(splat128(sample_stored_1[0]),
-            xor128(xor128(equal128(t2, splat128(0)), t3), t3));
-        __m128i total = or128(t2, t4);
+        const __m128i t2 = load128(last), t3 = splat128(0xffffffffffffffffu), t4 = splat128(1);
+        __m128i total = or128(t2, and128(xor128(xor128(equal128(t2, splat128(0)), t3), t3), t4));
         for (uint64_t i_2 = 0; i_2 < t1; i_2++) {
             AS_WRITTEN;
             const __m128i t5 = load128(&a[i + (i_2 * 2)]);
             store128(&before[i_2 * 2], total);
             const __m128i t6 = total;
-            const __m128i t7 = and128(splat128(sample_stored_1[0]),
-                xor128(xor128(equal128(t5, splat128(0)), t3), t3));
-            const __m128i t8 = or128(t5, t7);
-            const __m128i t9 = clmul128(t6, t8, 0x00);
-            const __m128i t10 = clmul128(t6, t8, 0x11);
-            const __m128i t11 = unpack_high128(t9, t10);
-            const __m128i t12 = xor128(xor128(t11, shr128(t11, 60)), shr128(t11, 61));
-            const __m128i t13 = xor128(t12, shl128(t12, 3));
-            total = xor128(unpack_low128(t9, t10), xor128(t13, shl128(t13, 1)));
+            const __m128i t7 = or128(t5, and128(xor128(xor128(equal128(t5, splat128(0)), t3), t3),
+                t4));
+            const __m128i t8 = clmul128(t6, t7, 0x00);
+            const __m128i t9 = clmul128(t6, t7, 0x11);
+            const __m128i t10 = unpack_high128(t8, t9);
+            const __m128i t11 = xor128(xor128(t10, shr128(t10, 60)), shr128(t10, 61));
+            const __m128i t12 = xor128(t11, shl128(t11, 3));
+            total = xor128(unpack_low128(t8, t9), xor128(t12, shl128(t12, 1)));
         }
         __m128i product = total;
         store128(twice, product);
         store128(&twice[2], product);
-        const __m128i t14 = load128(&twice[1]);
-        store128(others, t14);
-        const __m128i t15 = product;
-        const __m128i t16 = clmul128(t15, t14, 0x00);
-        const __m128i t17 = clmul128(t15, t14, 0x11);
-        const __m128i t18 = unpack_high128(t16, t17);
-        const __m128i t19 = xor128(xor128(t18, shr128(t18, 60)), shr128(t18, 61));
-        const __m128i t20 = xor128(t19, shl128(t19, 3));
-        product = xor128(unpack_low128(t16, t17), xor128(t20, shl128(t20, 1)));
+        const __m128i t13 = load128(&twice[1]);
+        store128(others, t13);
+        const __m128i t14 = product;
+        const __m128i t15 = clmul128(t14, t13, 0x00);
+        const __m128i t16 = clmul128(t14, t13, 0x11);
+        const __m128i t17 = unpack_high128(t15, t16);
+        const __m128i t18 = xor128(xor128(t17, shr128(t17, 60)), shr128(t17, 61));
+        const __m128i t19 = xor128(t18, shl128(t18, 3));
+        product = xor128(unpack_low128(t15, t16), xor128(t19, shl128(t19, 1)));
 
         /* Each is now the product of them all. */
         store128(twice, product);
         gf_inv(twice, twice);
         product = splat128(twice[0]);
-        const __m128i t21 = product, t22 = load128(others);
-        const __m128i t23 = clmul128(t21, t22, 0x00);
-        const __m128i t24 = clmul128(t21, t22, 0x11);
-        const __m128i t25 = unpack_high128(t23, t24);
-        const __m128i t26 = xor128(xor128(t25, shr128(t25, 60)), shr128(t25, 61));
-        const __m128i t27 = xor128(t26, shl128(t26, 3));
-        product = xor128(unpack_low128(t23, t24), xor128(t27, shl128(t27, 1)));
+        const __m128i t20 = product, t21 = load128(others);
+        const __m128i t22 = clmul128(t20, t21, 0x00);
+        const __m128i t23 = clmul128(t20, t21, 0x11);
+        const __m128i t24 = unpack_high128(t22, t23);
+        const __m128i t25 = xor128(xor128(t24, shr128(t24, 60)), shr128(t24, 61));
+        const __m128i t26 = xor128(t25, shl128(t25, 3));
+        product = xor128(unpack_low128(t22, t23), xor128(t26, shl128(t26, 1)));
         total = product;
         for (uint64_t i_3 = 0; i_3 < t1; i_3++) {
             AS_WRITTEN;
-            const uint64_t t28 = i + (((t1 - 1) - i_3) * 2);
-            const __m128i t29 = load128(&a[t28]);
-            const __m128i t30 = xor128(equal128(t29, splat128(0)), t3);
-            const __m128i t31 = or128(t29, and128(splat128(sample_stored_1[0]), xor128(t30, t3)));
-            const __m128i t32 = total, t33 = load128(&before[((t1 - 1) - i_3) * 2]);
-            const __m128i t34 = clmul128(t32, t33, 0x00);
-            const __m128i t35 = clmul128(t32, t33, 0x11);
-            const __m128i t36 = unpack_high128(t34, t35);
-            const __m128i t37 = xor128(xor128(t36, shr128(t36, 60)), shr128(t36, 61));
-            const __m128i t38 = xor128(t37, shl128(t37, 3));
-            const __m128i t39 = total;
-            const __m128i t40 = clmul128(t39, t31, 0x00);
-            const __m128i t41 = clmul128(t39, t31, 0x11);
-            const __m128i t42 = unpack_high128(t40, t41);
-            const __m128i t43 = xor128(xor128(t42, shr128(t42, 60)), shr128(t42, 61));
-            const __m128i t44 = xor128(t43, shl128(t43, 3));
-            total = xor128(unpack_low128(t40, t41), xor128(t44, shl128(t44, 1)));
-            store128(&r[t28], and128(xor128(unpack_low128(t34, t35), xor128(t38, shl128(t38, 1))),
-                t30));
+            const uint64_t t27 = i + (((t1 - 1) - i_3) * 2);
+            const __m128i t28 = load128(&a[t27]);
+            const __m128i t29 = xor128(equal128(t28, splat128(0)), t3);
+            const __m128i t30 = or128(t28, and128(xor128(t29, t3), t4));
+            const __m128i t31 = total, t32 = load128(&before[((t1 - 1) - i_3) * 2]);
+            const __m128i t33 = clmul128(t31, t32, 0x00);
+            const __m128i t34 = clmul128(t31, t32, 0x11);
+            const __m128i t35 = unpack_high128(t33, t34);
+            const __m128i t36 = xor128(xor128(t35, shr128(t35, 60)), shr128(t35, 61));
+            const __m128i t37 = xor128(t36, shl128(t36, 3));
+            const __m128i t38 = total;
+            const __m128i t39 = clmul128(t38, t30, 0x00);
+            const __m128i t40 = clmul128(t38, t30, 0x11);
+            const __m128i t41 = unpack_high128(t39, t40);
+            const __m128i t42 = xor128(xor128(t41, shr128(t41, 60)), shr128(t41, 61));
+            const __m128i t43 = xor128(t42, shl128(t42, 3));
+            total = xor128(unpack_low128(t39, t40), xor128(t43, shl128(t43, 1)));
+            store128(&r[t27], and128(xor128(unpack_low128(t33, t34), xor128(t37, shl128(t37, 1))),
+                t29));
         }
         store128(last, and128(total, xor128(equal128(load128(last), splat128(0)), t3)));
         stored_fill(&r[t0], last, (n - t0) * (uint64_t)((n - i) < 0x800u), 0);

@@ -72,8 +72,3 @@ ALIGNED const uint64_t sample_solve_rows[64] = {
 ALIGNED const uint64_t sample_stored_0[1] = {
     0x0000000000000000,
 };
-
-/* The element 0x1, as it is stored. */
-ALIGNED const uint64_t sample_stored_1[1] = {
-    0x0000000000000001,
-};

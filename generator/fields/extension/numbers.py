@@ -12,7 +12,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from ...ir.builder import Builder
-from ...ir.nodes import DOUBLE, WORD, Value
+from ...ir.nodes import DOUBLE, WORD, Value, Variable
 from ..layout import Layout
 
 FUSED_BITS = 52
@@ -235,3 +235,36 @@ class Number:
         limits = ((at, term, min(term.most, most >> at)) for at, term in sorted(terms.items()))
         kept = {at: self.registers.term(term.value, limit) for at, term, limit in limits if limit}
         return Number(self.registers, kept, most)
+
+
+class LongSum:
+    """Adds up a number from each pass of a loop, in 64-bit registers. Make it before the loop.
+
+    A register may wrap round, because another adds up the high halves of its terms.
+    """
+
+    def __init__(self, zero: Number, passes: int) -> None:
+        self.zero, self.passes, self.bounds = zero, passes, dict[int, int]()
+        # Those that no term reaches are never read, and so are dropped.
+        self.wholes, self.highs = (self._variables(name) for name in ("sum", "high_sum"))
+
+    def add(self, x: Number) -> None:
+        for at, (value, most) in x.terms.items():
+            self.bounds[at] = most
+            for variable, term in (self.wholes[at], value), (self.highs[at], value >> 32):
+                variable.set(variable.get() + term)
+
+    @property
+    def total(self) -> Number:
+        total = zero = self.zero
+        for at, most in self.bounds.items():
+            whole, high = self.wholes[at].get(), self.highs[at].get()
+            if self.passes * most >> 64:
+                total += zero.of(high, self.passes * (most >> 32)) << at + 32
+                whole, most = whole - (high << 32), (1 << 32) - 1
+            total += zero.of(whole, self.passes * most) << at
+        return total
+
+    def _variables(self, name: str) -> dict[int, Variable]:
+        b, shape = self.zero.registers.builder, self.zero.registers.layout.shape
+        return {at: b.variable(name, b.const(0, shape)) for at in range(0, 256, 32)}

@@ -94,6 +94,10 @@ class Prime:
             return self.times(x, factor)
         if self._by_limbs(x) and abs(factor) < 1 << DIGIT_BITS:
             return self._folded_limbs(x, factor)
+        return self.by_pieces(x, factor)
+
+    def by_pieces(self, x: Number, factor: int = 1) -> Number:
+        """Congruent to factor*x: each piece of x times its weight modulo p."""
         total = x.constant(0)
         for at, piece in x.factors():
             total += self.times(x.of(*piece), signed(factor << at, self.p))

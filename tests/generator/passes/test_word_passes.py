@@ -10,6 +10,7 @@ from fieldsmith.generator.ir.interpret import Interpreter
 from fieldsmith.generator.ir.nodes import BLOCK, DOUBLE, HALF, WORD, walk
 from fieldsmith.generator.passes import ON_WORDS, finish
 from fieldsmith.generator.passes.dead_code import drop_dead_code
+from fieldsmith.generator.passes.staggering import stagger_loops
 from fieldsmith.generator.passes.verify import Malformed, verify
 from fieldsmith.generator.targets import TARGETS
 
@@ -99,6 +100,32 @@ def test_nested_c_computes_the_same(target, compile_alone):
         words, octets = (ctypes.c_uint64 * SIZE)(*words), (ctypes.c_uint8 * 16)(*octets)
         library[function.name](words, words, octets)
         assert (list(words), list(octets)) == interpreted(function, seed), seed
+
+
+def chain_loop(seed):
+    """r[i] is a long chain of operations on r[i], a[i] and a fixed value."""
+    random, b = Random(seed), Builder("f")
+    r, a, n = b.output("r"), b.input("a"), b.argument("n", secret=False)
+    fixed = b.load(a, BLOCK)
+    with b.independent_loop(n, 2) as i:
+        pool = [fixed, b.load(r + i, BLOCK), b.load(a + i, BLOCK) + 1]
+        for _ in range(random.randrange(10, 30)):
+            step = random.choice(ANYWHERE[:1] + ANYWHERE[4:6])
+            pool.append(step(pool[-1] + (pool[-1] >> 7), random.choice(pool[:3] + pool[-3:])))
+        b.store(r + i, pool[-1])
+    return finish(b)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_staggered_loop_computes_the_same_at_every_length(seed):
+    plain, staggered = chain_loop(seed), stagger_loops(chain_loop(seed), TARGETS["avx2"])
+    verify(staggered, TARGETS["avx2"])
+    assert any(node.op == "when" for node in walk(staggered.body))
+    for n in range(2, SIZE + 1, 2):
+        results, a = [operands(seed)[0][:n] for _ in range(2)], operands(seed + 99)[0][:n]
+        for function, r in zip((plain, staggered), results, strict=True):
+            Interpreter().run(function, r, a, n)
+        assert results[0] == results[1] != operands(seed)[0][:n]
 
 
 def spoil(function, op, /, **changes):
