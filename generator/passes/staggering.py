@@ -69,6 +69,7 @@ def _record(b: Builder, loop: Node, stages: Stages) -> None:
     (start, stop), (counter, step), last = inputs(loop), loop.attr, max(stages.values())
     assert start.is_zero
     inside = set(loop.body)
+    assert isinstance(step, int)
     handed = {key: b.variable("staged", b.const(0, key[0].shape)) for key in _handed_on(stages)}
     with b.loop(stop + last * step, step=step) as i:
         given = {key: variable.get() for key, variable in handed.items()}
