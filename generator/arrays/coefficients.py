@@ -94,7 +94,7 @@ class CoefficientForm(RegisterForm):
         order = [i // 2 + i % 2 * len(lanes) // 2 if self.size == 2 else i for i in lanes]
         word = b.load(ref, self.shape, "load" if fills else "load_halves")
         x = self._of_base(self.layout.pick(word, order), self.copies)
-        if fills or self.size != 2 or not self.layout.has("load_twice"):
+        if fills or (self.size, self.degree) != (2, 4) or not self.layout.has("load_twice"):
             return x
         words = (b.load(ref + at, self.shape, "load_twice") for at in (0, len(lanes) // 2))
         return replace(x, scalars=[self._of_base(word, 1).spread[0] for word in words])

@@ -29,10 +29,9 @@ class Loop(Routines):
         result, whole = self.statement.result, n & -form.count
         with b.when(n):
             for operand, ref in refs.items():
-                if not operand.is_array and not operand.in_base:
-                    b.step("It may be one of the elements that are about to change.")
-                    refs[operand] = self.codec.array(b, "fixed")
-                    self.codec.copy(refs[operand], ref)
+                if not operand.is_array:
+                    b.step("It may lie among the elements that are about to change.")
+                    refs[operand] = self._copied(b, ref, operand.in_base)
             if form.count == 1:
                 return self._map_groups(b, refs, n)
             with b.when(whole):
@@ -96,6 +95,13 @@ class Loop(Routines):
         with loop(n, step=self.form.count) as i:
             result = _Values(self, b, refs, fixed, i)[self.plan]
             self.form.store(b, refs[self.statement.result] + i * self.codec.size, result)
+
+    def _copied(self, b: Builder, ref: Ref, in_base: bool) -> Ref:
+        if in_base:
+            b.store(copy := b.local("fixed", 1, ref.buffer.bits), b.load(ref))
+        else:
+            self.codec.copy(copy := self.codec.array(b, "fixed"), ref)
+        return copy
 
     def _declare(self, b: Builder) -> tuple[dict[Operand, Ref], Value]:
         refs = {self.statement.result: self.codec.output(b, self.statement.result.c_name)}

@@ -56,7 +56,8 @@ def _spec_values(variant: Variant) -> Values:
     name, spec, curve = variant.prefix.lower(), variant.spec, variant.spec.curve
     if name in (*NO_RAW_FORM, "shared"):
         raise InputError(f"'{name}' cannot name a module of the crate; give another with --prefix")
-    if taken := next((kernel for kernel in spec.kernels if kernel in NO_RAW_FORM), None):
+    reserved = *NO_RAW_FORM, "FieldElement", "Base", *(f"{own}_in_place" for own in spec.kernels)
+    if taken := next((kernel for kernel in spec.kernels if kernel in reserved), None):
         raise InputError(f"'{taken}' cannot name a function in Rust; give the kernel another name")
     order, declared = (
         curve.order.to_bytes(curve.scalar_bytes) if curve else b"",

@@ -60,11 +60,11 @@ class Wrapper:
 def wrappers(declarations: dict[str, Declaration]) -> Iterator[Wrapper]:
     """By their names in Rust. Its references cannot overlap, so a map comes in place too."""
     for name, declaration in declarations.items():
-        statement = declaration.doc.partition(" for ")[0].rstrip(",")
+        statement = declaration.doc.rpartition(" for ")[0].rstrip(",")
         doc = f"`{statement}`" + ("; zero gives zero." if "gives 0" in declaration.doc else ".")
         yield (usual := Wrapper(name, declaration, doc))
         first = next((x for x in usual.inputs if x.length and x.type == Type.ELEMENT), None)
         result, variant = usual.result, f"{name}_in_place"
-        if first and result.length and not result.is_read and variant not in declarations:
+        if first and result.length and not result.is_read:
             doc = f"The same, where `{result.name}` is `{first.name}` too."
             yield Wrapper(variant, declaration, doc, first)

@@ -25,7 +25,7 @@ _TAKEN = re.compile(
     "|".join(
         [
             *DECLARATIONS,
-            "fe|base|point|keep|worker(_start|_stop)?|.*_vartime|H|[A-Z]+_BYTES",
+            "fe|base|point|keep|worker(_start|_stop)?|.*_vartime|(INTERNAL_|BODIES_|SHARED_|THREADS_)?H|[A-Z]+_BYTES",
             *(f"{start}_.*" for start in TARGETS),
         ]
     )

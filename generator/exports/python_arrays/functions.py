@@ -45,7 +45,7 @@ def ufunc(array: Array, ufunc: np.ufunc, method: str, inputs: Any, options: Any)
 
 def function(array: Array, function: Callable[..., Any], args: Any, options: Any) -> Any:
     name = function.__name__
-    if not args or options.keys() - {"axis", "axes", "shape"}:
+    if not args or options.keys() - {"axis", "axes", "shape", "shift", "reps", "repeats"}:
         return NotImplemented
     first, *rest = args
     if name in ("sum", "prod") and first is array:

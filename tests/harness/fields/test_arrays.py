@@ -1,5 +1,6 @@
 """The loops over arrays, in every layout, with statements drawn at random."""
 
+import subprocess
 from random import Random
 
 import pytest
@@ -95,6 +96,27 @@ def test_a_statement_at_the_limits(assert_valid):
     variant = variant_of("mersenne31_2", "words", ["avx2", "pmull"], kernels)
     passed = assert_valid(generate(variant), array_suites(variant.spec)[1:])
     assert {"own kernels", "the layout", "constant time"} <= passed
+
+
+@pytest.mark.parametrize("degree", [3, 4])
+def test_products_with_an_array_from_the_base_field(assert_valid, degree):
+    kernels = {"weigh": "r = sum(a[i] * base(w[i]))", "mix": "r[i] += a[i] * base(w[i])"}
+    variant = variant_of(f"GF(2130706321^{degree})", "words", ["avx2", "avx512"], kernels)
+    assert "own kernels" in assert_valid(generate(variant), array_suites(variant.spec)[1:])
+
+
+def test_an_operand_from_the_base_field_may_lie_in_the_result(toolchain):
+    variant = variant_of("mersenne31", "packed", (), {"k": "r[i] = a[i] * base(c)"})
+    main = """#include "mersenne31.h"
+        int main(void) {
+            uint32_t r[19];
+            for (int i = 0; i < 19; i++) r[i] = 3;
+            mersenne31_k(r, r, &r[0], 19);
+            return r[0] != 9 || r[18] != 9;
+        }"""
+    files = generate(variant, prove=False).files | {"main.c": main}
+    objects = [toolchain.compile(name, files) for name in files if name.endswith(".c")]
+    assert subprocess.run([toolchain.link("inside", objects)]).returncode == 0
 
 
 def test_a_curve_keeps_its_answers_in_another_layout(assert_valid, koblitz):
