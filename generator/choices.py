@@ -7,8 +7,9 @@ from functools import cache
 from operator import call
 from typing import TypeVar
 
+from .algebra.gls import is_gls
 from .ir.nodes import Shape
-from .spec.model import Spec
+from .spec.model import BinaryField, Spec
 from .targets.target import Target
 
 AUTO = "auto"
@@ -43,6 +44,13 @@ def on_koblitz(site: Site) -> bool:
 
 def on_general(site: Site) -> bool:
     return on_curves(site) and not on_koblitz(site)
+
+
+def on_gls(site: Site) -> bool:
+    field, curve = site.spec.field, site.spec.curve
+    if not (on_general(site) and curve and isinstance(field, BinaryField)):
+        return False
+    return is_gls(field.modulus, curve.a, curve.b)
 
 
 @dataclass(frozen=True, eq=False)

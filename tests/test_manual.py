@@ -121,6 +121,7 @@ def test_no_block_is_of_a_kind_that_nothing_here_reads():
     on_one_page = {"c": "README", "cpp": "cryptopp", "go": "go", "rust": "rust"}
     for page, text in PAGES.items():
         own = {language for language, stem in on_one_page.items() if stem == Path(page).stem}
+        own |= {"c"} if Path(page).stem == "header" else set()
         own |= {"cmake"} if Path(page).stem in ("cmake", "cryptopp") else set()
         assert {language for language, _ in FENCE.findall(text)} <= everywhere | own, page
 

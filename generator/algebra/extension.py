@@ -3,8 +3,12 @@
 from collections.abc import Iterable
 from functools import cached_property, reduce
 from itertools import count
+from typing import TYPE_CHECKING
 
 from .affine import Point, double_and_add
+
+if TYPE_CHECKING:
+    from .towers import Tower
 
 
 def signed(residue: int, p: int) -> int:
@@ -23,9 +27,12 @@ def montgomery_shift(p: int) -> int:
 
 
 class Extension:
+    tower: "Tower | None" = None  # in place of the binomial
+
     def __init__(self, p: int, degree: int, omega: int) -> None:
         self.p, self.degree, self.omega = p, degree, omega
         self.size: int = p**degree
+        self.top_root = p if degree > 1 else 2  # the first index that lies in no smaller field
         self.stride = p.bit_length() + -p.bit_length() % 8
 
     def element(self, coefficients: Iterable[int]) -> int:
@@ -86,8 +93,8 @@ class Extension:
     @cached_property
     def root_of_unity(self) -> int:
         """Of order 2^two_adicity."""
-        # In an extension of even degree, every element of GF(p) is a square.
-        candidates = map(self.numbered, count(self.p if self.degree > 1 else 2))
+        # In an extension of even degree, every element of the field below is a square.
+        candidates = map(self.numbered, count(self.top_root))
         powers = (self.power(c, self.size >> self.two_adicity) for c in candidates)
         return next(z for z in powers if self.power(z, 1 << self.two_adicity - 1) != 1)
 

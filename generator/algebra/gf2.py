@@ -55,6 +55,14 @@ def divide(a: int, b: int) -> tuple[int, int]:
     return quotient, a
 
 
+def inverse_series(a: int, bits: int) -> int:
+    """1/a modulo z^bits, for an a with a constant term."""
+    inverse = 1
+    for i in range(1, bits):
+        inverse |= (multiply(inverse, a) >> i & 1) << i
+    return inverse
+
+
 def gcd(a: int, b: int) -> int:
     while b:
         a, b = b, divide(a, b)[1]

@@ -11,22 +11,24 @@ from . import gf2, linear
 from .gf2 import Residues
 from .linear import Matrix
 
+MOST_TERMS, LARGEST_EXTENSION = 200, 7  # of a period that is quicker than Berlekamp's algorithm
+
 
 @cache
 def change_of_basis(source: int, target: int) -> Matrix:
     """Sends z to the least root of the modulus `source` in the field modulo `target`."""
     field = Residues(target)
-    find = _root_by_periods if field.degree % 8 else _root_by_traces
-    return linear.substitution(target, min(_conjugates(find(source, field), field)), field.degree)
+    kind = _cheapest_period(field.degree)
+    root = _root_by_periods(source, field, kind) if kind else _root_by_traces(source, field)
+    return linear.substitution(target, min(_conjugates(root, field)), field.degree)
 
 
 def _conjugates(a: int, field: Residues) -> Matrix:
     return tuple(accumulate(range(field.degree - 1), lambda x, _: field.square(x), initial=a))
 
 
-def _root_by_periods(modulus: int, field: Residues) -> int:
+def _root_by_periods(modulus: int, field: Residues, kind: "_Period") -> int:
     """Rains's method: a Gauss period, and so its normal basis, is the same in both fields."""
-    kind = _cheapest_period(field.degree)
     theirs, ours = (_conjugates(_period(f, kind), f) for f in (Residues(modulus), field))
     return linear.apply(ours, linear.inverse(theirs)[1])
 
@@ -39,24 +41,21 @@ class _Period(NamedTuple):
     extension: int  # the degree, over GF(2^m), of the field that has those roots
 
 
-def _cheapest_period(m: int) -> _Period:
-    """There is one unless 8 divides m."""
+def _cheapest_period(m: int) -> _Period | None:
+    """There is none if 8 divides m."""
 
     def cost(kind: _Period) -> int:
         return kind.extension * (m * kind.extension + 2 * kind.terms * kind.prime.bit_length())
 
-    best = None
-    for terms in count(1):
-        if best and cost(_Period(terms, m * terms + 1, 1)) > cost(best):
-            break
+    found = []
+    for terms in range(1, MOST_TERMS):
         prime = m * terms + 1
         if gcd(terms, m) == 1 and all(prime % d for d in range(2, int(prime**0.5) + 1)):
-            order = next(d for d in range(1, prime) if pow(2, d, prime) == 1)
-            if order % m == 0:
-                kind = _Period(terms, prime, order // m)
-                best = min(best or kind, kind, key=cost)
-    assert best
-    return best
+            order = next(
+                (d for d in range(1, m * LARGEST_EXTENSION + 1) if pow(2, d, prime) == 1), 1
+            )
+            found += [_Period(terms, prime, order // m)] if order % m == 0 else []
+    return min(found, key=cost, default=None)
 
 
 def _period(field: Residues, kind: _Period) -> int:

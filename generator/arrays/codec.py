@@ -8,6 +8,8 @@ from operator import or_
 from ..algebra import linear
 from ..algebra.extension import folds_quickly, nearest_power
 from ..fields.binary.basis import Basis
+from ..fields.binary.field import BinaryField
+from ..fields.binary.numbers import from_number, to_number
 from ..fields.extension.field import ExtensionField
 from ..fields.field import Field
 from ..ir.builder import Builder
@@ -166,7 +168,7 @@ class BinaryCodec(Codec):
     def _decode(self, b: Builder, r: Ref, a: Ref) -> None:
         if self.storage.shift:
             return self._scale(b, r, a, self.field.combine("/", 1, self.factor))
-        self._write(b, r, list(map(self._reflected, read_words(b, a, self.size))))
+        self.field.write_words(b, r, list(map(self._reflected, read_words(b, a, self.size))))
 
     def _encode(self, b: Builder, r: Ref, a: Ref) -> None:
         if self.storage.shift:
@@ -182,15 +184,6 @@ class BinaryCodec(Codec):
     def _scale(self, b: Builder, r: Ref, a: Ref, factor: int) -> None:
         self.field.mul(r, a, self.field.fixed(factor))
 
-    def _write(self, b: Builder, r: Ref, words: list[Value]) -> None:
-        """As whole limbs, because a load that spans two stores waits for both."""
-        layout = self.field.layout
-        if layout.limb_words > 1:
-            words = [layout.splat(word) for word in words]
-            pairs = zip(words[::2], [*words[1::2], words[-1]], strict=False)
-            words = [low.apply("unpack_low", high) for low, high in pairs]
-        self.field.write(b, r, words)
-
     def _reflected(self, word: Value) -> Value:
         """Within each byte."""
         if self.storage.layout == REFLECTED:
@@ -198,6 +191,32 @@ class BinaryCodec(Codec):
                 mask = byte * 0x0101010101010101
                 word = word >> distance & mask | (word & mask) << distance
         return word
+
+
+class TowerCodec(BinaryCodec):
+    """A binary tower's element as the number that its bytes spell."""
+
+    field: BinaryField
+
+    def __init__(self, field: BinaryField, storage: Storage) -> None:
+        super().__init__(field, storage, field.basis)
+        self.is_plain = False
+
+    def held(self, value: int) -> int:
+        return self.basis.field.written(value)
+
+    @routine
+    def add(self, b: Builder) -> None:  # type: ignore[override]
+        """r = a + b, in any basis."""
+        r, x, y = self.output(b), self.input(b, "a"), self.input(b, "b")
+        with b.loop(self.size) as i:
+            b.store(r + i, b.load(x + i) ^ b.load(y + i))
+
+    def _decode(self, b: Builder, r: Ref, a: Ref) -> None:
+        from_number(b, self.field, r, read_words(b, a, self.size))
+
+    def _encode(self, b: Builder, r: Ref, a: Ref) -> None:
+        write_words(b, r, self.size, to_number(b, self.field, a))
 
 
 class OddCodec(Codec):

@@ -7,10 +7,10 @@ from itertools import chain, product
 from operator import or_
 
 from ..algebra.extension import folds_quickly, montgomery_shift
-from ..fields.extension.field import ExtensionField
+from ..fields.extension.field import ExtensionField, unreduced
 from ..fields.extension.numbers import LongSum, Number
 from ..fields.extension.prime import Prime
-from ..fields.extension.products import METHODS
+from ..fields.extension.towers import by_matrix, entry_forms, linear_form
 from ..fields.layout import transpose
 from ..ir.builder import Builder
 from ..ir.nodes import WORD, Ref, Value, by_words
@@ -136,10 +136,13 @@ class CoefficientForm(RegisterForm):
         return self._joined([mask >> 64 - self.width for mask in masks for _ in range(self.degree)])
 
     def factor(self, x: Group) -> Prepared:
-        """The diagonals of its matrix: the coefficients of omega x, and then of x."""
+        """The entries of its matrix. For a binomial, the coefficients of omega x and then of x."""
         own, prime = self._numbers(self.tight(x))[0], self.reducer
         if prime is not self.prime:
             own = [prime.canonical(prime.by_constant(c, prime.held(1))) for c in own]
+        if tower := self.field.ring.tower:
+            entries = (linear_form(prime, own, form) for form in entry_forms(tower))
+            return Prepared([prime.canonical(entry).value for entry in entries])
         wrapped = [prime.canonical(prime.by_constant(c, self.field.ring.omega)) for c in own[1:]]
         diagonals = [*wrapped, *own]
         return Prepared([c.value for c in (diagonals if x.in_base else self._halved(diagonals))])
@@ -235,20 +238,18 @@ class CoefficientForm(RegisterForm):
                     )
                     continue
                 diagonals = [zero.of(c, 0 if c.is_zero else prime.p - 1) for c in y.registers]
-                is_whole = len(diagonals) == 2 * m - 1
-                own = (
-                    _toeplitz(u, diagonals)
-                    if is_whole
-                    else self._by_halves(self.tight(x).spread, diagonals)
-                )
+                if tower := self.field.ring.tower:
+                    own = by_matrix(tower, u, diagonals)
+                elif len(diagonals) == 2 * m - 1:
+                    own = _toeplitz(u, diagonals)
+                else:
+                    own = self._by_halves(self.tight(x).spread, diagonals)
                 rows = list(map(Number.__add__, rows, own))
             if general:
                 is_sparse = any(not c.most for pair in general for x in pair for c in x)
-                column = METHODS["schoolbook" if is_sparse else self.field.multiplier](
-                    prime, general
-                )
-                for k in range(m):
-                    total = column(k) + prime.scaled(column(k + m), self.field.ring.omega)
+                method = "schoolbook" if is_sparse else self.field.multiplier
+                coefficient = unreduced(prime, self.field.ring, general, method)
+                for k, total in enumerate(map(coefficient, range(m))):
                     rows[k] += total if self.reducer is prime else self._times_radix(total)
             found += rows
         return found

@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import Any
 
 from ..choices import OPTIMISE, Decisions
-from ..fields.binary.basis import Basis
 from ..fields.binary.field import BinaryField
 from ..fields.extension.field import ExtensionField
 from ..fields.field import Field
@@ -14,7 +13,7 @@ from ..ir.nodes import Function
 from ..passes import finish
 from ..spec.statement import Statement, parse_statement
 from ..spec.storage import PACKED, REFLECTED, WORDS, Storage, storage_of
-from .codec import BinaryCodec, Codec, OddCodec
+from .codec import BinaryCodec, Codec, OddCodec, TowerCodec
 from .coefficients import CoefficientForm
 from .elements import ElementForm
 from .form import Form
@@ -26,6 +25,7 @@ from .plan import planned
 from .planes import PlaneForm
 from .polynomials import PolyForm
 from .registers import RegisterForm
+from .sliced import sliced_form
 
 STANDARD = {
     "add_batch": "r[i] = a[i] + b[i]",
@@ -46,6 +46,8 @@ class Arrays:
         self.is_compact = decisions[OPTIMISE] == "size"
         self.storage = storage_of(self.spec)
         self.codec = self.lenient = self._codec(self.storage)
+        if isinstance(narrow, BinaryField) and self.spec.field.tower and self.spec.layout:
+            self.codec = self.lenient = TowerCodec(narrow, self.storage)
         if isinstance(self.codec, OddCodec) and self.codec.may_be_unreduced:
             self.lenient = OddCodec(self.codec.field, self.storage, lenient=True)
         self.by_calls = self._by_calls(self.lenient)
@@ -53,6 +55,7 @@ class Arrays:
     def entries(self, singles: dict[str, Function]) -> dict[str, Function]:
         """`singles` are the field's own functions, which it puts in the caller's layout."""
         entries = {name: self.codec.wrapped(function) for name, function in singles.items()}
+        entries["fe_add"] = self.codec.add
         if alone := self._alone:
             entries |= {f"fe_{op}": _single(alone, op) for op in ("add", "mul", "sqr", "mul_add")}
             self.codec.add, self.codec.mul = entries["fe_add"], entries["fe_mul"]
@@ -93,8 +96,8 @@ class Arrays:
     def _codec(self, storage: Storage) -> Codec:
         if isinstance(self.narrow, ExtensionField):
             return OddCodec(self.narrow, storage)
-        basis = Basis(self.spec.binary, self.spec.normal or self.spec.working_modulus)
-        return BinaryCodec(self.narrow, storage, basis)
+        assert isinstance(self.narrow, BinaryField)
+        return BinaryCodec(self.narrow, storage, self.narrow.basis)
 
     def _by_calls(self, codec: Codec) -> ElementForm:
         # Two lanes save less than moving in and out of them through memory costs.
@@ -112,6 +115,10 @@ class Arrays:
                 return None
             form = CoefficientForm(self.lenient, wide)
         elif spec.normal or not (isinstance(narrow, BinaryField) and isinstance(wide, BinaryField)):
+            return None
+        elif isinstance(self.codec, TowerCodec):
+            return sliced_form(self.codec)
+        elif spec.by_steps:
             return None
         elif self.storage.layout == PACKED and self.storage.bits <= 16:
             form = PlaneForm(self.codec, narrow.residues.modulus)

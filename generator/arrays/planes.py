@@ -34,7 +34,7 @@ class PlaneForm(RegisterForm):
     def __init__(self, codec: Codec, modulus: int) -> None:
         super().__init__(codec, Layout.wide(codec.target))
         self.modulus, self.degree = modulus, modulus.bit_length() - 1
-        self.size, self.count = codec.bits // 8, 8 * self.shape.words
+        self.size, self.count = (self.degree + 7) // 8, 8 * self.shape.words
         if self.layout.has("shuffle_bytes"):
             self.tile = (4, 2) if self.size == 1 else (4, 1)
 

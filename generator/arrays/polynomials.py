@@ -25,9 +25,7 @@ KARATSUBA_FROM = 3  # products in a sum, which then share the formula's addition
 
 def by_montgomery(c: Poly, modulus: int, words: int) -> Poly:
     """c/z^(64 words), a word at a time (Koc and Acar, 1998)."""
-    m, inverse = gf2.degree(modulus), 1
-    for i in range(1, 64):
-        inverse |= (gf2.multiply(inverse, modulus) >> i & 1) << i
+    m, inverse = gf2.degree(modulus), gf2.inverse_series(modulus, 64)
     # With an inverse of 1, each word of the quotient is there already, and is left where it is.
     stays = inverse == 1 and m == 64 * words
     rest = (modulus ^ 1 << m) >> 64 if stays else modulus

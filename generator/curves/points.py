@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from ..arrays.inversion import Inversion
-from ..choices import Choice, Decisions, Site, on_curves, on_general
+from ..choices import Choice, Decisions, Site, on_curves, on_general, on_gls
 from ..fields.field import LAZY, Field
 from ..ir.builder import Builder
 from ..ir.nodes import Function, Value
@@ -38,8 +38,8 @@ VARTIME = Choice(
         "halving": can_halve,
         **dict.fromkeys(("greedy", "ternary", "mbnaf", "tree"), on_general),
     },
-    # A NAF cannot use lanes. It outruns two of them, but not four.
-    lambda site: "regular" if site.target.lanes >= 4 else "naf",
+    # A NAF cannot use lanes. It outruns two of them, but not four, nor half as many doublings.
+    lambda site: "regular" if site.target.lanes >= 4 or on_gls(site) else "naf",
 )
 NAF_WINDOW = Choice(
     "naf-window",

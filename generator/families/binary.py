@@ -3,10 +3,11 @@
 from typing import Any
 
 from ..arrays.entries import Arrays
-from ..choices import OPTIMISE, Decisions
+from ..choices import OPTIMISE, Decisions, on_gls
 from ..curves.base import base_point
 from ..curves.general.compact import Compact
 from ..curves.general.points import GENERAL_CHOICES, General
+from ..curves.gls.points import Gls
 from ..curves.koblitz.points import KOBLITZ_CHOICES, Koblitz
 from ..curves.packed import COORDINATES
 from ..curves.points import CURVE_CHOICES, Points
@@ -14,10 +15,11 @@ from ..fields.binary.compact import CompactField, CompactWordField
 from ..fields.binary.elements import BinaryElements
 from ..fields.binary.field import BinaryField, layouts, narrow_field, wide_field
 from ..fields.binary.maps import MULTISQUARE
-from ..fields.binary.multiply import MULTIPLY, formulas_of
+from ..fields.binary.multiply import MULTIPLY
 from ..fields.binary.reduce import REDUCE
 from ..fields.binary.ring import RING, RingField
 from ..fields.binary.square import SQUARE
+from ..fields.binary.steps import SteppedField
 from ..fields.field import Field
 from .kernels import Kernels
 
@@ -35,16 +37,18 @@ def assemble(decisions: Decisions) -> Kernels:
         narrow: BinaryField = small(decisions, *layouts(decisions))
         wide = narrow
     else:
-        narrow, wide = narrow_field(decisions), wide_field(decisions)
+        kind = SteppedField if decisions.site.spec.by_steps else BinaryField
+        narrow, wide = narrow_field(decisions, kind), wide_field(decisions, kind)
     elements, arrays = BinaryElements(narrow), Arrays(decisions, narrow, wide)
     loops = wide if wide is narrow else _loop_field(wide)
-    fields = list(dict.fromkeys((narrow, wide, loops)))
+    below = [narrow.below] if isinstance(narrow, SteppedField) else []
+    fields = list(dict.fromkeys((narrow, wide, loops, *below)))
     return Kernels(
         arrays,
         elements,
         points_over(decisions, elements, arrays, loops, compact),
         fields,
-        lambda: [law for field in fields for law in formulas_of(field.multiplier)],
+        lambda: [law for field in fields for law in field.formulas],
     )
 
 
@@ -59,7 +63,8 @@ def points_over(
     if not spec.curve:
         return None
     base = base_point(spec.working_modulus, elements.field.basis.curve(spec.curve))
-    loops = Compact if compact else Koblitz if spec.curve.is_koblitz else General
+    general = Gls if on_gls(decisions.site) else General
+    loops = Compact if compact else Koblitz if spec.curve.is_koblitz else general
     return loops(decisions, base, elements, arrays.inversion, wide)
 
 

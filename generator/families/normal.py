@@ -5,7 +5,6 @@ from ..choices import Decisions
 from ..errors import InputError
 from ..fields.binary.elements import BinaryElements
 from ..fields.binary.field import narrow_field, wide_field
-from ..fields.binary.multiply import formulas_of
 from ..fields.layout import Layout
 from ..fields.normal.field import MULTIPLY, NormalField
 from .binary import LOOP_CHOICES, points_over
@@ -30,5 +29,5 @@ def assemble(decisions: Decisions) -> Kernels:
         elements,
         points_over(decisions, elements, arrays, wide),
         list(dict.fromkeys((narrow, wide, *twins))),
-        lambda: [law for twin in twins if twin.built for law in formulas_of(twin.multiplier)],
+        lambda: [law for twin in twins if twin.built for law in twin.formulas],
     )

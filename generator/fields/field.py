@@ -140,6 +140,14 @@ class Field(Routines, ABC):
     def write(self, b: Builder, ref: Ref, limbs: Sequence[Value]) -> None:
         self.layout.store(b, ref, self.words, limbs)
 
+    def write_words(self, b: Builder, ref: Ref, words: Sequence[Value]) -> None:
+        """Of one element. As whole limbs, because a load that spans two stores waits for both."""
+        if self.layout.limb_words > 1:
+            words = [self.layout.splat(word) for word in words]
+            pairs = zip(words[::2], [*words[1::2], words[-1]], strict=False)
+            words = [low.apply("unpack_low", high) for low, high in pairs]
+        self.write(b, ref, words)
+
     def chain_power(self, a: Element, chain: Chain, public: bool = False) -> Element:
         """a^(1 + p + ... + p^(e - 1)), where the chain ends in e (Itoh and Tsujii)."""
         powers = {1: a}

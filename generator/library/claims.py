@@ -27,6 +27,7 @@ class Claim:
     power: int = 0  # of a Frobenius map; for "scale", the factor
     normal: bool = False  # whether its words are in the spec's normal basis
     ring: Embedding | None = None  # that it computes in, or leads into or out of
+    form: str = ""  # the field's
 
     @property
     def window(self) -> int:
@@ -45,4 +46,5 @@ def claims_of(
             if (claim := function.claim) and claim.name in PROVABLE and function in emitted:
                 about = symbol(function), claim.name, field.lanes, field.words
                 ring = field.embedding if isinstance(field, RingField) else None
-                yield Claim(function, *about, claim.parameter, field.basis_kind == "normal", ring)
+                is_normal = field.basis_kind == "normal"
+                yield Claim(function, *about, claim.parameter, is_normal, ring, field.form)

@@ -209,6 +209,16 @@ _EVERY = (
         _batch(_POINT_OUT, _PS),
         "Writes n uncompressed points of {P}_POINT_BYTES bytes each. The identity is all zeros.",
     ),
+    Declaration(
+        "point_from_crrl_bytes",
+        (_R_POINT, _FE_IN),
+        "Reads {P}_FE_BYTES bytes, as the crate crrl encodes a point of GLS254. Returns 1 for any "
+        "point but the identity. Otherwise returns 0, and r is the identity.",
+        Type.INT,
+    ),
+    Declaration(
+        "point_to_crrl_bytes", (_FE_OUT, _P), "Writes such bytes. The identity is all zeros."
+    ),
     Declaration("point_add", (_R_POINT, _P, _Q), "r = p + q, for any two points."),
     Declaration("point_mul", (_R_POINT, _K, _P), "r = kp."),
     Declaration(

@@ -10,6 +10,7 @@ from ..algebra.normal import periods
 from ..spec import storage
 from ..spec.binomial import binomial_text, parameters
 from ..spec.model import BinaryField, Curve, ExtensionField, OddCurve, Spec
+from ..spec.tower import steps_text
 from .variant import ChoiceInfo, Variant, options_for
 
 
@@ -47,6 +48,8 @@ def _field(field: BinaryField | ExtensionField) -> dict[str, Any]:
 
 
 def _binary(field: BinaryField) -> dict[str, Any]:
+    if field.tower:
+        return {"spec": field.text, "polynomial": steps_text(field.tower), "degree": field.degree}
     shared = {
         "polynomial": gf2.to_text(field.modulus),
         "degree": field.degree,
@@ -62,7 +65,9 @@ def _binary(field: BinaryField) -> dict[str, Any]:
 def _working_basis(spec: Spec) -> dict[str, str]:
     if spec.normal:
         return {"computes_in": f"the normal basis of type {spec.normal.type}"}
-    if isinstance(spec.field, BinaryField) and spec.field.normal:
+    if spec.by_steps:
+        return {"computes_in": "the tower's own basis"}
+    if isinstance(spec.field, BinaryField) and (spec.field.normal or spec.field.tower):
         return {"computes_in": f"the basis of {gf2.to_text(spec.working_modulus)}"}
     return {}
 

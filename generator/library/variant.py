@@ -14,7 +14,7 @@ from ..families import choices_of, every_option
 from ..families.binary import SMALL_CHOICES
 from ..spec import check_prefix
 from ..spec.model import Spec
-from ..spec.representation import REPRESENTATION, represented
+from ..spec.representation import REPRESENTATION, TOWER, in_usual_basis, represented
 from ..spec.storage import LAYOUT, laid_out
 from ..targets import DEFAULT_TARGETS, TARGETS
 from ..targets.target import Target
@@ -61,6 +61,8 @@ class Variant:
         }
         if REPRESENTATION in requested:
             spec = represented(spec, requested.pop(REPRESENTATION))
+        if spec.by_steps and _small(requested):
+            spec = represented(spec, "polynomial")
         if LAYOUT in requested:
             spec = laid_out(spec, requested.pop(LAYOUT))
         offered, known = options_for(spec, names), every_option()
@@ -105,7 +107,11 @@ class Variant:
         """All that `--set` gave. What changes the spec itself is no `Choice`."""
         spec, basis = self.spec, ""
         usual = None if spec.curve or spec.field.characteristic > 2 else spec.binary.normal
-        if spec.representation:
+        if spec.field.characteristic == 2 and spec.field.tower and spec == in_usual_basis(spec):
+            basis = ""
+        elif spec.by_steps:
+            basis = TOWER
+        elif spec.representation:
             basis = gf2.to_text(spec.representation).replace(" ", "")
         elif spec.normal != usual:
             basis = f"normal-type-{spec.normal.type}" if spec.normal else "polynomial"

@@ -1,17 +1,19 @@
-"""Which primes and binomials define a field GF(p)[x]/(x^m - omega)."""
+"""Which primes and polynomials define a field of odd characteristic."""
 
 from collections.abc import Iterator
 from functools import cache
 
 from ..algebra.extension import nearest_power, signed
+from ..algebra.towers import Step, Tower
 from ..errors import InputError
 from .draft import unsupported
 from .expression import Terms
 from .model import ExtensionField
-from .primes import is_prime
+from .primes import MAX_PRIME_BITS, is_prime
 from .text import quoted
+from .tower import MAX_ODD_DEGREE, check_tower, least_trinomial, steps_text
 
-MAX_PRIME_BITS, MAX_DEGREE = 64, 32
+MAX_DEGREE = MAX_ODD_DEGREE
 
 
 def check_prime(p: int) -> int:
@@ -22,11 +24,16 @@ def check_prime(p: int) -> int:
     if not is_prime(p):
         factor = next((f for f in range(2, min(p, 1 << 16)) if p % f == 0), None)
         reason = f": {factor} divides it" if factor else ""
-        for m in range(2, MAX_PRIME_BITS) if p > 0 else ():
-            if (root := round(p ** (1 / m))) ** m == p:
-                reason = f", but a power of one: GF({root}^{m})" if is_prime(root) else reason
+        if power := prime_power(p):
+            reason = ", but a power of one: GF({}^{})".format(*power)
         raise InputError(f"the characteristic {p} is not prime{reason}")
     return p
+
+
+def prime_power(q: int) -> tuple[int, int] | None:
+    """p and m > 1, for a q of up to 64 bits."""
+    roots = ((round(q ** (1 / m)), m) for m in range(2, MAX_PRIME_BITS) if 0 < q < 1 << 64)
+    return next(((root, m) for root, m in roots if root**m == q and is_prime(root)), None)
 
 
 def check_extension_degree(m: int) -> int:
@@ -39,21 +46,26 @@ def check_extension_degree(m: int) -> int:
     return m
 
 
-def extension_of(p: int, polynomial: Terms) -> ExtensionField:
+def extension_of(p: int, polynomial: Terms, variable: str = "x") -> ExtensionField:
     """For a prime p. Irreducibility is not checked."""
     terms = {e: c % p for e, c in polynomial.items() if c % p}
     m = check_extension_degree(max(terms, default=0))
-    if middle := sorted(terms.keys() - {0, m}):
-        raise unsupported(
-            f"the polynomial is not a binomial x^{m} - w: it has a term of degree {middle[-1]}"
-        )
     if terms[m] != 1:
         raise InputError(f"the polynomial's leading coefficient is {signed(terms[m], p)}, not 1")
+    if terms.keys() - {0, m}:
+        return field_of(Tower(p, (Step(tuple(terms.get(e, 0) for e in range(m)), variable),)))
     return ExtensionField(p, m, -terms.get(0, 0) % p if m > 1 else 1)
+
+
+def field_of(tower: Tower) -> ExtensionField:
+    return ExtensionField(tower.p, tower.degree, 0, tower)
 
 
 def checked_extension(field: ExtensionField) -> ExtensionField:
     p, m, omega = field.characteristic, field.degree, field.omega
+    if field.tower:
+        check_tower(field.tower)
+        return field
     if flaw := degree_flaw(p, m):
         hint = f", so no binomial of degree {m} is irreducible"
     elif flaw := _constant_flaw(p, m, omega):
@@ -71,13 +83,14 @@ def binomials(p: int, m: int) -> Iterator[ExtensionField]:
                 yield ExtensionField(p, m, omega)
 
 
-def least_binomial(p: int, m: int) -> ExtensionField:
-    if flaw := degree_flaw(p, check_extension_degree(m)):
-        raise unsupported(f"no binomial of degree {m} is irreducible modulo {p}: {flaw}")
-    return next(binomials(p, m))
+def sparsest_extension(p: int, m: int) -> ExtensionField:
+    found = next(binomials(p, check_extension_degree(m)), None)
+    return found or field_of(least_trinomial(p, m))
 
 
 def binomial_text(field: ExtensionField) -> str:
+    if field.tower:
+        return steps_text(field.tower)
     omega = signed(field.omega, field.characteristic)
     power = "x" if field.degree == 1 else f"x^{field.degree}"
     return f"{power} {'-' if omega > 0 else '+'} {abs(omega)}" if omega else power
@@ -92,7 +105,7 @@ def parameters(field: ExtensionField) -> dict[str, int | str]:
         "n": n,
         "c": hex(c),
         "degree": field.degree,
-        "omega": hex(signed(field.omega, p)),
+        **({} if field.tower else {"omega": hex(signed(field.omega, p))}),
         "bits": field.ring.size.bit_length(),
     }
 

@@ -11,6 +11,7 @@ from .binomial import binomial_text
 from .draft import Draft, unsupported
 from .text import plain, quoted
 from .toml_file import parse_toml
+from .tower import steps_text
 
 _LARGE = "is over a large prime field"
 _PRIME_CURVES = (
@@ -42,15 +43,19 @@ def listing() -> list[dict[str, object]]:
             "kind": "curve" if draft.curve else "field",
             "degree": draft.field.degree,
             "characteristic": hex(draft.field.characteristic),
-            "polynomial": (
-                binomial_text(draft.extension) if draft.extension else gf2.to_text(draft.modulus)
-            ),
+            "polynomial": _polynomial(draft),
             "field": draft.field.text,
             **({"basis": "normal", "type": draft.normal.type} if draft.normal else {}),
             "description": draft.description,
         }
         for draft in named_specs()
     ]
+
+
+def _polynomial(draft: Draft) -> str:
+    if draft.tower:
+        return steps_text(draft.tower)
+    return binomial_text(draft.extension) if draft.extension else gf2.to_text(draft.modulus)
 
 
 def find_named(name: str) -> Draft | None:

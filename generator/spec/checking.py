@@ -1,9 +1,10 @@
 """From a draft to a checked spec, with its standard names if it has any."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from ..algebra import gf2
+from ..algebra.towers import binary_images
 from ..errors import InputError
 from .binomial import checked_extension
 from .catalogue import find_named, named_specs
@@ -14,7 +15,9 @@ from .modulus import checked_field
 from .normal import checked_basis, checked_type, in_polynomial_basis
 from .odd_curve import caveats, checked_odd_curve
 from .prefix import default_prefix
+from .representation import in_usual_basis
 from .statement import MAX_KERNELS, check_name, parse_statement
+from .tower import check_tower
 
 
 def checked(draft: Draft, argument: str = "") -> Spec:
@@ -26,6 +29,12 @@ def checked(draft: Draft, argument: str = "") -> Spec:
         if draft.curve:
             curve = checked_odd_curve(field, draft.curve)
             warnings = tuple(caveats(field, curve))
+    elif draft.tower:
+        check_tower(draft.tower)
+        field = BinaryField(binary_images(draft.tower)[0], tower=draft.tower)
+        if draft.curve:
+            curve = checked_curve(field, _with_values(draft.curve, field.of_index))
+            warnings = tuple(weaknesses(field, curve))
     else:
         field = checked_field(draft.modulus)
         if draft.normal:
@@ -39,12 +48,12 @@ def checked(draft: Draft, argument: str = "") -> Spec:
         curve=curve,
         choices=dict(draft.choices),
         argument=argument
-        or (field.text if draft.extension or draft.normal else gf2.to_text(draft.modulus)),
+        or (gf2.to_text(draft.modulus) if draft.modulus and not draft.normal else field.text),
         warnings=warnings,
         description=draft.description,
     )
     spec = (_recognised_normal if draft.normal else _recognised)(spec, draft)
-    return with_kernels(spec, draft.kernels)
+    return with_kernels(in_usual_basis(spec) if draft.tower else spec, draft.kernels)
 
 
 def with_kernels(spec: Spec, statements: Mapping[str, str]) -> Spec:
@@ -56,6 +65,8 @@ def with_kernels(spec: Spec, statements: Mapping[str, str]) -> Spec:
         check_name(name)
         try:
             kernels[name] = parse_statement(text, field.characteristic, field.degree)
+            if isinstance(field, BinaryField):
+                kernels[name] = kernels[name].with_constants(field.of_index)
         except InputError as error:
             raise InputError(f"the kernel {name}: {error}") from None
     return replace(spec, kernels=kernels)
@@ -71,9 +82,13 @@ def _normal_curve(field: BinaryField, given: CurveDraft) -> Curve:
 
 
 def as_written(field: BinaryField | ExtensionField, curve: Curve | CurveDraft) -> CurveDraft:
-    gx, gy = (value and field.written(value) for value in (curve.gx, curve.gy))
-    a, b = field.written(curve.a), field.written(curve.b)
-    return CurveDraft(a, b, curve.order, curve.cofactor, gx, gy)
+    """As a draft has it."""
+    return _with_values(curve, field.coordinates if isinstance(field, BinaryField) else int)
+
+
+def _with_values(curve: Curve | CurveDraft, change: Callable[[int], int]) -> CurveDraft:
+    gx, gy = (value and change(value) for value in (curve.gx, curve.gy))
+    return CurveDraft(change(curve.a), change(curve.b), curve.order, curve.cofactor, gx, gy)
 
 
 def _recognised_normal(spec: Spec, draft: Draft) -> Spec:
@@ -106,7 +121,7 @@ def _as_named(spec: Spec, title: str, description: str) -> Spec:
 def _recognised(spec: Spec, draft: Draft) -> Spec:
     """Standard names follow from the parameters: an edited copy of a named spec has lost them."""
     for named in named_specs():
-        if named.field != spec.field:
+        if named.field != (draft.field if draft.tower else spec.field):
             continue
         if not named.curve and not spec.curve:
             return replace(spec, aliases=named.aliases)

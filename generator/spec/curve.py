@@ -50,7 +50,12 @@ def weaknesses(field: BinaryField | ExtensionField, curve: Curve) -> Iterator[st
         yield f"weak curve: the order has only {bits} bits, too few for cryptography"
     elif any(pow(size, k, curve.order) == 1 for k in range(1, _STRONG_EMBEDDING_DEGREE)):
         yield "weak curve: its embedding degree is small, so pairing attacks apply"
-    if field.degree > 1 and not is_prime(field.degree):
+    if isinstance(field, BinaryField) and field.degree % 2 == 0 and is_prime(field.degree // 2):
+        yield (
+            f"the degree {field.degree} is twice a prime: Weil descent breaks a few such curves, "
+            "and fieldsmith does not test for them"
+        )
+    elif field.degree > 1 and not is_prime(field.degree):
         yield f"weak curve: the degree {field.degree} is composite, so Weil descent may apply"
 
 

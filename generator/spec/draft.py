@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from dataclasses import field as default
 
+from ..algebra.towers import Tower
 from ..errors import InputError
 from .model import BinaryField, ExtensionField, NormalBasis
 
@@ -32,7 +33,7 @@ class NormalDraft:
 
 @dataclass(frozen=True)
 class Draft:
-    """A binary field has `modulus`, and any other has `extension`."""
+    """A binary field has `modulus` or `tower`, and any other has `extension`."""
 
     modulus: int = 0
     curve: CurveDraft | None = None
@@ -41,6 +42,7 @@ class Draft:
     aliases: tuple[str, ...] = ()
     choices: Mapping[str, str] = default(default_factory=dict)
     extension: ExtensionField | None = None
+    tower: Tower | None = None  # the curve's values are then indexes
     normal: NormalDraft | None = None  # the basis of the bytes, and of the curve's values
     kernels: Mapping[str, str] = default(default_factory=dict)
 
@@ -48,7 +50,7 @@ class Draft:
     def field(self) -> BinaryField | ExtensionField:
         if self.normal and self.normal.type and self.normal.beta:
             return BinaryField(self.modulus, NormalBasis(self.normal.type, self.normal.beta))
-        return self.extension or BinaryField(self.modulus)
+        return self.extension or BinaryField(self.modulus, tower=self.tower)
 
 
 def point_of(data: bytes, degree: int) -> tuple[int, int | None, int | None]:
@@ -64,7 +66,7 @@ def point_of(data: bytes, degree: int) -> tuple[int, int | None, int | None]:
 
 def unsupported(what: str) -> InputError:
     return InputError(
-        f"{what}. fieldsmith supports binary fields GF(2^m) in a polynomial or a Gaussian normal "
-        "basis, the fields GF(p)[x]/(x^m - w) for a prime p of up to 64 bits, and subgroups of "
-        "prime order of curves over them, such as K-283 and p61-m7"
+        f"{what}. fieldsmith supports binary fields GF(2^m), extensions of GF(p) for a prime p of "
+        "up to 64 bits, towers over them, and subgroups of prime order of curves over those, such "
+        "as K-283 and p61-m7"
     )

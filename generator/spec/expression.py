@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from .literals import refuse_literals
 from .text import plain, quoted
 
 MAX_LENGTH, MAX_BITS, MAX_TERMS, MAX_DEPTH = 4096, 4096, 33, 16
+# With several variables, each has so many bits of one exponent, and there may be so many terms.
+EXPONENT_BITS, MAX_MIXED_TERMS = 16, 1100
 GREEK = re.compile(r"\\(alpha|beta|gamma|theta|omega|xi|zeta)(?![a-z])")
 LABEL = r"^([a-z](_\(?\w+\)?)? ?(\( ?[a-zα-ω] ?\) ?)?:?=|polynomial:)"  # as in "f(x) ="
 _MARKUP = [
@@ -59,6 +62,17 @@ def is_bracketed(text: str) -> bool:
 
 
 def parse_expression(given: str, what: str) -> Polynomial:
+    return _parsed(given, what, _Parser)
+
+
+def parse_in_variables(
+    given: str, what: str, variables: Sequence[str], literal: Callable[[str], Terms]
+) -> Terms:
+    """`literal` says what each number stands for."""
+    return _parsed(given, what, lambda text: _MixedParser(text, variables, literal)).terms
+
+
+def _parsed(given: str, what: str, parser_of: Callable[[str], "_Parser"]) -> Polynomial:
     try:
         if len(given) > MAX_LENGTH:
             raise InputError(f"it is longer than the limit of {MAX_LENGTH} characters")
@@ -66,7 +80,7 @@ def parse_expression(given: str, what: str) -> Polynomial:
         text = re.sub(LABEL, "", typed(given))
         if _SPACED_HEX.fullmatch(text):
             text = "0x" + re.sub("^0x|[ :]", "", text)
-        parser = _Parser(text)
+        parser = parser_of(text)
         terms = _collected(parser.whole())
     except InputError as error:
         raise InputError(f"cannot read {what} {quoted(given)}: {error}") from None
@@ -90,9 +104,11 @@ def binary_exponents(text: str) -> list[int]:
 class _Parser:
     """Over GF(2) it takes only sums, as 2x^2 and x^5 x^2 are more likely slips than products."""
 
+    token, most_terms = _TOKEN, MAX_TERMS
+
     def __init__(self, text: str, binary: bool = False) -> None:
         self.text, self.binary = text, binary
-        self.tokens = list(_TOKEN.finditer(text))  # the last is empty
+        self.tokens = list(self.token.finditer(text))  # the last is empty
         self.position = 0
         self.variable = ""
 
@@ -128,12 +144,12 @@ class _Parser:
         result = self.power(depth)
         if self.binary:  # but for 1*x^2
             return self.power(depth) if result == [(0, 1)] and self.take("*") else result
-        while self.take("*") or self.next == "(" or self.next.isalpha():
-            result = _times(result, self.power(depth))
+        while self.take("*") or self.next == "(" or self.next[:1].isalpha():
+            result = self.times(result, self.power(depth))
         return result
 
     def power(self, depth: int) -> _Listed:
-        is_variable = self.next.isalpha()
+        is_variable = self.next[:1].isalpha()
         base = self.atom(depth)
         if self.binary and not is_variable:
             return base
@@ -141,13 +157,14 @@ class _Parser:
         # x283 has lost its superscript. So has "x 283", unless 283 could be a coefficient.
         is_spaced = self.text.endswith(" ", 0, self.tokens[self.position].start())
         if is_variable and re.fullmatch("[0-9]+", self.next) and (self.binary or not is_spaced):
-            return [(decimal(self.pop()), 1)]
+            n = decimal(self.pop())
+            return [(n, 1)] if self.variable else self.raised(base, n)
         if not has_caret:
             return base
         exponent = _collected(self.atom(depth))
         if any(exponent) or (n := exponent.get(0, 0)) < 0:
             raise InputError("an exponent must be a whole number")
-        return _raised(base, n)
+        return self.raised(base, n)
 
     def atom(self, depth: int) -> _Listed:
         if self.take("("):
@@ -155,16 +172,46 @@ class _Parser:
             if not self.take(")"):
                 raise self.unexpected()
             return inner
-        if self.next.isalpha():
-            if self.variable not in ("", self.next):
-                raise self.second_variable()
-            self.variable = self.pop()
-            return [(1, 1)]
+        if self.next[:1].isalpha():
+            return [(self.weight(), 1)]
         if not re.match("1$" if self.binary else "[0-9]", self.next):
             raise self.unexpected()
         if re.match("0[0-9_]", token := self.pop()):
             raise InputError(f"{quoted(token)} has a leading zero; write hex with 0x")
-        return _times([(0, int(token.replace("_", ""), 0))], [(0, 1)])
+        return self.times(self.number(token.replace("_", "")), [(0, 1)])
+
+    def weight(self) -> int:
+        """Takes a variable, and gives its exponent."""
+        if self.variable not in ("", self.next):
+            raise self.second_variable()
+        self.variable = self.pop()
+        return 1
+
+    def number(self, token: str) -> _Listed:
+        return [(0, int(token, 0))]
+
+    def raised(self, base: _Listed, n: int) -> _Listed:
+        if n > MAX_BITS:
+            raise InputError(f"the exponent {quoted(n)} is far above the limit of {MAX_BITS}")
+        result = [(0, 1)]
+        for bit in f"{n:b}":
+            result = self.times(result, result)
+            result = self.times(result, base) if bit == "1" else result
+        return result
+
+    def times(self, a: _Listed, b: _Listed) -> _Listed:
+        left, right = _collected(a).items(), _collected(b).items()
+        if len(left) * len(right) > 64 * MAX_MIXED_TERMS:
+            raise InputError("it has too many terms to multiply out")
+        product = _collected([(i + j, x * y) for i, x in left for j, y in right])
+        if len(product) > self.most_terms or any(self.degree(e) > MAX_BITS for e in product):
+            raise InputError("its degree is far above the limit")
+        if any(c.bit_length() > MAX_BITS for c in product.values()):
+            raise InputError(f"a number in it is above the limit of {MAX_BITS} bits")
+        return list(product.items())
+
+    def degree(self, exponent: int) -> int:
+        return exponent
 
     def term(self) -> str:
         """The text between the signs on either side of the next token."""
@@ -191,6 +238,29 @@ class _Parser:
         )
 
 
+class _MixedParser(_Parser):
+    most_terms = MAX_MIXED_TERMS
+
+    def __init__(self, text: str, variables: Sequence[str], literal: Callable[[str], Terms]):
+        self.variables, self.literal = variables, literal
+        names = sorted(variables, key=len, reverse=True)
+        self.token = re.compile("|".join([*names, _TOKEN.pattern]))
+        super().__init__(text)
+
+    def weight(self) -> int:
+        if self.next not in self.variables:
+            known = ", ".join(self.variables)
+            raise InputError(f"{self.next} is none of the variables so far, which are {known}")
+        return 1 << EXPONENT_BITS * self.variables.index(self.pop())
+
+    def number(self, token: str) -> _Listed:
+        return list(self.literal(token).items())
+
+    def degree(self, exponent: int) -> int:
+        starts = range(0, exponent.bit_length(), EXPONENT_BITS)
+        return max((exponent >> at & (1 << EXPONENT_BITS) - 1 for at in starts), default=0)
+
+
 def decimal(digits: str) -> int:
     """An exponent or a degree."""
     if len(digits) > 1000:
@@ -203,23 +273,3 @@ def _collected(terms: _Listed) -> Terms:
     for exponent, coefficient in terms:
         total[exponent] += coefficient
     return {e: c for e, c in total.items() if c}
-
-
-def _raised(base: _Listed, n: int) -> _Listed:
-    if n > MAX_BITS:
-        raise InputError(f"the exponent {quoted(n)} is far above the limit of {MAX_BITS}")
-    result = [(0, 1)]
-    for bit in f"{n:b}":
-        result = _times(result, result)
-        result = _times(result, base) if bit == "1" else result
-    return result
-
-
-def _times(a: _Listed, b: _Listed) -> _Listed:
-    left, right = _collected(a).items(), _collected(b).items()
-    product = _collected([(i + j, x * y) for i, x in left for j, y in right])
-    if len(product) > MAX_TERMS or max(product, default=0) > MAX_BITS:
-        raise InputError("its degree is far above the limit")
-    if any(c.bit_length() > MAX_BITS for c in product.values()):
-        raise InputError(f"a number in it is above the limit of {MAX_BITS} bits")
-    return list(product.items())

@@ -9,6 +9,7 @@ from typing import ClassVar
 from ..algebra import gf2, linear
 from ..algebra.extension import Extension, nearest_power, signed
 from ..algebra.normal import from_polynomial
+from ..algebra.towers import Tower, TowerExtension, binary_images
 from .statement import Statement
 
 
@@ -26,10 +27,13 @@ class BinaryField:
 
     modulus: int
     normal: NormalBasis | None = None  # of its bytes; in Python, elements stay polynomials
+    tower: Tower | None = None  # likewise; `modulus` is then that of an element that generates it
     characteristic: ClassVar[int] = 2
 
     @property
     def text(self) -> str:
+        if self.tower:
+            return f"GF(2){self.tower.steps_text}" + " dense" * self.tower.is_dense
         if self.normal:
             return f"GF(2^{self.degree}) normal type {self.normal.type}"
         return f"GF(2)[z]/({gf2.to_text(self.modulus)})"
@@ -37,6 +41,8 @@ class BinaryField:
     @property
     def identity(self) -> dict[str, str]:
         """What manifests and profiles know it by."""
+        if self.tower:
+            return {"modulus": self.text}
         basis = self.normal and {
             "normal_type": str(self.normal.type),
             "beta": hex(self.normal.beta),
@@ -45,29 +51,52 @@ class BinaryField:
 
     def written(self, element: int) -> int:
         """The integer that an element's bytes spell."""
-        if not self.normal:
-            return element
-        return linear.apply(from_polynomial(self.modulus, self.normal.beta), element)
+        if self.tower:
+            places = self.tower.places
+            return sum(1 << places[i] for i in gf2.exponents(self.coordinates(element)))
+        return self.coordinates(element)
+
+    def coordinates(self, element: int) -> int:
+        """In the basis of its bytes, with no gaps."""
+        if self.tower:
+            return linear.apply(self._to_tower, element)
+        if self.normal:
+            return linear.apply(from_polynomial(self.modulus, self.normal.beta), element)
+        return element
+
+    def of_index(self, index: int) -> int:
+        """The element with these coordinates in its tower, or as a polynomial."""
+        return linear.apply(binary_images(self.tower)[1], index) if self.tower else index
+
+    @cached_property
+    def _to_tower(self) -> linear.Matrix:
+        return linear.inverse(tuple(self.of_index(1 << i) for i in range(self.degree)))
 
     @property
     def degree(self) -> int:
-        return self.modulus.bit_length() - 1
+        return self.tower.degree if self.tower else self.modulus.bit_length() - 1
 
     @property
     def byte_length(self) -> int:
-        return (self.degree + 7) // 8
+        return (self.tower.places[-1] if self.tower else self.degree - 1) // 8 + 1
 
 
 @dataclass(frozen=True)
 class ExtensionField:
-    """GF(p)[x]/(x^degree - omega), with omega in [0, p). An element is the integer of its bytes."""
+    """GF(p)[x]/(x^degree - omega), with omega in [0, p), or else a tower.
+
+    An element is the integer that its bytes spell.
+    """
 
     characteristic: int
     degree: int
     omega: int
+    tower: Tower | None = None  # of any modulus but a binomial, too
 
     @cached_property
     def ring(self) -> Extension:
+        if self.tower:
+            return TowerExtension(self.tower)
         return Extension(self.characteristic, self.degree, self.omega)
 
     @property
@@ -82,6 +111,8 @@ class ExtensionField:
         """A SPEC that gives it again."""
         p, (n, c) = self.characteristic, nearest_power(self.characteristic)
         prime = f"2^{n}{-c:+}" if p > 256 and c * c < 1 << n else str(p)
+        if self.tower:
+            return f"GF({prime}){self.tower.steps_text}"
         return f"GF({prime})" + f"[x]/(x^{self.degree}{-signed(self.omega, p):+})" * (
             self.degree > 1
         )
@@ -145,6 +176,7 @@ class Spec:
     representation: int = 0  # another modulus to compute over; bytes stay the field's own
     description: str = ""
     normal: NormalBasis | None = None  # to compute in, in place of any polynomial basis
+    twist: int | None = None  # to compute by a tower's steps, holding each element a as a^(2^twist)
     layout: str = ""  # of an element in memory, once it is asked for and so is public
     kernels: Mapping[str, Statement] = default(default_factory=dict)
 
@@ -157,7 +189,25 @@ class Spec:
     @property
     def leaves_its_polynomial(self) -> bool:
         """Whether an element's words are in another basis than that of the field's polynomial."""
-        return bool(self.representation or self.normal)
+        is_tower = isinstance(self.field, BinaryField) and self.field.tower
+        return bool(self.representation or self.normal or is_tower)
+
+    @property
+    def by_steps(self) -> bool:
+        return self.twist is not None
+
+    @property
+    def inner(self) -> "Spec":
+        """That of the kernels on words: itself, or by steps the field below.
+
+        That is held as the multiples of z^s modulo z^s f, where s makes the degree whole words.
+        """
+        if not self.by_steps:
+            return self
+        assert self.binary.tower
+        step = self.binary.tower.steps[0]
+        f = self.binary.tower.index([*step.tail, 1])
+        return Spec(self.name, BinaryField(f), representation=f << -step.degree % 64)
 
     @property
     def working_modulus(self) -> int:

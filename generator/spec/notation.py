@@ -1,21 +1,24 @@
-"""The notations that name a whole field: GF(p), GF(p^m), GF(p)[x]/(f), and a normal basis."""
+"""The notations that name a whole field: GF(p), GF(p^m), GF(p)[x]/(f), a tower, a normal basis."""
 
 import re
+from dataclasses import replace
 
 from ..algebra import gf2
+from ..algebra.towers import Step, Tower
 from ..errors import InputError
-from .binomial import check_prime, extension_of, least_binomial
-from .draft import Draft, NormalDraft, unsupported
+from .binomial import check_prime, extension_of, field_of, prime_power, sparsest_extension
+from .draft import Draft, NormalDraft
 from .expression import MAX_LENGTH, is_bracketed, parse_expression, parse_number, typed
 from .literals import refuse_literals
 from .modulus import sparsest
 from .polynomial import parse_polynomial
 from .text import plain
+from .tower import DENSE, binary_step, extended, split_steps, steps_text, tower_of
 
 _NUMBER = r"(?:0x[0-9a-f_]+|[0-9])[-+*^()0-9a-fx_]*"
 _FIELD = re.compile(
     rf"(?:gf|f|z)_?(?P<size>\(+-?{_NUMBER}|(?<=_)[0-9]+|[0-9]+(?=\[))"
-    r"(?:\[(?P<variable>[^]]*)\](?:/(?P<modulus>.*))?)?"
+    r"(?P<steps>\[[^]]*\](?:[/\[].*)?)?"
 )
 _PRIME_LAST = re.compile(r"(gf|f|z)_?(?:p|\(p(\^[()0-9]+)?\))(.*?),? ?(?:with |where )?p=(.*)")
 _PRIME_ALONE = re.compile(r"(p=)?(?=.*[-+])[(0-9*]+\^[-+*^()0-9]+|p=[1-9][0-9]*")
@@ -51,32 +54,52 @@ def binary_degree(given: str) -> int | None:
 
 def parse_field(given: str) -> tuple[Draft, str] | None:
     """The field, with a note of anything that was assumed. None if this is no such notation."""
-    if ring := split_ring(given):
-        return _quotient(*ring)
     if not (match := _field(given)):
         return None
-    size = match["size"]
+    size, rest = match["size"], match["steps"] or ""
+    if rest:
+        refuse_literals(given)
+    steps = split_steps(rest.removesuffix(DENSE.strip()).strip())
     power = _POWER.fullmatch(size) or _POWER.fullmatch(f"({size})")
     is_power = power and ("(" not in power[1] or is_bracketed(power[1]))
     base, exponent = power.groups() if power and is_power else (size, "1")
-    p, m = check_prime(parse_number(base, "the characteristic")), int(exponent.strip("()"))
+    p, m = parse_number(base, "the characteristic"), int(exponent.strip("()"))
+    p, m = (steps and m == 1 and prime_power(p)) or (check_prime(p), m)
+    is_dense = rest.endswith(DENSE.strip())
+    if is_dense and (p > 2 or len(steps) + (m > 1) < 2):
+        raise InputError("`dense` applies only to a binary tower")
+    if m == 1 and len(steps) == 1:
+        return _quotient(p, *steps[0]), ""
+    first, note = _sparsest(p, m) if m != 1 or not steps else (Draft(), "")
+    if not steps:
+        return first, note
+    tower = Tower(p, (), is_dense)
+    if m > 1:
+        taken = [variable for variable, _ in steps]
+        variable = next(name for name in ("z" if p == 2 else "x", "t", "t0") if name not in taken)
+        tower = extended(tower, replace(_step_of(first), variable=variable))
+        note = f"{_SPARSEST}: {steps_text(tower)}"
+    tower = tower_of(tower, steps)
+    return Draft(tower=tower) if p == 2 else Draft(extension=field_of(tower)), note
+
+
+def is_ring(given: str) -> bool:
+    """Whether it names its own characteristic, as GF(p)[x]/(f) does."""
+    return bool((match := _field(given)) and match["steps"])
+
+
+def _sparsest(p: int, m: int) -> tuple[Draft, str]:
     if p == 2:
         return Draft(sparsest(m)), f"{_SPARSEST}: {gf2.to_text(sparsest(m))}"
-    field = least_binomial(p, m)
+    field = sparsest_extension(p, m)
     return Draft(extension=field), f"{_SPARSEST}: {field.text}" * (m > 1)
 
 
-def split_ring(given: str) -> tuple[int, str, str] | None:
-    """The p, x and f of GF(p)[x]/(f)."""
-    if not (match := _field(given)) or (variable := match["variable"]) is None:
-        return None
-    refuse_literals(given)
-    if not match["modulus"]:
-        raise InputError(f"a polynomial must follow [{variable}], as in GF(7)[x]/(x^2 + 1)")
-    if re.fullmatch(r"\(2\^[0-9]+\)", match["size"]) and match["size"] != "(2^1)":
-        raise unsupported(f"the coefficients must be in a prime field, as in GF(2)[{variable}]/(f)")
-    p = check_prime(parse_number(match["size"], "the characteristic"))
-    return p, variable, match["modulus"]
+def _step_of(draft: Draft) -> Step:
+    if not (field := draft.extension):
+        return binary_step(draft.modulus, "z")
+    tail = -field.omega % field.characteristic, *[0] * (field.degree - 1)
+    return field.tower.steps[0] if field.tower else Step(tail, "x")
 
 
 def _field(given: str) -> re.Match[str] | None:
@@ -90,10 +113,10 @@ def _field(given: str) -> re.Match[str] | None:
     return _FIELD.fullmatch(text)
 
 
-def _quotient(p: int, variable: str, modulus: str) -> tuple[Draft, str]:
+def _quotient(p: int, variable: str, modulus: str) -> Draft:
     if p == 2:
-        return Draft(parse_polynomial(modulus)), ""
+        return Draft(parse_polynomial(modulus))
     terms, used = parse_expression(modulus, "the polynomial")
     if used not in ("", variable):
         raise InputError(f"the polynomial is in {used}, but the ring is in {variable!r}")
-    return Draft(extension=extension_of(p, terms)), ""
+    return Draft(extension=extension_of(p, terms, variable))

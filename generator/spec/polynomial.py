@@ -4,12 +4,11 @@ import re
 
 from ..algebra import gf2
 from ..errors import InputError, may_be_key
-from .binomial import MAX_PRIME_BITS
 from .draft import unsupported
 from .expression import GREEK, LABEL, binary_exponents, decimal, is_bracketed, without_markup
 from .literals import refuse_literals
 from .modulus import MAX_DEGREE, check_degree, is_field, modulus_of, shown
-from .primes import is_prime
+from .primes import MAX_PRIME_BITS, is_prime
 from .text import plain, quoted
 
 _MAX_LENGTH = 1 << 16  # holds every term of the highest degree, in the longest notation

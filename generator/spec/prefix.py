@@ -53,6 +53,15 @@ def prefix_from_name(name: str) -> str:
 
 def default_prefix(field: BinaryField | ExtensionField, curve: Curve | None) -> str:
     """gf2_233_74 for z^233 + z^74 + 1; over it, koblitz0_233_74 if a = 0, or curve233_HASH."""
+    if tower := field.tower:
+        size = f"{field.degree}" if tower.p == 2 else f"{tower.p.bit_length()}x{field.degree}"
+        numbers = [n for step in tower.steps for n in (step.degree, *step.tail)]
+        numbers += (
+            tower.p,
+            tower.is_dense,
+            *map(field.written, (curve.a, curve.b) if curve else ()),
+        )
+        return f"{'curve' if curve else 'tower'}{size}_{_digest(*numbers)}"
     if isinstance(field, ExtensionField):
         return _odd_prefix(field, curve)
     if field.normal:

@@ -5,6 +5,8 @@ from itertools import accumulate
 from math import gcd
 from random import Random
 
+MAX_PRIME_BITS = 64  # of a characteristic
+
 
 def is_prime(n: int) -> bool:
     """Miller and Rabin's test. SymPy has one, but takes longer to import than a spec to check."""

@@ -93,6 +93,8 @@ def _in_normal_basis(text: str, normal: NormalDraft) -> Spec:
         draft = field[0] if field else Draft(parse_polynomial(text))
     if draft.extension:
         raise InputError(f"a normal basis needs a binary field, which {quoted(text)} is not")
+    if draft.tower:
+        raise InputError("a tower has a basis of its own, so it takes no normal one")
     if draft.normal:
         if normal.type not in (None, draft.normal.type):
             raise InputError(f"{draft.aliases[0]} has a normal basis of type {draft.normal.type}")

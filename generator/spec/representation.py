@@ -3,22 +3,26 @@
 from dataclasses import replace
 
 from ..algebra import gf2
+from ..algebra.towers import Tower
 from ..errors import InputError
 from .draft import NormalDraft
 from .model import BinaryField, NormalBasis, Spec
-from .modulus import MAX_MAPPED_DEGREE, checked_field
+from .modulus import MAX_MAPPED_DEGREE, checked_field, sparsest
 from .normal import checked_basis, checked_type
 from .notation import split_basis
 from .polynomial import parse_polynomial
 from .text import plain
 
-REPRESENTATION = "representation"
+REPRESENTATION, TOWER = "representation", "tower"
+SHORTEST_BASE, LONGEST_STEP, SPARSE_TERMS = 33, 8, 12  # for computing by steps
 
 
 def represented(spec: Spec, text: str) -> Spec:
     if not isinstance(spec.field, BinaryField):
         raise InputError(f"{REPRESENTATION} applies only to binary fields, not {spec.field.text}")
     rest, normal = split_basis(text)
+    if spec.field.tower:
+        return _for_tower(spec, "normal" if normal else plain(text))
     if normal and not rest:
         return replace(spec, representation=0, normal=_basis(spec.field, normal))
     try:
@@ -28,6 +32,52 @@ def represented(spec: Spec, text: str) -> Spec:
             f"{REPRESENTATION} takes a polynomial: {error}. "
             "It also takes 'polynomial', 'normal' and 'normal type T'"
         ) from None
+
+
+def in_usual_basis(spec: Spec) -> Spec:
+    """A binary tower is computed by its steps if that wastes little, and else in a flat basis."""
+    tower = spec.binary.tower
+    assert tower
+    if not _can_step(tower):
+        return _flat(spec)
+    first, second = tower.steps
+    wasted = second.degree * -(-first.degree // 64) - -(-tower.degree // 64)
+    is_sparse = sum(first.tail) + sum(map(int.bit_count, second.tail)) <= SPARSE_TERMS
+    return _by_steps(spec) if is_sparse and wasted <= 1 else _flat(spec)
+
+
+def _can_step(tower: Tower) -> bool:
+    degrees = [step.degree for step in tower.steps]
+    return len(degrees) == 2 and degrees[0] >= SHORTEST_BASE and degrees[1] <= LONGEST_STEP
+
+
+def _for_tower(spec: Spec, text: str) -> Spec:
+    assert spec.binary.tower
+    if text == TOWER and _can_step(spec.binary.tower):
+        return _by_steps(spec)
+    if text in (TOWER, "normal"):
+        raise InputError(
+            f"{REPRESENTATION} takes 'polynomial' or a polynomial here. It takes '{TOWER}' for two "
+            f"steps, of degrees from {SHORTEST_BASE} and up to {LONGEST_STEP}"
+        )
+    if text.startswith("polynomial"):
+        return _flat(spec)
+    return replace(spec, representation=_other_modulus(spec.binary, text), twist=None)
+
+
+def _flat(spec: Spec) -> Spec:
+    return replace(spec, representation=sparsest(spec.field.degree), twist=None)
+
+
+def _by_steps(spec: Spec) -> Spec:
+    """The formulas multiply by the fourth root of b, which is held as whichever is sparsest."""
+    field, b = spec.binary, spec.curve.b if spec.curve else 1
+    square = gf2.Residues(field.modulus).square
+
+    def weight(twist: int) -> int:
+        return field.coordinates(square(b, (twist - 2) % field.degree)).bit_count()
+
+    return replace(spec, representation=0, twist=min(range(3), key=weight))
 
 
 def _basis(field: BinaryField, draft: NormalDraft) -> NormalBasis:

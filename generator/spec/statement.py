@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..errors import InputError, may_be_key, quoted
@@ -70,6 +70,13 @@ class Statement:
     @property
     def reads_result(self) -> bool:
         return self.result in self.term.operands
+
+    def with_constants(self, change: Callable[[int], int]) -> Statement:
+        def changed(term: Term) -> Term:
+            number = change(term.number) if term.op == "constant" else term.number
+            return term._replace(args=tuple(map(changed, term.args)), number=number)
+
+        return replace(self, term=changed(self.term))
 
 
 def check_name(name: str) -> str:

@@ -34,6 +34,10 @@ class Storage:
 def storage_of(spec: Spec) -> Storage:
     p, m, layout = spec.field.characteristic, spec.field.degree, spec.layout or WORDS
     if p == 2:
+        if spec.field.tower and spec.layout:
+            m = 8 * spec.field.byte_length
+        elif spec.by_steps:
+            m = m // spec.inner.field.degree * (spec.inner.working_modulus.bit_length() - 1)
         if layout == REFLECTED:
             return Storage(layout, 8, -(-m // 8))
         if layout == PACKED and m <= 32:
@@ -52,6 +56,8 @@ def storage_of(spec: Spec) -> Storage:
 def layouts_of(spec: Spec) -> list[str]:
     if spec.field.characteristic > 2:
         return [WORDS, PACKED, MONTGOMERY]
+    if spec.field.tower:
+        return [WORDS, PACKED]
     return [WORDS] if spec.leaves_its_polynomial or spec.binary.normal else list(LAYOUTS)
 
 

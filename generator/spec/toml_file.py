@@ -9,13 +9,14 @@ from ..algebra import gf2
 from ..errors import InputError, may_be_key, unknown
 from .binomial import check_prime, extension_of
 from .draft import CurveDraft, Draft, NormalDraft
-from .expression import parse_expression, parse_number
+from .expression import parse_expression, parse_number, typed
 from .model import ExtensionField
 from .modulus import check_degree
-from .notation import binary_degree, split_basis, split_ring
+from .notation import binary_degree, is_ring, parse_field, split_basis
 from .polynomial import parse_polynomial
 from .prefix import prefix_from_name
 from .text import parse_count, parse_integer, plain, quoted
+from .tower import element_of, index_of_number, split_steps
 
 FORMAT = 1
 _MAX_DOTS = 200  # on a line: tomllib's memory is quadratic in the depth of a dotted key
@@ -35,37 +36,19 @@ def parse_toml(text: str, usual: UsualModulus | None = None) -> Draft:
         raise InputError(f"format {quoted(version)} is unknown; this release reads format {FORMAT}")
     top = _table(top, "", required=["field"])
     field = _table(top["field"], "field")
-    modulus, extension, variable = 0, None, ""
     normal = _normal(field)
-    p = check_prime(_number(field.get("characteristic", 2), "the characteristic"))
-    if isinstance(written := field.get("polynomial"), str) and (ring := split_ring(written)):
-        if "characteristic" in field and ring[0] != p:
-            raise InputError(f"the characteristic is {p}, but the polynomial's ring has {ring[0]}")
-        p, _, field["polynomial"] = ring
-    if p == 2:
-        modulus = _modulus(field, normal, text, usual)
-    elif normal:
-        raise InputError("a normal basis needs characteristic 2")
-    elif isinstance(binomial := field.get("polynomial", "x"), str):
-        terms, variable = parse_expression(binomial, "the polynomial")
-        extension = extension_of(p, terms)
-        m = parse_count(field.get("degree", extension.degree), "degree")
-        if m != extension.degree and "polynomial" not in field:
-            raise _lacks_polynomial(p, m)
-        if m != extension.degree:
-            raise InputError(
-                f"the degree is {quoted(m)}, but the polynomial's is {extension.degree}"
-            )
-    else:
-        raise InputError('for an odd characteristic, the polynomial is text, such as "x^7 - 2"')
+    draft, variable = _field(field, normal, text, usual)
+    modulus, extension = draft.modulus, draft.extension
 
     curve = None
     if "curve" in top:
         given = _table(top["curve"], "curve", required=["a", "b"])
         numbers = {
-            key: _element(value, key, extension, variable)
-            if extension and key not in ("order", "cofactor")
-            else parse_integer(value, key)
+            key: parse_integer(value, key)
+            if key in ("order", "cofactor") or modulus
+            else _element(value, key, extension, variable)
+            if extension
+            else _in_binary_tower(value, key, draft)
             for key, value in given.items()
         }
         if normal:  # where the field's one is all ones
@@ -79,6 +62,7 @@ def parse_toml(text: str, usual: UsualModulus | None = None) -> Draft:
     return Draft(
         modulus=modulus,
         extension=extension,
+        tower=draft.tower,
         normal=normal,
         curve=curve,
         name=prefix_from_name(_text(top["name"], "name")) if "name" in top else "",
@@ -89,6 +73,36 @@ def parse_toml(text: str, usual: UsualModulus | None = None) -> Draft:
         },
         kernels=_kernels(top.get("kernels", {})),
     )
+
+
+def _field(
+    field: dict[str, Any], normal: NormalDraft | None, source: str, usual: UsualModulus | None
+) -> tuple[Draft, str]:
+    """With the variable of its polynomial."""
+    p = check_prime(_number(field.get("characteristic", 2), "the characteristic"))
+    written, variable = field.get("polynomial", "x"), ""
+    if isinstance(written, str) and is_ring(written) and (ring := parse_field(written)):
+        draft, own = ring[0], ring[0].field.characteristic
+        if "characteristic" in field and own != p:
+            raise InputError(f"the characteristic is {p}, but the polynomial's ring has {own}")
+        if ring[1]:
+            raise InputError("a file must give every polynomial of a tower, from GF(p) on")
+        variable = split_steps(typed(written))[0][0]
+    elif p == 2:
+        return Draft(_modulus(field, normal, source, usual)), ""
+    elif isinstance(written, str):
+        terms, variable = parse_expression(written, "the polynomial")
+        draft = Draft(extension=extension_of(p, terms, variable))
+    else:
+        raise InputError('for an odd characteristic, the polynomial is text, such as "x^7 - 2"')
+    if normal and not draft.modulus:
+        raise InputError("a normal basis needs characteristic 2, and no tower")
+    m = parse_count(field.get("degree", draft.field.degree), "degree")
+    if m != draft.field.degree and "polynomial" not in field:
+        raise _lacks_polynomial(p, m)
+    if m != draft.field.degree:
+        raise InputError(f"the degree is {quoted(m)}, but the polynomial's is {draft.field.degree}")
+    return draft, variable
 
 
 def _kernels(table: object) -> dict[str, str]:
@@ -206,7 +220,16 @@ def _number(value: object, what: str) -> int:
     return value
 
 
+def _in_binary_tower(value: object, key: str, draft: Draft) -> int:
+    assert draft.tower
+    if isinstance(value, str):
+        return element_of(draft.tower, value, key)
+    return index_of_number(draft.tower, parse_integer(value, key), key)
+
+
 def _element(value: object, key: str, field: ExtensionField, variable: str) -> int:
+    if isinstance(value, str) and field.tower and len(field.tower.steps) > 1:
+        return field.ring.numbered(element_of(field.tower, value, key))
     if isinstance(value, list):
         listed = enumerate(value[: field.degree + 1])  # one too many is enough to refuse it by
         terms = {i: _number(c, f"a coefficient of {key}") for i, c in listed}

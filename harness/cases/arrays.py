@@ -48,7 +48,8 @@ def array_suites(spec: Spec, lengths: Sequence[int] = ()) -> list[Suite]:
     cases.matrices(loops)
     cases.inverses(loops, chunk_count(spec))
     suites = [loops, *([cases.statements("own kernels", spec.kernels)] if spec.kernels else [])]
-    if spec.layout and not spec.leaves_its_polynomial and not cases.f.normal_bytes:
+    is_known = spec.field.tower or not (spec.leaves_its_polynomial or cases.f.normal_bytes)
+    if spec.layout and is_known:
         suites.append(cases.in_memory(standard | dict(spec.kernels)))
     return suites
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from fieldsmith.harness.cases.calls import Suite
 from fieldsmith.harness.cases.fields import BATCH_SIZES
-from fieldsmith.harness.oracle import Group, Point
+from fieldsmith.harness.oracle import BinaryField, Group, Point
 
 EVERY_SCALAR_ORDER = 140_000
 EVERY_ENCODING_COUNT = 128
@@ -159,6 +159,26 @@ def invalid_encodings(g: Group, random: Random) -> Iterator[bytes]:
         if t == g.neg(t):  # it has one sign only
             yield from (b"\3" + g.encode(t, 2)[1:], b"\7" + g.encode(t)[1:])
     yield b"\4" + f.encode(0, 0)
+
+
+def crrl_suite(g: Group) -> Suite:
+    suite, random, f = Suite("model", "crrl's encoding"), Random(g.curve.order), g.field
+
+    def encoded(p: Point) -> bytes:
+        slope = p and f.add(p[0], f.mul(p[1], f.inv(p[0])))
+        return f.encode(0 if slope is None else f.sqr(f.add(slope, g.curve.a ^ 1)))[::-1]
+
+    for p, alias in product([g.generator, None, *_some_points(g, random, 24)], (0, 1)):
+        data, point = encoded(p), g.padded(p)
+        suite.expect("point_to_crrl_bytes", point, gives=data, alias=alias, projective=not alias)
+        suite.expect("point_from_crrl_bytes", data, gives=point, returns=p is not None)
+    assert isinstance(f, BinaryField)
+    for w in (*f.unreduced(f.read(int.from_bytes(encoded(g.generator)[::-1]))), *f.edge_values()):
+        # The curve is d = x^2 + b/x^2, which has no root where b/d^2 has trace 1.
+        d = f.contains(w) and w ^ f.sqrt(w) ^ f.sqr(g.curve.a)
+        if not f.contains(w) or f.trace(f.mul(g.curve.b, f.inv(f.sqr(d)))):
+            suite.expect("point_from_crrl_bytes", f.encode(w)[::-1], gives=g.padded(None))
+    return suite
 
 
 def _every_scalar(g: Group) -> Suite:

@@ -45,8 +45,8 @@ def _edges(f: Field) -> Suite:
         suite.expect("fe_to_bytes", f.encode(a), gives=f.encode(a), alias=alias)
         _expect_unary(suite, f, a, alias)
     if isinstance(f, BinaryField):
-        for i in range(f.m):
-            suite.expect("fe_trace", f.encode(a := f.read(1 << i)), returns=f.trace(a))
+        for a in filter(f.contains, (f.read(1 << i) for i in range(8 * f.size))):
+            suite.expect("fe_trace", f.encode(a), returns=f.trace(a))
     elif isinstance(f, OddField):
         for a in values[:12]:  # the model's roots are slow
             root = f.sqrt(a)

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from fieldsmith.generator.curves.gls.crrl import has_crrl_bytes
 from fieldsmith.generator.spec.model import Spec
 from fieldsmith.harness.cases.arrays import array_suites
 from fieldsmith.harness.cases.calls import Suite
-from fieldsmith.harness.cases.curves import curve_suites
+from fieldsmith.harness.cases.curves import crrl_suite, curve_suites
 from fieldsmith.harness.cases.fields import field_suites
+from fieldsmith.harness.cases.flint import flint_suite
 from fieldsmith.harness.cases.keys import key_suites
 from fieldsmith.harness.cases.openssl import openssl_suites
 from fieldsmith.harness.cases.vector_file import VectorFile
@@ -22,7 +24,8 @@ def suites_for(spec: Spec, vectors: Sequence[VectorFile] = ()) -> list[Suite]:
         *field_suites(model_of(spec)),
         *array_suites(spec),
         *([*curve_suites(group), *key_suites(group)] if group else []),
-        *openssl_suites(spec),
+        *([crrl_suite(group)] if group and has_crrl_bytes(spec) else []),
+        *([flint_suite(spec)] if spec.field.tower else openssl_suites(spec)),
         *(vector_suite(file, spec) for file in vectors),
         selftest,
     ]

@@ -11,9 +11,10 @@ from random import Random
 from fieldsmith.generator.algebra.rings import Embedding
 from fieldsmith.generator.spec.model import Spec
 from fieldsmith.harness.evidence.checks import SHORTENED, Check
-from fieldsmith.harness.oracle import BinaryField, field_of
+from fieldsmith.harness.oracle import BinaryField, field_of, model_of
 from fieldsmith.harness.oracle.normal import normal_field_of
 from fieldsmith.harness.oracle.rings import holds_field, maps_of
+from fieldsmith.harness.oracle.towers import BinaryTower, Steps
 from fieldsmith.harness.system.processes import complaint, run
 
 NAME = "kernels on a basis"
@@ -34,6 +35,7 @@ class Kernel:
     window: int
     normal: bool = False
     ring: Embedding | None = None
+    form: str = ""  # of a tower that is computed by steps: "steps", or "below" for its base
 
     @property
     def operands(self) -> int:
@@ -48,10 +50,13 @@ def check_basis(
     if not all(holds_field(field_of(spec.working_modulus), *ring) for ring in rings):
         return Check("proof", NAME, "failed", "the ring's two maps do not keep the field's laws")
     for kernel in kernels:
+        if kernel.form == "steps":
+            data += _request_by_steps(_steps_of(spec), replace(kernel, symbol="", lanes=0), brief)
+            continue
         if kernel.normal:
             f: BinaryField = normal_field_of(spec.binary.modulus, spec.normal, None)
         else:
-            f = field_of(spec.working_modulus)
+            f = field_of(spec.inner.working_modulus)
         # Kernels that differ only in name and lanes have the same table.
         data += _request(f, replace(kernel, symbol="", lanes=0), brief)
     if (outcome := run([program], bytes(data))).returncode:
@@ -73,6 +78,35 @@ def _request(f: BinaryField, kernel: Kernel, brief: bool) -> bytes:
         table = [a for row in rows for a in row]
     else:
         table = _samples(f, kernel.operands) if brief else _product_table(f)
+    return _packed(kernel, table, brief)
+
+
+def _steps_of(spec: Spec) -> Steps:
+    field = model_of(spec)
+    assert isinstance(field, BinaryTower) and spec.twist is not None
+    return _steps(field, spec.inner.binary.modulus, spec.twist)
+
+
+_steps = lru_cache(TABLES_KEPT)(Steps)
+
+
+@lru_cache(TABLES_KEPT)
+def _request_by_steps(steps: Steps, kernel: Kernel, brief: bool) -> bytes:
+    f, stride = steps.field, steps.stride
+    if kernel.operands > 1 and brief:
+        return _packed(kernel, [steps.held(f.read(a)) for a in _samples(f, kernel.operands)], brief)
+    if kernel.operands > 1:  # a product of two bits depends on the sum of their places alone
+        places = [(bit + bit // stride * stride, a) for bit, a in steps.elements.items()]
+        factors = {i + j: (a, b) for i, a in places for j, b in places}
+        rows = range(max(factors) + 1)
+        return _packed(kernel, [steps.held(f.mul(*factors.get(n, (0, 0)))) for n in rows], brief)
+    pairs = _linear_rows(field_of(f.modulus), kernel.meaning, kernel.power, 1)
+    if kernel.meaning == "solve":
+        pairs = ((c, f.solve(c) or 0) for c, _ in pairs)
+    return _packed(kernel, [steps.held(a) for pair in pairs for a in pair], brief)
+
+
+def _packed(kernel: Kernel, table: list[int], brief: bool) -> bytes:
     listed = brief or kernel.operands == 1
     count = struct.pack("<i", len(table) // (kernel.operands + 1) if listed else -1)
     return count + b"".join(a.to_bytes(8 * kernel.words, "little") for a in table)

@@ -192,6 +192,8 @@ def _run(
     if kernels := sources.kernels[target.name]:
         most_words = max(kernel.words * kernel.lanes for kernel in kernels)
         sizes = {"degree": spec.field.degree, "most_words": most_words}
+        below = spec.inner.field.degree
+        sizes |= {"stride": below + -below % 64, "low": -below % 64}
         program = compiled.program("basis", objects, kernels=kernels, **sizes)
         jobs.append(partial(basis.check_basis, program, kernels, spec, brief))
     jobs += [partial(suite.run, driver) for suite in suites]

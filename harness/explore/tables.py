@@ -28,7 +28,8 @@ def as_csv(answers: Sequence[Answer]) -> str:
         for a in answers:
             shared = {key: a[key] for key in ("degree", "workload", "target", "cpu") if key in a}
             # A ring is no field to build, so it gets columns and no line.
-            ring = {f"rings.{key}": a["rings"][key] for key in ("taken", "default")}
+            rings = a.get("rings", {})
+            ring = {f"rings.{key}": rings[key] for key in ("taken", "default") if rings}
             for rank, row in ranked(a):
                 yield shared | {"rank": rank} | dict(_flattened(row)) | ring
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from itertools import product
+from math import isqrt
 
 from fieldsmith.harness.oracle.common import Field, Group, Point
 
@@ -167,6 +168,16 @@ class BinaryGroup(Group):
     def frobenius_scalars(self) -> Iterator[tuple[int, Point]]:
         if self.curve.is_koblitz:
             yield from self._tau_adic_doublings()
+        elif self.field.m % 2 == 0 and self.curve.order % 4 == 1:
+            yield from self._gaussian_extremes()
+
+    def _gaussian_extremes(self) -> Iterator[tuple[int, Point]]:
+        """On a GLS curve, scalars whose halves are 0, equal or as long as can be."""
+        n = self.curve.order
+        root = next(r for c in range(2, n) if (r := pow(c, n // 4, n)) ** 2 % n == n - 1)
+        long = isqrt(n // 2)
+        for x, y in product((0, 1, 2, long, -long), (1, -1, 2, long, -long)):
+            yield (k := (x + y * root) % n), self.mul_base(k)
 
     def _tau_adic_doublings(self) -> Iterator[tuple[int, Point]]:
         """Pairs (k, kG) with k = 2 alpha tau^j, for each small odd alpha in Z[tau].

@@ -27,7 +27,7 @@ class Memory:
         return _items(values)
 
     def _binary(self, a: int) -> list[int]:
-        f, words = self.field, -(-self.field.m // 64)
+        f, words, a = self.field, -(-self.field.size // 8), self.field.written(a)
         if self.layout == "reflected":
             return [int(f"{byte:08b}"[::-1], 2) for byte in a.to_bytes(f.size, "little")]
         for _ in range(64 * words if self.layout == "montgomery" else 0):

@@ -27,7 +27,9 @@ def generate(variant: Variant, prove: bool = True) -> Sources:
     for target, backend in library.backends.items():
         decisions[target] = dict(backend.decisions)
         kernels[target] = tuple(
-            Kernel(c.symbol, c.meaning, c.power, c.lanes, c.words, c.window, c.normal, c.ring)
+            Kernel(
+                c.symbol, c.meaning, c.power, c.lanes, c.words, c.window, c.normal, c.ring, c.form
+            )
             for c in backend.claims
         )
         if prove:

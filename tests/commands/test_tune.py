@@ -93,7 +93,7 @@ def test_a_spent_budget_gives_the_defaults_and_keeps_other_targets(run, monkeypa
 
 
 def test_emulation_is_never_timed(run, monkeypatch):
-    monkeypatch.setattr(session, "_native_targets", lambda _: ["portable"])
+    monkeypatch.setattr(session, "_native_targets", lambda *_: ["portable"])
     monkeypatch.delattr(Timer, "run")
     status, _, err = run("tune", "AES", "--target", "avx512")
     assert (status, "lacks avx512" in err) == (2, True)

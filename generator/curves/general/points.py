@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from ...choices import Choice, Site, on_general
+from ...choices import Choice, Site, on_general, on_gls
 from ...fields.binary.field import BinaryField
 from ...fields.layout import Layout
 from ...ir.builder import Builder
@@ -10,6 +10,7 @@ from ...ir.nodes import Function
 from ...passes.routine import family
 from ..binary_encoding import BinaryEncoding
 from ..doubling import Doubling
+from ..gls.crrl import Crrl, has_crrl_bytes
 from ..group import Group
 from ..horner import Horner
 from ..window import Window
@@ -26,6 +27,12 @@ def _packs(site: Site) -> bool:
     return on_general(site) and site.target.lanes > 1 and not site.spec.normal
 
 
+def _usual_method(site: Site) -> str:
+    if on_gls(site):
+        return "gls"
+    return "ladder-lanes" if _packs(site) and site.target.lanes >= 4 else "ladder"
+
+
 METHOD = Choice(
     "method",
     "the constant-time kP",
@@ -33,8 +40,9 @@ METHOD = Choice(
         "ladder": on_general,
         "ladder-lanes": _packs,
         "window": on_general,
+        "gls": on_gls,
     },
-    lambda site: "ladder-lanes" if _packs(site) and site.target.lanes >= 4 else "ladder",
+    _usual_method,
 )
 GENERAL_CHOICES = METHOD, SPLIT, BASES
 
@@ -53,6 +61,11 @@ class General(Doubling[Group]):
         if self.decisions[METHOD] == "window":
             return Window(self.horner).window
         return Ladder(self.wide, self.context.curve).ladder
+
+    def entries(self) -> dict[str, Function]:
+        if not has_crrl_bytes(self.decisions.site.spec):
+            return super().entries()
+        return super().entries() | Crrl(self.narrow, self.elements).entries()
 
     def half(self) -> Function:
         return self._naf("two-sided").half

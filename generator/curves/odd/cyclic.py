@@ -15,7 +15,7 @@ from ...ir.builder import Builder
 from ...ir.nodes import Ref, table
 from ...passes.routine import Routines, routine
 from ..context import Context
-from .recoding import phi_digits
+from ..phi_digits import phi_digits
 
 
 class Cyclic(Routines):

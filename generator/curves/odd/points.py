@@ -14,11 +14,11 @@ from ..context import order_table
 from ..doubling import Doubling
 from ..fixed_base import BASE_TABLE
 from ..horner import WINDOW, Horner
+from ..phi_digits import PhiRecoder
 from ..window import Window
 from .cyclic import Cyclic
 from .encoding import OddEncoding
 from .group import ProjectiveGroup
-from .recoding import PhiRecoder
 
 
 def lattice_of(spec: Spec) -> Lattice | None:
@@ -34,7 +34,8 @@ def _has_phi(site: Site) -> bool:
 
 
 def _is_cyclic(site: Site) -> bool:
-    return (lattice := lattice_of(site.spec)) is not None and lattice.rank == lattice.degree - 1
+    lattice = None if site.spec.field.tower else lattice_of(site.spec)
+    return lattice is not None and lattice.rank == lattice.degree - 1
 
 
 METHOD = Choice(

@@ -1,6 +1,6 @@
 """Masks, shuffles and linear maps that work on the bytes of a register."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ...ir.nodes import Value
 from ...ir.words import from_bytes
@@ -38,6 +38,12 @@ def runs(length: int, period: int) -> int:
 
 def shuffle(x: Value, order: list[int]) -> Value:
     return x.apply("shuffle_bytes", x.builder.const(from_bytes(order), x.shape))
+
+
+def perfect_shuffle(rows: Sequence[Value]) -> list[Value]:
+    """Of the bytes of some registers, block by block."""
+    pairs = zip(rows, rows[len(rows) // 2 :], strict=False)
+    return [x.apply(op, y) for x, y in pairs for op in ("interleave_low", "interleave_high")]
 
 
 def transposed(x: Value) -> Value:

@@ -1,18 +1,22 @@
 """One element at a time: bytes, traces and quadratic equations."""
 
+from functools import reduce
+from operator import or_
+
 from ...ir.builder import Builder
 from ...ir.bytes import read_big_endian, write_big_endian
 from ...ir.elements import choose
-from ...ir.nodes import Function, Ref
+from ...ir.nodes import Function
 from ...passes.routine import routine
 from ..field import Elements
 from .field import BinaryField
+from .numbers import from_number, to_number
 from .poly import ones, parity
 
 
 class BinaryElements(Elements):
     def __init__(self, field: BinaryField) -> None:
-        super().__init__((field.degree + 7) // 8)
+        super().__init__(field.basis.field.byte_length)
         self.field = field
 
     def entries(self) -> dict[str, Function]:
@@ -72,19 +76,23 @@ class BinaryElements(Elements):
         """`change` names a matrix of the basis, if one is needed."""
         r, data = self.field.element.output(b), b.input("in", self.byte_length, 8)
         words = read_big_endian(b, data, self.byte_length)
-        valid = (words[-1] & ~ones((self.field.degree - 1) % 64 + 1)).equals(0)
-        for i, word in enumerate(words):
-            b.store(r + i, word & valid)
-        if change:
-            self._convert(r, r, change)
+        tower = self.field.basis.field.tower
+        used = sum(1 << place for place in tower.places) if tower else ones(self.field.degree)
+        valid = reduce(or_, (word & ~(used >> 64 * i) for i, word in enumerate(words))).equals(0)
+        if tower:
+            from_number(b, self.field, r, [word & valid for word in words])
+        else:
+            for i, word in enumerate(words):
+                b.store(r + i, word & valid)
+            if change:
+                self.field.converted(r, r, change)
         b.returns(valid & 1)
 
     def _write(self, b: Builder, change: str) -> None:
         out, a = b.output("out", self.byte_length, 8), self.field.element.inputs(b, "a", 1)
+        if self.field.basis.field.tower:
+            return write_big_endian(b, out, self.byte_length, to_number(b, self.field, a))
         if change:
             a, held = self.field.element.array(b, "converted"), a
-            self._convert(a, held, change)
+            self.field.converted(a, held, change)
         write_big_endian(b, out, self.byte_length, [b.load(a + i) for i in range(self.field.size)])
-
-    def _convert(self, r: Ref, a: Ref, change: str) -> None:
-        self.field.converter.matrices.apply(r, a, change, getattr(self.field.basis, change))

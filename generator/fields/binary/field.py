@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from ...algebra import gf2, linear
 from ...algebra.chains import Chain, shortest_chains
 from ...choices import Choice, Decisions
+from ...formulas import Formula
 from ...ir.builder import Builder
 from ...ir.elements import Element, choose
 from ...ir.nodes import Function, Ref, Value
@@ -20,7 +21,7 @@ from ..layout import Layout
 from .basis import Basis
 from .maps import MULTISQUARE, Maps
 from .matrices import Matrices
-from .multiply import MULTIPLY, dot, multiply
+from .multiply import MULTIPLY, dot, formulas_of, multiply
 from .poly import Poly, ones
 from .reduce import REDUCE, REDUCERS
 from .square import SQUARE, split_by_parity, square
@@ -40,12 +41,25 @@ class BinaryField(Field):
         self.period = decisions.site.spec.field.degree  # the squarings that bring one back
         super().__init__(decisions, layout, (self.degree + 63) // 64)
         self.matrices = Matrices(self, self.degree, wide)
-        self.maps = Maps(self.matrices, lambda: wide_field(decisions))
+        self.maps = Maps(self.matrices, lambda: wide_field(decisions, type(self)))
         self.converter = self  # the field whose layout applies a matrix best
 
     @cached_property
     def trace_mask(self) -> int:
         return linear.trace_mask(self.residues.modulus)
+
+    @property
+    def formulas(self) -> list[Formula]:
+        return formulas_of(self.multiplier)
+
+    @property
+    def tower_places(self) -> Sequence[int]:
+        """The bit that `converted` has each of a tower's coordinates in."""
+        return range(self.period)
+
+    def converted(self, r: Ref, a: Ref, way: str) -> None:
+        """`way` names a matrix of the basis."""
+        self.converter.matrices.apply(r, a, way, getattr(self.basis, way))
 
     def in_layout(self, layout: Layout) -> BinaryField:
         """With the same product formulas, which `build` proves for this one."""
@@ -55,7 +69,7 @@ class BinaryField(Field):
 
     def _like(self, layout: Layout) -> BinaryField:
         assert self.basis_kind == "polynomial"
-        return BinaryField(self.decisions, layout, self.matrices.wide)
+        return type(self)(self.decisions, layout, self.matrices.wide)
 
     # What `auto` becomes: each option is built, and the target prices it.
 
@@ -143,7 +157,7 @@ class BinaryField(Field):
         b.step("a = even^2 + z odd^2.", "half")
         even, odd = split_by_parity(x)
         b.step("The root is even + sqrt(z) odd.", "root")
-        scaled = _times(odd, self.residues.square(2, self.degree - 1))
+        scaled = times_constant(odd, self.residues.square(2, self.degree - 1))
         self._reduced(even ^ scaled, self.product_reducer).store(r, self.words)
 
     def scale(self, factor: int) -> Function | None:
@@ -154,7 +168,8 @@ class BinaryField(Field):
     def times(self, b: Builder, factor: int) -> None:
         """r = {0:#x} a."""
         r, a = self.claiming(b, "scale", "a", factor)
-        self._reduced(_times(self.load(b, a), factor), self.product_reducer).store(r, self.words)
+        scaled = times_constant(self.load(b, a), factor)
+        self._reduced(scaled, self.product_reducer).store(r, self.words)
 
     def combine(self, operator: str, x: int, y: int) -> int:
         return self.residues.combine(operator, x, y)
@@ -260,7 +275,7 @@ class BinaryField(Field):
 
     def _inverse_of_first(self, a: Element) -> Any:
         """In every lane."""
-        narrow = narrow_field(self.decisions)
+        narrow = narrow_field(self.decisions, type(self))
         first = narrow.element.made_by(self.layout.extract(self.words, 0), a)
         return self.element.made_by(self.layout.broadcast(self.words), narrow.inverse()(first))
 
@@ -289,16 +304,16 @@ class BinaryField(Field):
         return self.cycles(self.sqr)
 
 
-def narrow_field(decisions: Decisions) -> BinaryField:
+def narrow_field(decisions: Decisions, kind: type[BinaryField] = BinaryField) -> BinaryField:
     """A backend has one, and one wide field, so that each kernel is built once."""
-    return decisions.once(BinaryField, decisions, *layouts(decisions))
+    return decisions.once(kind, decisions, *layouts(decisions))
 
 
-def wide_field(decisions: Decisions) -> BinaryField:
+def wide_field(decisions: Decisions, kind: type[BinaryField] = BinaryField) -> BinaryField:
     wide = layouts(decisions)[1]
     if wide.lanes == 1:
-        return narrow_field(decisions)
-    return decisions.once(BinaryField, decisions, wide, wide)
+        return narrow_field(decisions, kind)
+    return decisions.once(kind, decisions, wide, wide)
 
 
 def layouts(decisions: Decisions) -> tuple[Layout, Layout]:
@@ -307,6 +322,6 @@ def layouts(decisions: Decisions) -> tuple[Layout, Layout]:
     return decisions.once(Layout.narrow, target), decisions.once(Layout.wide, target)
 
 
-def _times(a: Poly, factor: int) -> Poly:
+def times_constant(a: Poly, factor: int) -> Poly:
     sparse = factor.bit_count() <= SPARSE_TERMS
     return a.times_sparse([factor]) if sparse else multiply(a, a.constant(factor))

@@ -29,9 +29,9 @@ MULTIPLY = Choice(
     {
         AUTO: always,
         "schoolbook": always,
-        "karatsuba": lambda site: site.spec.field.degree > 64,
-        "karatsuba-schoolbook": lambda site: site.spec.field.degree > 3 * 64,
-        "five-way": lambda site: site.spec.field.degree > 4 * 64,
+        "karatsuba": lambda site: site.spec.inner.field.degree > 64,
+        "karatsuba-schoolbook": lambda site: site.spec.inner.field.degree > 3 * 64,
+        "five-way": lambda site: site.spec.inner.field.degree > 4 * 64,
     },
 )
 

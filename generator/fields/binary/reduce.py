@@ -83,26 +83,30 @@ def _fold_words(c: Poly, f: Residues) -> Poly:
 
 
 def _sparse(site: Site) -> bool:
-    return site.spec.working_modulus.bit_count() <= SPARSE_TERMS
+    return site.spec.inner.working_modulus.bit_count() <= SPARSE_TERMS
 
 
 def _has_low_tail(site: Site) -> bool:
-    f = Residues(site.spec.working_modulus)
+    f = Residues(site.spec.inner.working_modulus)
     return _sparse(site) and gf2.degree(f.tail) <= f.degree - 64
 
 
 def _factors(site: Site) -> bool:
-    tail = Residues(site.spec.working_modulus).tail
+    tail = Residues(site.spec.inner.working_modulus).tail
     return _sparse(site) and len(sparse_factors(tail)) > 1
 
 
 def _folds(site: Site) -> bool:
-    f = Residues(site.spec.working_modulus)
+    f = Residues(site.spec.inner.working_modulus)
     return site.target.has_clmul and 3 * gf2.degree(f.tail) <= 2 * f.degree
 
 
 def _folds_words(site: Site) -> bool:
-    return _folds(site) and _sparse(site) and _word_fold(Residues(site.spec.working_modulus))[2] > 0
+    return (
+        _folds(site)
+        and _sparse(site)
+        and _word_fold(Residues(site.spec.inner.working_modulus))[2] > 0
+    )
 
 
 REDUCERS: dict[str, Callable[[Poly, Residues], Poly]] = {

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...algebra import gf2, linear
 from ...algebra.rings import Embedding, embedding, ring_for
-from ...choices import AUTO, Choice, Site, on_curves
+from ...choices import AUTO, Choice, Site, on_curves, on_gls
 from ...ir.builder import Builder
 from ...ir.elements import Element
 from ...passes.routine import routine
@@ -20,6 +20,8 @@ def is_quick_to_map(degree: int) -> bool:
 
 
 def has_ring(site: Site) -> bool:
+    if site.spec.by_steps or on_gls(site):
+        return False
     return on_curves(site) and site.target.lanes > 1 and bool(ring_for(site.spec.field.degree))
 
 

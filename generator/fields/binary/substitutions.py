@@ -17,7 +17,7 @@ from ...ir.nodes import BLOCK, Ref, Value, table, xor_into
 from ...ir.words import from_bytes
 from ...passes.routine import Routines, routine
 from ..field import Field
-from .bytewise import EVERY_BYTE, LOW_HALVES_FIRST, bit_block, shuffle, transposed
+from .bytewise import EVERY_BYTE, LOW_HALVES_FIRST, bit_block, perfect_shuffle, shuffle, transposed
 
 
 class ByLanes(Routines, ABC):
@@ -26,7 +26,7 @@ class ByLanes(Routines, ABC):
     step: int  # the bits of a piece that one register of the table serves
 
     def __init__(self, narrow: Field, wide: Field) -> None:
-        super().__init__("gf_{}")
+        super().__init__(narrow.pattern)
         self.narrow, self.wide, self.layout = narrow, wide, wide.layout
         self.width, self.words = 64 // wide.lanes, wide.words
         self.table_words = self.words * self.width // self.step * wide.size
@@ -175,9 +175,9 @@ class ByShuffles(Routines):
     def _store_words(self, r: Place, word: Value, rows: list[Value]) -> None:
         """Row i has byte i of that word, for every piece."""
         word.builder.step("Three perfect shuffles bring each word's bytes together.")
-        rows = _shuffled(rows)
+        rows = perfect_shuffle(rows)
         rows = [_sum(rows[i : i + self.bytes]) for i in range(0, 8, self.bytes)]
-        for piece, row in enumerate(_shuffled(_shuffled(rows))):
+        for piece, row in enumerate(perfect_shuffle(perfect_shuffle(rows))):
             word.builder.store(r + word + piece * self.field.size, row)
 
     def _across(self, x: Value) -> Value:
@@ -187,11 +187,6 @@ class ByShuffles(Routines):
 def _sum(terms: list[Value]) -> Value:
     half = len(terms) // 2
     return _sum(terms[:half]) ^ _sum(terms[half:]) if half else terms[0]
-
-
-def _shuffled(rows: list[Value]) -> list[Value]:
-    pairs = zip(rows, rows[len(rows) // 2 :], strict=False)
-    return [x.apply(op, y) for x, y in pairs for op in ("interleave_low", "interleave_high")]
 
 
 @cache

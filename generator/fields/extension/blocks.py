@@ -20,7 +20,8 @@ PER_BLOCK, LOW_HALF = 4, 0xFFFFFFFF
 
 def _fits(site: Site) -> bool:
     field = site.spec.field
-    return site.has("min_halves") and field.degree > 2 and field.characteristic < 1 << 31
+    is_short = field.degree > 2 and field.characteristic < 1 << 31
+    return site.has("min_halves") and is_short and not field.tower
 
 
 SINGLE = Choice(

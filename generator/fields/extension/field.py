@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
 
 from ...algebra.chains import shortest_chains
@@ -18,11 +18,17 @@ from ..layout import Layout
 from .numbers import Number
 from .prime import SMALL_FACTOR, Prime
 from .products import METHODS
+from .towers import MATRIX, Terms, linear_form, tower_products
 
 MULTIPLY = Choice(
     "multiply",
     "how a product of elements is made from products of coefficients",
-    {AUTO: always, "schoolbook": always, "karatsuba": lambda site: site.spec.field.degree > 1},
+    {
+        AUTO: always,
+        "schoolbook": always,
+        "karatsuba": lambda site: site.spec.field.degree > 1,
+        MATRIX: lambda site: site.spec.field.tower is not None,
+    },
 )
 REDUCE = Choice(
     "reduce",
@@ -40,6 +46,14 @@ REDUCE = Choice(
     ),
 )
 POWER_WINDOW = 4
+
+
+def unreduced(prime: Prime, ring: Extension, terms: Terms, method: str) -> Callable[[int], Number]:
+    """Gives each coefficient of a sum of products."""
+    if ring.tower:
+        return tower_products(prime, ring.tower, terms, method).__getitem__
+    column = METHODS[method](prime, terms)
+    return lambda k: column(k) + prime.scaled(column(k + ring.degree), ring.omega)
 
 
 class ExtensionField(Field):
@@ -121,12 +135,10 @@ class ExtensionField(Field):
     @family
     def conjugate(self, b: Builder, power: int) -> None:
         """r = a^(p^{0})."""
-        (r, a), images = self.claiming(b, "frobenius", "a", power), self.ring.conjugation(power)
-        moved = {
-            i: self.prime.by_constant(x, factor)
-            for (i, factor), x in zip(images, self.load(b, a), strict=True)
-        }
-        self.write(b, r, self.prime.pack([moved[i] for i in range(self.degree)]))
+        (r, a), ring = self.claiming(b, "frobenius", "a", power), self.ring
+        basis, x = (1 << ring.stride * j for j in range(self.degree)), self.load(b, a)
+        forms = zip(*(ring.coefficients(ring.frobenius(e, power)) for e in basis), strict=True)
+        self.write(b, r, self.prime.pack([linear_form(self.prime, x, form) for form in forms]))
 
     @routine
     def times_each(self, b: Builder) -> None:
@@ -168,11 +180,11 @@ class ExtensionField(Field):
     def dot(self, terms: Sequence[tuple[list[Value], list[Value]]], method: str) -> list[Value]:
         b, m, prime = terms[0][0][0].builder, self.degree, self.prime
         factors = [(a := prime.unpack(x, m), a if x is y else prime.unpack(y, m)) for x, y in terms]
-        column, words = METHODS[method](prime, factors), list[Value]()
+        coefficient, words = unreduced(prime, self.ring, factors, method), list[Value]()
         for first in range(0, m, prime.per_word):
             ks = range(first, min(m, first + prime.per_word))
             b.step(f"The coefficient of x^{' and x^'.join(map(str, ks))}, by {method}.", "sum")
-            sums = [column(k) + prime.scaled(column(k + m), self.ring.omega) for k in ks]
+            sums = list(map(coefficient, ks))
             most = max(total.most for total in sums)
             b.step(f"Reduce from {most.bit_length()} bits, by {self.form}.", "rest")
             words += prime.pack_products(sums)

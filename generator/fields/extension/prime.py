@@ -84,6 +84,12 @@ class Prime:
             x = x.modulo_once(self.p << power)
         return x
 
+    def lowered(self, x: Number) -> Number:
+        """Congruent, and at most p."""
+        if self.by_halves and x.most <= 2 * self.p:
+            return x.of(x.value.apply("min_halves", x.value - self.p), self.p)
+        return self.canonical(x)
+
     def times(self, x: Number, factor: int) -> Number:
         return (x * -factor).negated(self.p) if factor < 0 else x * factor
 

@@ -1,12 +1,12 @@
 """Turns a scalar into its digits in base phi. `algebra/phi.py` has the argument and the bound."""
 
-from ...algebra.phi import GUARD_BITS, Lattice
-from ...ir.builder import Builder
-from ...ir.nodes import Function, Ref
-from ...passes.routine import Routines, routine
-from ...spec.model import Curve
-from ..integers import Integer, combine
-from ..window import store_odd_digits
+from ..algebra.phi import GUARD_BITS, Lattice
+from ..ir.builder import Builder
+from ..ir.nodes import Function, Ref
+from ..passes.routine import Routines, routine
+from ..spec.model import Curve
+from .integers import Integer, combine
+from .window import store_odd_digits
 
 
 def phi_digits(
