@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, overload
 
+from fieldsmith.generator.algebra.gf2 import exponents
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.exports.python import native_values, statement_values
 from fieldsmith.generator.library.declarations import POINT_BYTES, Type
@@ -232,12 +233,17 @@ class Field:
                 raise InputError(f"an element has {self.degree} coefficients, not {len(value)}")
             if not self._c.odd and self._c.spec.binary.normal:
                 value = [*value, *[0] * (self.degree - len(value))][::-1]
-            stride = 8 * size // self.degree if self._c.odd else 1
-            value = sum(operator.index(c) % p << stride * i for i, c in enumerate(value))
+            if self._c.odd:
+                at = list(range(0, 8 * size, 8 * size // self.degree))
+            else:
+                at = sorted(exponents(self._c.spec.binary.bits))
+            value = sum(operator.index(c) % p << at[i] for i, c in enumerate(value))
         number, data = operator.index(value), self._c.blank(Type.ELEMENT)
         if number >> 8 * size or not self._c.call("fe_from_bytes", data, number.to_bytes(size)):
             if self._c.odd:
                 raise InputError(f"an element has {self.degree} coefficients from 0 to {p - 1}")
+            if (bits := self._c.spec.binary.bits) & bits + 1:
+                raise InputError(f"an element has no bits but those of {bits:#x}")
             raise InputError(f"an element is at least 0 and below 2^{self.degree}")
         return Element(self._c, data)
 

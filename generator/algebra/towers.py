@@ -123,9 +123,9 @@ class Flat:
         import flint  # slow to import
 
         self.tower, self.modulus, self.inward, self.outward = tower, modulus, inward, inward.inv()
-        polynomial = flint.fmpz_mod_poly_ctx(tower.p)(modulus)
-        self.field = flint.fq_default_ctx(modulus=polynomial, fq_type="FQ_NMOD")
-        self._polynomials = flint.fq_default_poly_ctx(self.field)
+        polynomial = flint.fmpz_mod_poly_ctx(tower.p)([*modulus])
+        self.field: Any = flint.fq_default_ctx(modulus=polynomial, fq_type="FQ_NMOD")
+        self._polynomials: Any = flint.fq_default_poly_ctx(self.field)
 
     def element(self, index: int) -> Any:
         row = _matrix([self.tower.digits(index)], self.tower.p) * self.inward

@@ -206,7 +206,7 @@ class TowerCodec(BinaryCodec):
         return self.basis.field.written(value)
 
     @routine
-    def add(self, b: Builder) -> None:  # type: ignore[override]
+    def add(self, b: Builder) -> None:
         """r = a + b, in any basis."""
         r, x, y = self.output(b), self.input(b, "a"), self.input(b, "b")
         with b.loop(self.size) as i:

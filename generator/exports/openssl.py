@@ -20,7 +20,7 @@ def _spec_values(variant: Variant) -> Values:
     refusal = f"OpenSSL cannot use {variant.spec.name}"
     if curve is None:
         raise InputError(f"{refusal}: it is a field alone, and a provider needs a curve")
-    if not isinstance(field, BinaryField) or field.modulus.bit_count() not in (3, 5):
+    if not isinstance(field, BinaryField) or field.tower or field.modulus.bit_count() not in (3, 5):
         raise InputError(f"{refusal}: its field must be binary, modulo a trinomial or pentanomial")
     if field.normal:
         raise InputError(f"{refusal}: OpenSSL reads and writes points in a polynomial basis only")

@@ -75,7 +75,7 @@ def project_name(variants: Sequence[Variant]) -> str:
 
 
 def polynomial_field(spec: Spec, user: str) -> BinaryField:
-    if not isinstance(spec.field, BinaryField) or spec.field.normal:
+    if not isinstance(spec.field, BinaryField) or spec.field.normal or spec.field.tower:
         raise InputError(f"{user} needs a binary field in a polynomial basis, not {spec.name}")
     return spec.field
 

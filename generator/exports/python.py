@@ -26,7 +26,7 @@ def for_numpy(variant: Variant) -> Variant:
     """Where no layout is named, one in which numpy's integers serve as they lie."""
     spec, field = variant.spec, variant.spec.field
     # Wider elements gain nothing: `words` is such a layout already, or none is.
-    is_narrow = field.degree <= (32 if field.characteristic == 2 else 1)
+    is_narrow = field.byte_length <= 4 if field.characteristic == 2 else field.degree == 1
     if spec.layout or spec.curve or not is_narrow or PACKED not in layouts_of(spec):
         return variant
     packed = laid_out(spec, PACKED)
@@ -41,10 +41,14 @@ def for_numpy(variant: Variant) -> Variant:
 def native_values(spec: Spec) -> Values:
     """The plain data of the arrays' `Native`."""
     field, storage = spec.field, storage_of(spec)
-    p, is_mapped = field.characteristic, False
+    p, is_mapped, bits = field.characteristic, False, 0
     if isinstance(field, BinaryField):
-        modulus = 0 if field.normal else field.modulus
+        modulus, bits = 0 if field.normal or field.tower else field.modulus, field.bits
         is_mapped = bool(spec.representation) or spec.normal != field.normal
+        is_mapped = not spec.layout if field.tower else is_mapped
+    elif field.tower:
+        first, *others = field.tower.steps
+        modulus = 0 if others else field.tower.index([*first.tail, 1])
     else:
         modulus = p**field.degree + -field.omega % p
     return {
@@ -53,6 +57,7 @@ def native_values(spec: Spec) -> Values:
         "characteristic": p,
         "degree": field.degree,
         "modulus": modulus,
+        "bits": bits,
         "byte_length": field.byte_length,
         "size": storage.bytes,
         "item_size": storage.bits // 8,
@@ -111,6 +116,8 @@ def _field_id(field: BinaryField | ExtensionField) -> Values | None:
 
 
 def _basis(field: BinaryField) -> Values | None:
+    if field.tower:
+        return None
     if field.normal:
         # X9.62 names no type, so only the one that a reader infers can be written.
         is_inferred = field.normal.type == x962_basis(field.degree).type

@@ -56,6 +56,11 @@ class BinaryField:
             return sum(1 << places[i] for i in gf2.exponents(self.coordinates(element)))
         return self.coordinates(element)
 
+    @property
+    def bits(self) -> int:
+        """Those that such an integer may have."""
+        return sum(1 << at for at in (self.tower.places if self.tower else range(self.degree)))
+
     def coordinates(self, element: int) -> int:
         """In the basis of its bytes, with no gaps."""
         if self.tower:

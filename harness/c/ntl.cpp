@@ -1,4 +1,4 @@
-// NTL's arithmetic in GF(p)[x]/(x^m - omega), as a library for the timer to load.
+// NTL's arithmetic in GF(p)[x]/(f), as a library for the timer to load.
 #include <NTL/ZZ_pE.h>
 #include <NTL/lzz_pE.h>
 #include <NTL/version.h>
@@ -22,12 +22,13 @@ typedef Polynomial::coeff_type Coefficient;
 static std::vector<Element> operands, result;
 
 // Reads `count` elements in fieldsmith's encoding, and names what will be timed.
-extern "C" const char *ntl_prepare(uint64_t p, long m, uint64_t omega, const uint8_t *bytes, size_t count)
+// f is x^m plus the tail, whose constant term is first.
+extern "C" const char *ntl_prepare(uint64_t p, long m, const uint64_t *tail, const uint8_t *bytes, size_t count)
 {
     set_prime(conv<ZZ>((unsigned long)p));
     Polynomial f;
     SetCoeff(f, m);
-    SetCoeff(f, 0, -conv<Coefficient>(conv<ZZ>((unsigned long)omega)));
+    for (long i = 0; i < m; i++) SetCoeff(f, i, conv<Coefficient>(conv<ZZ>((unsigned long)tail[i])));
     Element::init(f);
     while (count--) {
         Polynomial a;

@@ -1,4 +1,4 @@
-"""Answers from FLINT, which multiplies a tower's elements as polynomials in all of its variables."""
+"""Answers from FLINT, which multiplies a tower's elements as polynomials in all its variables."""
 
 from itertools import product
 from random import Random

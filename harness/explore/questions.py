@@ -73,6 +73,8 @@ def is_native(target: str) -> bool:
 def _binary(text: str) -> BinaryField:
     if not isinstance(field := read_spec(text).field, BinaryField):
         raise InputError(f"--with {quoted(text)} has an odd characteristic, so it needs --odd")
+    if field.tower:
+        raise InputError(f"--with takes one polynomial, and {quoted(text)} is a tower")
     return field
 
 

@@ -6,9 +6,10 @@ from random import Random
 from typing import NamedTuple
 
 from fieldsmith.generator.algebra import gf2
+from fieldsmith.generator.algebra.towers import flattened
 from fieldsmith.generator.ir.nodes import Shape
 from fieldsmith.generator.library.backend import Part
-from fieldsmith.generator.spec.model import BinaryField, Spec
+from fieldsmith.generator.spec.model import BinaryField, ExtensionField, Spec
 from fieldsmith.generator.targets import TARGETS
 from fieldsmith.harness.cases import openssl
 from fieldsmith.harness.oracle import group_of, model_of
@@ -56,6 +57,7 @@ class Timer:
             curve=spec.curve,
             generator=g and openssl.generator_bytes(g),
             field=spec.field,
+            tail=[] if isinstance(spec.field, BinaryField) else _tail(spec.field),
             ntl=list(os.fsencode(ntl)),
             gls254=list(os.fsencode(gls254)),
             modulus=modulus,
@@ -91,6 +93,13 @@ def race(
         {name: [lap[i][name].ns for lap in runs] for name in names}
         for i, (_, names) in enumerate(entrants)
     ]
+
+
+def _tail(field: ExtensionField) -> list[int]:
+    """Of the modulus that NTL gets. It has no towers, so there it is that of a flat basis."""
+    if field.tower:
+        return flattened(field.tower).modulus[:-1]
+    return [-field.omega % field.characteristic, *[0] * (field.degree - 1)]
 
 
 def _operands(spec: Spec) -> bytes:

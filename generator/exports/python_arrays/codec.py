@@ -20,10 +20,11 @@ class Codec:
     def __init__(self, loops: Loops) -> None:
         self.loops, self.length = loops, loops.native.byte_length
         self.native = native = loops.native
-        self.is_odd = native.characteristic > 2
+        self._p, self.is_odd = native.characteristic, native.characteristic > 2
+        self._has_gaps = bool(native.bits & native.bits + 1)
         self.digit_size = native.base_size if self.is_odd else native.item_size
         self.digit = np.dtype(f"u{self.digit_size}")
-        self.count = native.degree if self.is_odd else native.size // native.item_size
+        self.count = native.degree if self.is_odd else -(-self.length // native.item_size)
         self.groups = native.degree if self.is_odd else 1  # the numbers that its bytes hold
         widths = [f"u{size}" for size in (1, 2, 4, 8) if size >= self.length]
         self.dtype: np.dtype[Any] = np.dtype(widths[0] if widths else object)  # of its integers
@@ -33,8 +34,9 @@ class Codec:
     def from_integers(self, values: Data) -> Data:
         """The result may share their memory."""
         if self.count == 1:
-            self._check(values, self.native.characteristic**self.native.degree)
-            return self._store(values.astype(self.digit, copy=False)[..., None])
+            self._check(values, self.native.bits + 1 if self.native.bits else self._p)
+            digits = values.astype(self.digit, copy=False)[..., None]
+            return self._from_bits(digits) if self._has_gaps else self._store(digits)
         self._check(values, 1 << 8 * self.length)
         if values.dtype == object:
             joined = b"".join([value.to_bytes(self.length, "big") for value in values.flat])
@@ -59,11 +61,7 @@ class Codec:
         little = octets[..., ::-1].reshape(*shape, self.groups, self.length // self.groups)
         padded = _resized(little, self.count * self.digit_size // self.groups)
         digits = padded.view(self.digit.newbyteorder("<")).reshape(*shape, self.count)
-        if self.is_odd:
-            return self.from_coefficients(digits)
-        top_bits = self.native.degree - 8 * self.digit_size * (self.count - 1)
-        self._check(digits[..., -1], 1 << top_bits)
-        return self._store(digits.astype(self.digit, copy=False))
+        return self.from_coefficients(digits) if self.is_odd else self._from_bits(digits)
 
     def to_bytes(self, data: Data) -> Data:
         little = dense(self._digits(data).astype(self.digit.newbyteorder("<"), copy=False))
@@ -99,6 +97,12 @@ class Codec:
             return self._store(_resized(residues.astype(self.digit), self.count))
         return np.where(residues[..., 0] != 0, self.loops.one, np.zeros((), self.loops.dtype))
 
+    def _from_bits(self, digits: Data) -> Data:
+        allowed = self.native.bits.to_bytes(self.count * self.digit_size, "little")
+        if np.any(digits & ~np.frombuffer(allowed, self.digit.newbyteorder("<"))):
+            raise self._out_of_range(is_base=False)
+        return self._store(digits.astype(self.digit, copy=False))
+
     def _check(self, values: Data, limit: int) -> None:
         """A scan stops early only at a bad value, and then the error says as much."""
         kind = values.dtype.kind
@@ -106,10 +110,13 @@ class Codec:
         if is_bad or (
             (kind == "O" or limit <= np.iinfo(values.dtype).max) and np.any(values >= limit)
         ):
-            p, m = self.native.characteristic, self.native.degree
-            is_base = self.is_odd or limit == p
-            rule = f"coefficients are from 0 to {p - 1}" if is_base else f"it has {m} bits"
-            raise self.native.error(f"a value is out of range for {self.native.name}: {rule}")
+            raise self._out_of_range(self.is_odd or limit == self._p)
+
+    def _out_of_range(self, is_base: bool) -> ValueError:
+        native = self.native
+        bits = f"the bits {native.bits:#x}" if self._has_gaps else f"{native.degree} bits"
+        rule = f"coefficients are from 0 to {self._p - 1}" if is_base else f"it has {bits}"
+        return native.error(f"a value is out of range for {native.name}: {rule}")
 
     def _store(self, digits: Data) -> Data:
         native = self.native
@@ -143,16 +150,18 @@ class Codec:
         return self.loops.invert(unit), unit
 
     @cached_property
-    def _images(self) -> tuple[Data, Data]:
-        """Of each bit, on the way to the C's basis and on the way back."""
-        native, words = self.native, self.count
-        inward, outward = np.zeros((2, native.degree, words), np.uint64)
-        for bit in range(native.degree):
+    def _images(self) -> tuple[dict[int, Data], dict[int, Data]]:
+        """Of each bit in use, on the way to the C's basis and on the way back."""
+        native, inward, outward = self.native, {}, {}
+        for bit in filter(lambda bit: native.bits >> bit & 1, range(8 * self.length)):
             memory = native.memory_of(native.from_bytes((1 << bit).to_bytes(self.length, "big")))
             inward[bit] = np.frombuffer(memory or b"", np.uint64)
-            outward[bit, bit // 64] = 1 << bit % 64
-            number = int(native.from_memory(outward[bit].tobytes()))
-            outward[bit] = np.frombuffer(number.to_bytes(8 * words, "little"), "<u8")
+        used = np.bitwise_or.reduce(list(inward.values()))
+        for bit in filter(lambda bit: int(used[bit // 64]) >> bit % 64 & 1, range(8 * native.size)):
+            unit = np.zeros_like(used)
+            unit[bit // 64] = 1 << bit % 64
+            number = int(native.from_memory(unit.tobytes()))
+            outward[bit] = np.frombuffer(number.to_bytes(8 * self.count, "little"), "<u8")
         return inward, outward
 
 
@@ -169,8 +178,8 @@ def _reflected(octets: Data) -> Data:
     return octets
 
 
-def _mapped(words: Data, images: Data) -> Data:
-    result = np.zeros(words.shape, np.uint64)
-    for bit, image in enumerate(images):
+def _mapped(words: Data, images: dict[int, Data]) -> Data:
+    result = np.zeros((*words.shape[:-1], len(images[min(images)])), np.uint64)
+    for bit, image in images.items():
         result ^= (words[..., bit // 64, None] >> bit % 64 & 1) * image
     return result

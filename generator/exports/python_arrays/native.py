@@ -18,7 +18,8 @@ class Native:
     identity: str  # the same for two builds of one field
     characteristic: int
     degree: int
-    modulus: int  # its coefficients as digits in base p, or 0 in a normal basis
+    modulus: int  # its coefficients as digits in base p, or 0 in a normal basis or a tower
+    bits: int  # in characteristic 2, those that an element's integer may have
     byte_length: int  # of an element's encoding
 
     size: int  # of a C element, in bytes
