@@ -3,7 +3,7 @@
 from ..algebra.phi import GUARD_BITS, Lattice
 from ..ir.builder import Builder
 from ..ir.nodes import Function, Ref
-from ..passes.routine import Routines, routine
+from ..passes.routine import Routines, family
 from ..spec.model import Curve
 from .integers import Integer, combine
 from .window import store_odd_digits
@@ -45,13 +45,12 @@ class PhiRecoder(Routines):
         self.length = self.rows * lattice.rank
 
     def digits(self, count: int = 0) -> Function:
-        assert count in (0, self.length)
-        return self.recode
+        return self.recode((count or self.length) // self.lattice.rank)
 
-    @routine
-    def recode(self, b: Builder) -> None:
-        """For each of {self.lattice.rank} powers of phi, {self.rows} digits, lowest first."""
-        out, k = b.output("digits", self.length), b.input("k", self.curve.scalar_bytes, 8)
-        offset = 1 << self.rows * (self.width - 1)
+    @family
+    def recode(self, b: Builder, rows: int) -> None:
+        """For each of {self.lattice.rank} powers of phi, {0} digits, lowest first."""
+        out = b.output("digits", rows * self.lattice.rank)
+        k, offset = b.input("k", self.curve.scalar_bytes, 8), 1 << rows * (self.width - 1)
         for j, digit in enumerate(phi_digits(b, k, self.lattice, self.radix, True, offset)):
-            store_odd_digits(b, out + j * self.rows, digit, self.rows, self.width)
+            store_odd_digits(b, out + j * rows, digit, rows, self.width)

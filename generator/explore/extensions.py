@@ -7,10 +7,10 @@ from math import isqrt
 
 from ..algebra.extension import nearest_power, signed
 from ..families.extension import product_cycles
-from ..spec.binomial import MAX_DEGREE, MAX_PRIME_BITS, binomials, degree_flaw, parameters
+from ..spec.binomial import MAX_DEGREE, binomials, degree_flaw, parameters
 from ..spec.catalogue import named_specs
 from ..spec.model import ExtensionField
-from ..spec.primes import is_prime
+from ..spec.primes import MAX_PRIME_BITS, is_prime
 from ..targets import TARGETS
 from .survey import LEADERS, Row
 

@@ -15,11 +15,11 @@ from fieldsmith.generator.explore.extensions import MAX_OFFSET, Wish, ranking
 from fieldsmith.generator.explore.ranking import FORMAT
 from fieldsmith.generator.explore.survey import LEADERS, Row
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.generator.spec.binomial import MAX_DEGREE, MAX_PRIME_BITS, check_extension_degree
+from fieldsmith.generator.spec.binomial import MAX_DEGREE, check_extension_degree
 from fieldsmith.generator.spec.model import ExtensionField
 from fieldsmith.generator.spec.odd_curve import caveats
 from fieldsmith.generator.spec.prefix import default_prefix
-from fieldsmith.generator.spec.primes import is_prime
+from fieldsmith.generator.spec.primes import MAX_PRIME_BITS, is_prime
 from fieldsmith.generator.spec.text import plain, quoted
 from fieldsmith.generator.targets import TARGETS
 from fieldsmith.harness.evidence.checks import Progress

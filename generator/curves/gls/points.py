@@ -9,11 +9,11 @@ from ...ir.nodes import Function
 from ...passes.routine import routine
 from ..general.points import METHOD, General
 from ..group import COMPLETE, Group
-from ..horner import Horner
+from ..horner import Horner, Stream
 from ..phi_digits import PhiRecoder
 from ..window import Window
 
-FEWEST_LANES = 4  # for which the sums of pairs of entries are worth making side by side
+FEWEST_LANES = 4  # for which a scalar is worth cutting into segments
 
 
 class GlsGroup(Group):
@@ -34,6 +34,16 @@ class GlsGroup(Group):
         x, s, z, t = map(conjugate, self.point.input(b, "p"))
         r.value = self.point.pack(x, s + t * field.combine("^", shear, 2), z, t)
 
+    @routine
+    def doublings(self, b: Builder) -> None:
+        """p = 2^n p."""
+        p, n = self.point.output(b, "p"), b.argument("n", secret=False)
+        run = self.points("extended").array(b, "run")
+        run.value = self.law("extended_from_complete")(p.value)
+        with b.loop(n):
+            run.value = self.law("extended_double")(run.value)
+        p.value = self.law("extended_to_complete")(run.value)
+
 
 class Gls(General):
     group_type = GlsGroup
@@ -44,42 +54,41 @@ class Gls(General):
         return self._window(self.wide) if self._splits else super().mul_lanes()
 
     @routine
-    def mul_by_pairs(self, b: Builder) -> None:
-        """r = kP. The lanes add up each row's two entries, so that the loop adds once a row."""
+    def mul_by_segments(self, b: Builder) -> None:
+        """r = kP. Each lane sums a segment of k0 and of k1, which leaves few additions to make."""
         narrow, wide, lanes = self.narrow, self.wide, self.wide.lanes
         r, k, p = narrow.point.output(b), self.context.scalar(b, "k"), narrow.point.input(b, "p")
-        width, rows = self._recoder.width, self._recoder.rows
-        count, padded = 1 << width - 2, rows + -rows % lanes
-        digits = b.local("digits", rows + padded)
-        self._recoder.digits()(digits, k)
-        with b.loop(rows + padded, 2 * rows) as i:
-            b.store(digits + i, b.const(1))
-        odd, twice = (
-            narrow.point.array(b, "odd", max(count, lanes)),
-            narrow.law("complete_double")(p),
-        )
+        horner = Horner(self.context, wide, self._recoder)
+        steps, count = -(-self._recoder.rows // lanes), max(1 << horner.width - 2, lanes)
+        digits, registers = horner.digits(b, k, steps, 2 * lanes), count // lanes
+        odd, twice = narrow.point.array(b, "odd", count), narrow.law("complete_double")(p)
         odd[0] = p
-        with b.loop(max(count, lanes) - 1) as i:
+        with b.loop(count - 1) as i:
             odd[i + 1] = narrow.add(odd[i], twice)
-        entries = wide.point.array(b, "entries", registers := -(-count // lanes))
+        entries = wide.point.array(b, "entries", 2 * registers)
         with b.loop(registers) as i:
             entries[i] = wide.point.made_by(wide.layout.gather(wide.words), odd.item(i * lanes))
-        sums, lookup = narrow.point.array(b, "sums", padded), wide.lookup(COMPLETE, width, 0)
-        with b.loop(padded, step=lanes) as i:
-            first, second = (lookup(entries, digits + at + i) for at in (0, rows))
-            wide.layout.scatter(wide.words)(sums.item(i), wide.add(first, wide.psi(second)))
-        total = narrow.point.array(b, "total")
-        total.value = sums[rows - 1]
-        with b.loop(rows - 1) as i:
-            narrow.shift(total, width - 1)
-            total.value = narrow.add(total.value, sums[rows - 2 - i])
+            entries[i + registers] = wide.psi(entries[i])
+        streams = [
+            Stream(COMPLETE, entries.item(j * registers), digits + j * steps * lanes, steps, 0)
+            for j in range(2)
+        ]
+        horner.sum(b, segments := wide.point.array(b, "segments"), streams)
+        sums, total = narrow.point.array(b, "sums", lanes), narrow.point.array(b, "total")
+        wide.layout.scatter(wide.words)(sums, segments.value)
+        total.value = sums[lanes - 1]
+        with b.loop(lanes - 1) as i:
+            narrow.shift(total, steps * (horner.width - 1))
+            total.value = narrow.add(total.value, sums[lanes - 2 - i])
         r.value = total.value
 
     @cached_property
     def _single(self) -> Function:
         if not self._splits:
             return super()._single
-        return self.mul_by_pairs if self.wide.lanes >= FEWEST_LANES else self._window(self.narrow)
+        return (
+            self.mul_by_segments if self.wide.lanes >= FEWEST_LANES else self._window(self.narrow)
+        )
 
     @property
     def _splits(self) -> bool:
