@@ -20,6 +20,7 @@ class Group(Routines):
     """Points are in complete coordinates unless a routine is given another system."""
 
     before_shift = ""  # the outputs of an addition that `shift` needs, if not all
+    hot: tuple[str, ...] = ()  # the formulas whose kernels are so short that calls would slow them
 
     def __init__(self, field: Field, constants: Mapping[str, int]) -> None:
         super().__init__("ec_{}" + field.layout.tag)
@@ -57,7 +58,7 @@ class Group(Routines):
     @family
     def formula(self, b: Builder, name: str, outputs: str) -> None:
         """The formula {0}."""
-        law, element = formula(name), self.field.element
+        law, element, b.function.flat = formula(name), self.field.element, name in self.hot
         result = self.points(law.output)
         wanted = outputs.split("_") if outputs else []
         if outputs:

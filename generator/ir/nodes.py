@@ -241,6 +241,7 @@ class Function:
     vartime: bool = False
     claim: Meaning | None = None
     out_of_line: bool = False
+    flat: bool = False  # whether its callees are copied in, so that values stay in registers
     scalar: bool = False  # whether it is compiled without vector instructions
     has_elements: bool = False
     independent_loops: list[Node] = field(default_factory=list)

@@ -8,6 +8,7 @@ from ..targets.target import Target
 
 # Larger functions stay out of line: copies of them cost more in cache than their calls do.
 INLINE_BUDGET = 50
+FLAT_BUDGET = 1500
 # These need a frame of their own, or move bytes, which compilers vectorise badly.
 APART = "loop", "keep", "clear_stack", "reveal", "load_big", "store_big"
 
@@ -15,8 +16,12 @@ APART = "loop", "keep", "clear_stack", "reveal", "load_big", "store_big"
 def plan_calls(function: Function, target: Target) -> Function:
     function.out_of_line = _inlined_size(function) > INLINE_BUDGET
     # Compilers slow integer code down by vectorising it, if they are offered the means.
-    calls = any(node.op == "call" for node in walk(function.body))
-    function.scalar = function.out_of_line and not calls and not has_vectors(function)
+    callees = [node.attr for node in walk(function.body) if node.op == "call"]
+    function.scalar = function.out_of_line and not callees and not has_vectors(function)
+    function.flat &= all(f.flat or has_vectors(f) for f in callees)  # words would only spill
+    function.flat &= sum(map(_inlined_size, callees)) <= FLAT_BUDGET
+    for callee in callees if function.flat else ():
+        callee.out_of_line = callee.scalar = False
     return function
 
 

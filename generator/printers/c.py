@@ -77,6 +77,8 @@ class Emitter:
         words = ["INTERNAL" if exported else "static", "SCALAR" if function.scalar else "TARGET"]
         if function.out_of_line:
             words.append("NOINLINE")
+        if function.flat:
+            words.append("FLATTEN")
         return " ".join([*words, self.prototype(function, function.name)])
 
     def definition(self, function: Function, exported: bool) -> str:

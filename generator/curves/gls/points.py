@@ -17,6 +17,8 @@ FEWEST_LANES = 4  # for which a scalar is worth cutting into segments
 
 
 class GlsGroup(Group):
+    hot = "complete_add", "complete_add_affine"
+
     @cached_property
     def endomorphism(self) -> Endomorphism:
         spec = self.decisions.site.spec
@@ -38,11 +40,11 @@ class GlsGroup(Group):
     def doublings(self, b: Builder) -> None:
         """p = 2^n p."""
         p, n = self.point.output(b, "p"), b.argument("n", secret=False)
-        run = self.points("extended").array(b, "run")
-        run.value = self.law("extended_from_complete")(p.value)
+        run, b.function.flat = self.points("extended").array(b, "run"), True
+        run.value = run.type.pack(*self.computed(b, "extended_from_complete", [p.value]))
         with b.loop(n):
-            run.value = self.law("extended_double")(run.value)
-        p.value = self.law("extended_to_complete")(run.value)
+            run.value = run.type.pack(*self.computed(b, "extended_double", [run.value]))
+        p.value = p.type.pack(*self.computed(b, "extended_to_complete", [run.value]))
 
 
 class Gls(General):
