@@ -20,7 +20,8 @@ from fieldsmith.harness.toolchain.compiler import CompileError, Toolchain, nativ
 
 EXAMPLES = DOCS.parent / "examples"
 BUILD = DOCS.parent / "build" / "hosts"
-NAMES = "isal", "gf-complete", "ghash", "polyval", "plonky3", "galois"
+NAMES = "isal", "gf-complete", "ghash", "polyval", "plonky3", "crrl", "galois"
+NAMED_SPECS = {"crrl": ["GLS254"]}  # for an example that has no files of its own
 # Debian's package, a header of it, and how to link it. Only libcrypto.a shows GHASH alone.
 C_HOSTS = {
     "isal": ("libisal-dev", "isa-l/erasure_code.h", ["-lisal"]),
@@ -90,7 +91,8 @@ def run(name: str, timed: bool, target: str = "") -> list[Row]:
     """Raises unless the results are the host's."""
     if name == "galois":
         return galois(timed)
-    command = plonky3(timed, target) if name == "plonky3" else c_program(name, timed, target)
+    program = crate if (EXAMPLES / name / "Cargo.toml").exists() else c_program
+    command = program(name, timed, target)
     lines = (line.split("\t") for line in call(command, *["--time"] * timed).splitlines())
     return [Row(host, loop, used, float(a), float(b)) for host, loop, used, a, b in lines]
 
@@ -109,17 +111,17 @@ def c_program(name: str, timed: bool, target: str) -> Path:
     return toolchain.link(name, list(objects(files, timed).values()), *libraries)
 
 
-def plonky3(timed: bool, target: str) -> Path:
-    manifest = "--locked", "--manifest-path", str(EXAMPLES / "plonky3" / "Cargo.toml")
+def crate(name: str, timed: bool, target: str) -> Path:
+    manifest = "--locked", "--manifest-path", str(EXAMPLES / name / "Cargo.toml")
     if not shutil.which("cargo"):
         raise Missing("cargo is not installed")
     try:
         call("cargo", "fetch", *manifest)
     except Failed as error:
-        raise Missing(f"cargo could not fetch Plonky3: {error}") from None
-    folder = BUILD / ("timed" if timed else "checked") / "plonky3"
+        raise Missing(f"cargo could not fetch its crates: {error}") from None
+    folder = BUILD / ("timed" if timed else "checked") / name
     folder.mkdir(parents=True, exist_ok=True)
-    members = objects(generate("plonky3", target), timed)
+    members = objects(generate(name, target), timed)
     archive = compiler().static_library("libfields.a", members)
     copy = folder / "libfields.a"
     if not copy.exists() or copy.read_bytes() != archive.read_bytes():  # or cargo links again
@@ -128,7 +130,7 @@ def plonky3(timed: bool, target: str) -> Path:
     variables = {"FIELDS": str(folder), "RUSTFLAGS": "-C target-cpu=native" * timed}
     options = *manifest, "--target-dir", str(folder / "cargo"), *["--release"] * timed
     call("cargo", "build", "--quiet", *options, **variables)
-    return folder / "cargo" / ("release" if timed else "debug") / "plonky3-example"
+    return folder / "cargo" / ("release" if timed else "debug") / f"{name}-example"
 
 
 def galois(timed: bool) -> list[Row]:
@@ -148,7 +150,8 @@ def galois(timed: bool) -> list[Row]:
 
 def generate(name: str, target: str) -> dict[str, str]:
     """The C of the example's specs, by file name."""
-    specs = [path for path in sorted((EXAMPLES / name).glob("*.toml")) if path.stem != "Cargo"]
+    own = [str(path) for path in sorted((EXAMPLES / name).glob("*.toml")) if path.stem != "Cargo"]
+    specs = own or NAMED_SPECS[name]
     only = ["--target", target] if target else []
     with TemporaryDirectory() as folder:
         call(sys.executable, "-m", "fieldsmith", "generate", *specs, *only, "--out", folder)

@@ -1,7 +1,8 @@
-//! Four loops of a prover. Our C reads and writes Plonky3's own slices of elements.
+//! Loops of a prover. Our C reads and writes Plonky3's own slices of elements.
 //! Plonky3 gets them already packed, a coefficient to a register, and may leave its results so.
 
 mod race;
+mod towers;
 
 use std::ffi::c_char;
 use std::hint::black_box;
@@ -35,6 +36,9 @@ fn main() {
     products();
     inverses();
     unreduced();
+    towers::qm31();
+    towers::binary();
+    towers::binary_kept_flat();
 }
 
 fn fold() {

@@ -1,4 +1,4 @@
-//! Links libfields.a: the generated C of the two specs, compiled into the folder FIELDS.
+//! Links libfields.a: the generated C of the specs, compiled into the folder FIELDS.
 
 fn main() {
     let folder = std::env::var("FIELDS").expect("FIELDS names the folder of libfields.a");
