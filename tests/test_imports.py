@@ -18,7 +18,7 @@ ROOMS = {
     "ir": "algebra",
     "targets": "ir",
     "spec": "algebra errors",
-    "choices": "ir spec targets",
+    "choices": "algebra ir spec targets",
     "passes": "ir targets",
     "fields": "algebra choices formulas ir passes spec targets",
     "arrays": "algebra choices fields formulas ir passes spec",
@@ -101,7 +101,7 @@ def test_rooms_of_the_generator():
     ("package", "branches"),
     [
         ("generator.fields", "binary extension normal"),
-        ("generator.curves", "general koblitz odd"),
+        ("generator.curves", "general gls koblitz odd"),
         ("harness", "explore tune"),
     ],
 )

@@ -20,10 +20,10 @@ def _spec_values(variant: Variant) -> Values:
     refusal = f"OpenSSL cannot use {variant.spec.name}"
     if curve is None:
         raise InputError(f"{refusal}: it is a field alone, and a provider needs a curve")
-    if not isinstance(field, BinaryField) or field.tower or field.modulus.bit_count() not in (3, 5):
-        raise InputError(f"{refusal}: its field must be binary, modulo a trinomial or pentanomial")
-    if field.normal:
+    if isinstance(field, BinaryField) and (field.normal or field.tower):
         raise InputError(f"{refusal}: OpenSSL reads and writes points in a polynomial basis only")
+    if not isinstance(field, BinaryField) or field.modulus.bit_count() not in (3, 5):
+        raise InputError(f"{refusal}: its field must be binary, modulo a trinomial or pentanomial")
     if field.degree > _MAX_DEGREE:
         raise InputError(f"{refusal}: OpenSSL's curves end at degree {_MAX_DEGREE}")
     return {

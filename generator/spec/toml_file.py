@@ -87,7 +87,7 @@ def _field(
             raise InputError(f"the characteristic is {p}, but the polynomial's ring has {own}")
         if ring[1]:
             raise InputError("a file must give every polynomial of a tower, from GF(p) on")
-        variable = split_steps(typed(written))[0][0]
+        variable = next((letter for letter, _ in split_steps(typed(written))), "x")
     elif p == 2:
         return Draft(_modulus(field, normal, source, usual)), ""
     elif isinstance(written, str):

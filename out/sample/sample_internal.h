@@ -11,6 +11,7 @@
 #if defined(__GNUC__) || defined(__clang__)
 #define GNU_DIALECT 1
 #define NOINLINE __attribute__((noinline))
+#define FLATTEN __attribute__((flatten))
 #define ALIGNED __attribute__((aligned(64)))
 #define MAYBE_UNUSED __attribute__((unused))
 /* Keeps a loop from being vectorised, which would bring gathers and masked loads. */
@@ -20,6 +21,7 @@
 #else
 #define GNU_DIALECT 0
 #define NOINLINE
+#define FLATTEN
 #define ALIGNED
 #define MAYBE_UNUSED
 #define AS_WRITTEN (void)0

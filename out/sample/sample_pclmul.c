@@ -447,7 +447,7 @@ INTERNAL TARGET NOINLINE void map_of_fe_scale_batch(uint64_t *r, const uint64_t 
     LOCAL uint64_t fixed[1], last_2[2], last[2];
     const uint64_t t0 = n & 0xfffffffffffffffeu;
     if (n) {
-        /* It may be one of the elements that are about to change. */
+        /* It may lie among the elements that are about to change. */
         stored_copy(fixed, c);
         if (t0) {
             groups_of_fe_scale_batch(r, a, fixed, t0);
@@ -486,7 +486,7 @@ INTERNAL TARGET NOINLINE void map_of_fe_axpy_batch(uint64_t *r, const uint64_t *
     LOCAL uint64_t fixed[1], last[2], last_2[2];
     const uint64_t t0 = n & 0xfffffffffffffffeu;
     if (n) {
-        /* It may be one of the elements that are about to change. */
+        /* It may lie among the elements that are about to change. */
         stored_copy(fixed, c);
         if (t0) {
             groups_of_fe_axpy_batch(r, a, fixed, t0);

@@ -1,4 +1,4 @@
-"""Exports of specs in a normal basis."""
+"""Exports of specs in a normal basis, or in a tower's."""
 
 import pytest
 
@@ -9,9 +9,10 @@ from fieldsmith.generator.spec import read_spec
 
 
 @pytest.mark.parametrize("kind", ["openssl", "go", "relic", "cryptopp", "tiny-ecdh"])
-def test_a_kind_with_polynomial_bytes_refuses(kind):
+@pytest.mark.parametrize("spec", ["K-163 normal", "GLS254"])
+def test_a_kind_with_polynomial_bytes_refuses(kind, spec):
     with pytest.raises(InputError, match="polynomial basis"):
-        kind_named(kind).check([Variant.of(read_spec("K-163 normal"), ["portable"])])
+        kind_named(kind).check([Variant.of(read_spec(spec), ["portable"])])
 
 
 @pytest.mark.parametrize("kind", ["go", "relic"])

@@ -34,6 +34,8 @@ FIELDS = [
     ("GF(2^64-59)", ""),
     (f"{BABY}[x]/(x^3-2)", ""),
     (BABY, "layout=montgomery"),
+    ("GF(2)[z]/(z^33+z^10+1)[u]/(u^2+u+1)", ""),
+    ("GF(2)[z]/(z^3+z+1)[u]/(u^2+u+1)", ""),
 ]
 MORE_FIELDS = [
     *(
@@ -50,6 +52,11 @@ MORE_FIELDS = [
         for layout in ("words", "packed", "montgomery")
     ),
     ("z^7+z+1", "representation=normal"),
+    *(
+        (spec, setting)
+        for spec in ("QM31", "Binius8", "Binius128", "GLS254", "GF(4)[y]/(y^9+y+1)")
+        for setting in ("", "layout=words")
+    ),
     ("K-163", ""),
     ("K-163", "representation=z^163+z^57+z^49+z^29+1"),
     ("K-163 normal", ""),
@@ -108,7 +115,7 @@ def check_against_elements(spec, own):
 
     with pytest.raises(ZeroDivisionError):
         a / F.array([*ys[1:], zero])
-    top = p if p > 2 else 1 << F.degree
+    top = p if p > 2 else (bits := read_spec(spec).field.bits) + 1 & ~bits
     for bad in ([-1], [top], [1 << 8 * len(bytes(c))]):
         with pytest.raises(InputError):
             F.array(bad)

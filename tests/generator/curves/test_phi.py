@@ -5,7 +5,7 @@ import pytest
 
 from fieldsmith.generator.algebra import cyclic, phi
 from fieldsmith.generator.curves.odd.points import lattice_of
-from fieldsmith.generator.curves.odd.recoding import phi_digits
+from fieldsmith.generator.curves.phi_digits import phi_digits
 from fieldsmith.generator.ir.builder import Builder
 from fieldsmith.generator.ir.interpret import Interpreter
 from fieldsmith.generator.spec import read_spec

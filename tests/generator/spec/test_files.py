@@ -90,7 +90,7 @@ def test_names_become_prefixes(read, name, prefix):
         ("field = 3", "must be a table"),
         ('[field]\npolynomal = "3,1"', "did you mean 'polynomial'"),
         (FIELD + 'name = "x"', "belongs above the first table"),
-        (FIELD + 'characteristic = "2^29 - 3"', "not a binomial.*supports"),
+        (FIELD + 'characteristic = "2^29 - 3"', "reducible.*divides it"),
         ("# polynomial = 0x11b\n[field]\npolynomial = 283", "ambiguous"),
         (FIELD + "[choices]\nwidth = 1.5", "'width' must be"),
         (FIELD + "[curve]\na = 1", "lacks 'b'"),

@@ -12,8 +12,10 @@ def test_each_named_spec_is_sound_and_owns_its_aliases(draft):
     assert (spec.name, spec.aliases) == (draft.name, draft.aliases)
     small, composite = spec.field.degree < 160, not isprime(spec.field.degree)
     weak = [warning for warning in spec.warnings if warning.startswith("weak")]
-    assert len(weak) == (small + composite if spec.curve and not draft.extension else 0)
-    assert (len(spec.warnings) > len(weak)) == bool(spec.curve and draft.extension)
+    doubtful = composite and spec.field.degree % 2 == 0 and isprime(spec.field.degree // 2)
+    is_binary_curve = spec.curve and not draft.extension
+    assert len(weak) == (small + composite - doubtful if is_binary_curve else 0)
+    assert (len(spec.warnings) > len(weak)) == bool(spec.curve and (draft.extension or doubtful))
     assert all(find_named(name) is draft for name in (*draft.aliases, spec.argument))
 
 
