@@ -25,7 +25,8 @@ from fieldsmith.harness.system.processes import PythonWorkers
 from fieldsmith.harness.timing import bench, gls254
 
 HERE = Path(__file__).parent
-CURVES = ("K-163", "K-233", str(HERE / "k277.toml"), "K-283", "K-409", "K-571", "B-283", "B-571")
+KOBLITZ = "K-163", "K-233", str(HERE / "k277.toml"), "K-283", "K-409", "K-571"
+CURVES = *KOBLITZ, "B-283", "B-571", "GLS254"
 TARGETS = "avx512", "avx2", "pclmul", "portable"
 COLOURS = {
     "avx512": "#0072b2",

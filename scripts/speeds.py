@@ -12,6 +12,7 @@ Record = dict[str, Any]
 Machines = Mapping[str, Record]  # what `summary` gave, by CPU
 
 IN_DETAIL = "K-283"
+RIVALS_OF_CRRL = "K-283", "GLS254"
 COLUMNS = {
     "kP": "kP, encoding included",
     "kG": "kG, encoding included",
@@ -60,17 +61,18 @@ def headline(machines: Machines) -> list[str]:
     for names, by_curve in _leading_targets(machines):
         cells = (_time_and_ratio(by_curve[c], "kP") if c in by_curve else "" for c in curves)
         times.append([*names, *cells])
-        if IN_DETAIL in by_curve and all((over := by_curve[IN_DETAIL]["over_gls254"]).values()):
-            ratios.append([*names, *(f"{over[column]:.2f}×" for column in BESIDE_GLS254)])
+        for curve in filter(by_curve.__contains__, RIVALS_OF_CRRL):
+            if all((over := by_curve[curve]["over_gls254"]).values()):
+                ratios.append([*names, curve, *(f"{over[c]:.2f}×" for c in BESIDE_GLS254)])
     blocks = [
         "Constant-time kP with encoding, in microseconds, and how many times as fast as OpenSSL:",
         table(["CPU", "target", *curves], times),
     ]
     if ratios:
         blocks += [
-            f"The speed of {IN_DETAIL} over that of crrl's GLS254, a fast curve at the 128-bit "
-            "level.\nBelow 1, GLS254 is the faster:",
-            table(["CPU", "target", *BESIDE_GLS254], ratios),
+            "How many times as fast as the hand-written GLS254 of the crate crrl, a fast curve at "
+            "the\n128-bit level. Below 1, crrl is the faster:",
+            table(["CPU", "target", "our curve", *BESIDE_GLS254], ratios),
         ]
     return blocks
 

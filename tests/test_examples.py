@@ -50,3 +50,7 @@ def test_the_table_goes_between_its_markers(hosts, monkeypatch, tmp_path):
     hosts.main(["--write"])
     text = page.read_text("utf-8")
     assert "| isal | a | `avx2` | 3.00 | 2.00 | 1.50 |" in text and "stale" not in text
+
+
+def test_the_manual_has_the_table():
+    assert "| Plonky3 | Products in QM31" in (ROOT / "docs" / "arrays.md").read_text("utf-8")

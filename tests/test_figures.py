@@ -38,7 +38,8 @@ def run_on(script, tmp_path):
 
 
 def beside_gls254(lines):
-    return [line.split(" | ")[:3] for line in lines if line.endswith("× |") and "| Zen" in line]
+    rows = (line.split(" | ") for line in lines if line.endswith("× |") and "| Zen" in line)
+    return [[cpu, target, ratio] for cpu, target, _, ratio, *_ in rows]
 
 
 def test_a_run_replaces_only_its_own_cpu(run_on):

@@ -37,7 +37,8 @@ def variant_of(spec, targets, settings):
 
 @pytest.mark.parametrize(("spec", "target", "settings"), TOWERS)
 def test_a_tower_agrees_with_the_model_and_flint(spec, target, settings, assert_valid):
-    assert {"FLINT", "arrays"} <= assert_valid(generate(variant_of(spec, [target], settings)))
+    passed = assert_valid(generate(variant_of(spec, [target], settings)))
+    assert {"FLINT field", "field operations", "loops over arrays", "own kernels"} <= passed
 
 
 @pytest.mark.sweep
