@@ -26,12 +26,13 @@ from ._options import (
     Specs,
     Targets,
     UnusedOut,
+    designs_of,
     documents,
     one_of,
     variants_of,
 )
 from .generator.errors import HIDDEN, InputError, may_be_key
-from .generator.exports import KINDS, kind_named
+from .generator.exports import HARDWARE, KINDS, kind_named
 from .generator.version import VERSION
 from .harness.system.host import collect_seldom
 
@@ -123,7 +124,7 @@ def _generate(
 
 @app.command("export")
 def _export(
-    name: Annotated[str, Argument(metavar="KIND", help=f"{one_of(KINDS)}.")],
+    name: Annotated[str, Argument(metavar="KIND", help=f"{one_of([*KINDS, HARDWARE])}.")],
     specs: Specs,
     out: Annotated[Path, Option("-o", "--out", metavar="DIR", help="Write to DIR/KIND/.")] = Path(
         "out"
@@ -135,26 +136,34 @@ def _export(
     profiles: Profiles = None,
     as_json: Json = False,
 ) -> None:
-    """Validate, and write a drop-in for another library."""
+    """Validate, and write a drop-in for another library, or Verilog."""
     from .harness.export import export, libraries_of
-    from .harness.output.report import evidence_table, failure_text
+    from .harness.output.report import evidence_table, failure_text, hardware_table
 
-    kind = kind_named(name)
-    variants = variants_of(
-        specs, targets or list(kind.targets), settings, kernels, prefix, profiles
-    )
-    with display.progress_bar(log=True) as progress:
-        manifest = export(kind, variants, out, progress)
+    if name.lower() == HARDWARE:
+        from .generator.exports.verilog import USAGE as usage
+        from .harness.hardware import export as hardware
+
+        designs = designs_of(specs, settings, prefix, bool(targets or kernels or profiles))
+        with display.progress_bar(log=True) as progress:
+            manifest = hardware.export(designs, out, progress)
+        tables = [hardware_table(manifest)]
+    else:
+        kind = kind_named(name)
+        targets, usage = targets or list(kind.targets), kind.usage
+        variants = variants_of(specs, targets, settings, kernels, prefix, profiles)
+        with display.progress_bar(log=True) as progress:
+            manifest = export(kind, variants, out, progress)
+        tables = list(map(evidence_table, libraries_of(manifest)))
     if as_json:
         display.document(manifest)
-    else:
-        for library in libraries_of(manifest):
-            display.result(evidence_table(library))
+    for table in () if as_json else tables:
+        display.result(table)
     if not manifest["passed"]:
         display.aside(failure_text(manifest))
         raise typer.Exit(FAILED)
     if not as_json:
-        display.result(f"Wrote {out / kind.name}. {kind.usage}")
+        display.result(f"Wrote {out / manifest['export']}. {usage}")
 
 
 @app.command("bench")

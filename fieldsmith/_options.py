@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from . import _display as display
+from .generator.errors import InputError
 from .generator.targets import TARGETS
 
 if TYPE_CHECKING:
+    from .generator.hardware.design import Design
     from .generator.library.variant import Variant
 
 FAILED, BAD_INPUT = 1, 2
@@ -66,6 +68,20 @@ def variants_of(
         for warning in warnings_for(variant):
             display.warning(f"{variant.prefix}: {warning}")
     return variants
+
+
+def designs_of(
+    specs: list[str], settings: list[str] | None, prefix: str | None, has_c_options: bool
+) -> list["Design"]:
+    from ._request import parse_settings, read_designs
+
+    if has_c_options:
+        raise InputError("--target, --kernel and --profile are for C, and not for Verilog")
+    designs = read_designs(specs, parse_settings(settings or ()), prefix)
+    for design in designs:
+        for warning in design.warnings:
+            display.warning(f"{design.prefix}: {warning}")
+    return designs
 
 
 def documents(results: Sequence[object]) -> None:

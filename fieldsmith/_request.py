@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .generator.errors import InputError, quoted
 from .generator.library.profile import Profile, read_profile
@@ -11,6 +12,9 @@ from .generator.spec import read_spec
 from .generator.spec.checking import with_kernels
 from .generator.spec.model import Spec
 from .harness.system.host import cpu_name
+
+if TYPE_CHECKING:
+    from .generator.hardware.design import Design
 
 
 def read_variants(
@@ -21,8 +25,7 @@ def read_variants(
     profiles: Sequence[str | os.PathLike[str]] = (),
     kernels: Mapping[str, str] | None = None,
 ) -> list[Variant]:
-    if prefix is not None and len(specs) > 1:
-        raise InputError("--prefix names one output, so it takes one SPEC")
+    _check_count(specs, prefix)
     listed = targets if isinstance(targets, str) else ",".join(targets)
     names = listed.replace(",", " ").split()
     options = {choice: str(option) for choice, option in choices.items()}
@@ -32,16 +35,35 @@ def read_variants(
         if not any(map(profile.suits, read)):  # the others are checked in their representation
             profile.check(read[0])
     variants = [Variant.of(spec, names, options, prefix, _profile(spec, tuned)) for spec in read]
+    _check_distinct(specs, [variant.prefix for variant in variants])
+    return variants
 
+
+def read_designs(
+    specs: Sequence[str], choices: Mapping[str, str], prefix: str | None
+) -> list["Design"]:
+    from .generator.hardware.design import Design  # it needs numpy
+
+    _check_count(specs, prefix)
+    designs = [Design(read_spec(spec), choices, prefix) for spec in specs]
+    _check_distinct(specs, [design.prefix for design in designs])
+    return designs
+
+
+def _check_count(specs: Sequence[object], prefix: str | None) -> None:
+    if prefix is not None and len(specs) > 1:
+        raise InputError("--prefix names one output, so it takes one SPEC")
+
+
+def _check_distinct(specs: Sequence[object], prefixes: Sequence[str]) -> None:
     owners: dict[str, str] = {}
-    for spec, variant in zip(map(str, specs), variants, strict=True):
-        if variant.prefix in owners:
+    for spec, prefix in zip(map(str, specs), prefixes, strict=True):
+        if prefix in owners:
             raise InputError(
-                f"{owners[variant.prefix]!r} and {spec!r} both have the prefix {variant.prefix}; "
+                f"{owners[prefix]!r} and {spec!r} both have the prefix {prefix}; "
                 "give one of them alone, with --prefix"
             )
-        owners[variant.prefix] = spec
-    return variants
+        owners[prefix] = spec
 
 
 def _profile(spec: Spec, profiles: Sequence[Profile]) -> Profile | None:

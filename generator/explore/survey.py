@@ -7,9 +7,9 @@ from itertools import chain
 from typing import Any
 
 from ..algebra import gf2
+from ..hardware.circuits import root_of_z, shared_costs, unshared_costs
 from ..spec.catalogue import find_named, named_specs
 from ..spec.model import is_koblitz
-from .circuits import root_of_z, shared_costs, unshared_costs
 from .search import Each, Found, in_turn, search
 from .software import WHOLE, Kernels
 from .whole import whole_kp

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
+from fieldsmith.generator.spec.model import Spec
 from fieldsmith.generator.version import VERSION
 from fieldsmith.harness.toolchain.sources import Sources
 
@@ -15,19 +16,23 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def identity(spec: Spec) -> Manifest:
+    return {
+        "name": spec.name,
+        "field": {"degree": spec.field.degree, **spec.field.identity},
+        "curve": spec.curve and spec.curve.identity,
+    }
+
+
 def describe(sources: Sources, files: Mapping[str, bytes]) -> Manifest:
     """The same on every machine."""
-    variant, spec = sources.variant, sources.variant.spec
+    variant = sources.variant
     return {
         "format": FORMAT,
         "fieldsmith": VERSION,
         "prefix": variant.prefix,
         "variant": variant.label,
-        "spec": {
-            "name": spec.name,
-            "field": {"degree": spec.field.degree, **spec.field.identity},
-            "curve": spec.curve and spec.curve.identity,
-        },
+        "spec": identity(variant.spec),
         "targets": [target.name for target in variant.targets],
         "choices": variant.settings,
         "decisions": sources.decisions,

@@ -83,6 +83,24 @@ def failure_text(manifest: Record) -> RenderableType:
     return text
 
 
+def hardware_table(manifest: Record) -> RenderableType:
+    parts: list[RenderableType] = []
+    for library in manifest["libraries"]:
+        parts.append(Text(library["prefix"], "bold"))
+        for check in (c for c in manifest["checks"] if c["variant"] == library["prefix"]):
+            detail = f" ({check['detail']})" if check["detail"] else ""
+            shown = "" if check["status"] == "failed" else detail
+            parts.append(Text.assemble(f"{check['name']}: ", _tally([check]), shown))
+        table = _table("module", "gates", "XORs", "depth", "flip-flops", "4-LUTs", "memory bits")
+        for name, sizes in library["modules"].items():
+            table.add_row(name, *(f"{n:,}" for n in sizes.values()))
+        parts += [table] if table.rows else []
+        if cycles := library["cycles"]:
+            text = "kP takes {whole:,g} cycles, {loop:,g} in its loop: means of {scalars} scalars."
+            parts.append(Text(text.format(**cycles)))
+    return Group(*parts)
+
+
 def bench_table(result: Record) -> RenderableType:
     if not result["passed"]:
         return Group(failure_text(result), Text("Nothing was timed."))

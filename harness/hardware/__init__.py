@@ -1,0 +1,1 @@
+"""Simulates, lints and sizes the Verilog of `export verilog`."""
