@@ -28,8 +28,15 @@ def explore(
         ),
     ],
     workload: Annotated[
-        str, Option(metavar="W", help="Rank for mul, tau, tau-inverse, halving or kp.")
+        str,
+        Option(
+            metavar="W",
+            help="Rank for mul, tau, tau-inverse, halving or kp; or in hardware for area or depth.",
+        ),
     ] = "mul",
+    sharing: Annotated[
+        str, Option(metavar="HOW", help="Share XOR gates for depth, depth+N, area, or none.")
+    ] = "depth",
     friendly: Annotated[
         bool, Option("--sqrt-friendly", help="Only polynomials whose exponents are odd.")
     ] = False,
@@ -71,9 +78,10 @@ def explore(
     implier = next((option for option, used in odd_only.items() if used and not odd), "")
     if odd or implier:
         try:
-            if workload != "mul" or friendly or html or scheduler is not None:
+            if workload != "mul" or sharing != "depth" or friendly or html or scheduler is not None:
                 raise InputError(
-                    "--workload, --sqrt-friendly, --html and --scheduler are for binary fields only"
+                    "--workload, --sharing, --sqrt-friendly, --html and --scheduler are for binary "
+                    "fields only"
                 )
             wish = read_wish(degrees, targets or (), word, degree, curve, top, given or ())
         except InputError as error:
@@ -89,7 +97,7 @@ def explore(
         _odd(wish, measure, out, reports, as_json)
     else:
         questions = read_questions(
-            degrees, targets or (), workload, friendly, top, given or (), measure
+            degrees, targets or (), workload, friendly, top, given or (), measure, sharing
         )
         _binary(questions, measure, scheduler, reports, as_json)
 

@@ -25,11 +25,12 @@ ROOMS = {
     "curves": "algebra arrays choices fields formulas ir passes spec",
     "protocols": "choices curves ir passes targets",
     "families": "arrays choices curves errors fields formulas spec targets",
-    "printers": "errors fields ir passes targets",
+    "hardware": "algebra errors formulas spec",
+    "printers": "errors fields hardware ir passes targets",
     "library": "algebra arrays choices curves errors families fields formulas ir passes printers "
     "protocols spec targets version",
-    "explore": "algebra choices families fields ir passes spec targets",
-    "exports": "algebra choices errors fields ir library printers spec targets version",
+    "explore": "algebra choices families fields hardware ir passes spec targets",
+    "exports": "algebra choices errors fields hardware ir library printers spec targets version",
 }
 # The oracle takes a spec's numbers from the generator, and none of its arithmetic.
 ORACLE_MAY_IMPORT = {"fieldsmith.generator.errors", "fieldsmith.generator.spec.model"}

@@ -3,13 +3,13 @@
 from typing import Any
 
 from .software import WHOLE
-from .survey import Question, Row
+from .survey import HARDWARE, Question, Row
 
 MARGIN = 0.05  # of the modelled cycles, that another representation must save
 
 
 def curve_advice(q: Question, rows: list[Row]) -> dict[str, Any] | None:
-    if not q.curve:
+    if not q.curve or q.workload in HARDWARE:
         return None
     [standard] = (row for row in rows if "standard" in row["tags"])
     timed = q.workload == WHOLE and "ns" in standard

@@ -11,7 +11,7 @@ from .normal import normal_bases
 from .rings import redundant_rings
 from .search import Found
 from .software import KERNELS, WHOLE
-from .survey import GATES, Question, Row
+from .survey import GATES, HARDWARE, Question, Row
 
 FORMAT = 1
 OPERATIONS = {
@@ -31,6 +31,8 @@ def answer(q: Question, found: Found, rows: list[Row]) -> dict[str, Any]:
     for row in timed:
         row["within_noise"] = within_noise(row, timed[0])
     points = [kernel_costs(row, target, bool(timed)) for row in timed or priced]
+    if q.workload in HARDWARE:
+        points = [[row[cost] for cost in HARDWARE] for row in priced]
     for row, point in zip(timed or priced, points, strict=True):
         row["pareto"] = not any(_beats(p, point, row.get("noise", 0)) for p in points)
     # Of the rows that tie on the front, the first stands for all.
@@ -50,6 +52,7 @@ def answer(q: Question, found: Found, rows: list[Row]) -> dict[str, Any]:
         "degree": q.degree,
         "workload": q.workload,
         "target": target,
+        "sharing": q.sharing,
         "search": {
             "sqrt_friendly": q.friendly,
             "exhaustive": found.bound is None,
@@ -99,7 +102,9 @@ def _scope(q: Question, found: Found, priced: int, rows: int) -> str:
             f"The search was bounded: it tried every trinomial, but pentanomials only up "
             f"to a second exponent of {found.bound}{further}, and found {counts}."
         )
-    if priced < rows:
+    if priced < rows and q.workload in HARDWARE:
+        text += f" A shortlist of {priced} had their XORs shared; the rest rank after it."
+    elif priced < rows:
         gates = GATES.get(q.workload, "reduce_xors").removesuffix("_xors")
         text += (
             f" A shortlist of {priced} was priced on {q.targets[0]}; the rest rank after it, "
@@ -107,7 +112,7 @@ def _scope(q: Question, found: Found, priced: int, rows: int) -> str:
         )
     if q.workload == WHOLE and not q.curve:
         text += " With no named Koblitz curve to build, kP is only a rough count of kernels."
-    if q.leaders < rows:
+    if q.leaders < rows and q.workload not in HARDWARE:
         text += " Only the leaders have shared counts and other targets."
     return text
 
@@ -120,9 +125,15 @@ def _explanation(q: Question, candidates: list[Row], standard: Row) -> str:
     rival = standard if winner is not standard else next(iter(candidates[1:]), winner)
     if rival is winner:
         return f"{winner['spec']} is the standard polynomial, and the only one listed."
-    key, unit = ("ns", "ns") if "ns" in winner and "ns" in rival else ("cycles", "modelled cycles")
     name = f"{winner['spec']}{', the standard polynomial,' * (winner is standard)}"
     other = "the standard polynomial" if rival is standard else "the next"
+    if q.workload in HARDWARE:
+        costs = "{area:,} XORs and a depth of {depth}".format_map
+        return (
+            f"{name} leads for {q.workload}. Its square, root and reduction add up to "
+            f"{costs(winner)}, against {costs(rival)} for {other}."
+        )
+    key, unit = ("ns", "ns") if "ns" in winner and "ns" in rival else ("cycles", "modelled cycles")
     text = (
         f"{name} leads for {q.workload} on {q.targets[0]}, at {winner[key]:,.1f} {unit} "
         f"against {rival[key]:,.1f} for {other}"

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from ..algebra import gf2
-from ..hardware.circuits import root_of_z, shared_costs, unshared_costs
+from ..hardware.circuits import AREA, DEPTH, MAPS, root_of_z, shared_costs, unshared_costs
 from ..spec.catalogue import find_named, named_specs
 from ..spec.model import is_koblitz
 from .search import Each, Found, in_turn, search
@@ -20,6 +20,7 @@ MOST_LEADERS = 100
 SHORTLIST = 3  # times as many are priced
 RIVALS = 2  # leaders of another workload whose kP is set against the standard curve's
 SEARCHED = 12  # times as many are looked for; friendly ones are too rare for that
+HARDWARE = AREA, DEPTH  # workloads that rank by gates, where the others rank by cycles
 GATES = {"tau": "square_xors", "tau-inverse": "sqrt_xors", "halving": "sqrt_xors"}
 
 
@@ -32,6 +33,7 @@ class Question:
     top: int = LEADERS
     given: tuple[int, ...] = ()
     pinned: tuple[str, ...] = ("given",)  # tags whose rows are listed whatever their rank
+    sharing: str = DEPTH
 
     @property
     def leaders(self) -> int:
@@ -69,10 +71,14 @@ def survey(q: Question, each: Each = in_turn) -> tuple[Found, list[Row]]:
                 costs["software"] = rows[f]["software"] | costs["software"]
             rows[f] |= costs
 
-    def gates(f: int) -> tuple[int, int]:
+    def gates(f: int) -> tuple[int, ...]:
+        if q.workload in HARDWARE:
+            return *hardware_cost(rows[f], q.workload), f
         return rows[f][GATES.get(q.workload, "reduce_xors")], f
 
-    def price(f: int) -> tuple[float, float]:
+    def price(f: int) -> tuple[float, ...]:
+        if q.workload in HARDWARE:
+            return gates(f)
         kernels = rows[f]["software"][q.targets[0]].values()
         return rows[f]["cycles"], round(sum(kernel["cycles"] for kernel in kernels), 1)
 
@@ -87,16 +93,27 @@ def survey(q: Question, each: Each = in_turn) -> tuple[Found, list[Row]]:
     ranked += sorted((f for f in rows if "cycles" not in rows[f]), key=gates)
     leaders = [f for f in ranked if f in members][: q.leaders]
     extend("sharing gates", partial(_detailed, q), leaders + tagged)
-    if curve and not builds:
+    if q.workload in HARDWARE:
+        for row in rows.values():
+            row[AREA], row[DEPTH] = hardware_cost(row)
+    elif curve and not builds:
         rivals = [f for f in leaders if f != standard][:RIVALS]
         extend("pricing kP", partial(_kp, curve, q.targets[0]), [standard, *rivals, *q.given])
     return found, [rows[f] for f in ranked]
 
 
+def hardware_cost(row: Row, first: str = AREA) -> tuple[int, int]:
+    """The XORs of a square, a root and a reduction, and their depths, each added up."""
+    keys = [f"{name}_shared" if f"{name}_shared_xors" in row else name for name in MAPS]
+    area, depth = (sum(row[f"{key}_{cost}"] for key in keys) for cost in ("xors", "depth"))
+    return (area, depth) if first == AREA else (depth, area)
+
+
 def _found(q: Question, each: Each) -> Found:
     wanted = q.leaders * (SHORTLIST if q.friendly else SEARCHED)
     found = search(q.degree, q.friendly, q.top and max(q.top, wanted), each)
-    if q.friendly or not found.bound or GATES.get(q.workload) != "sqrt_xors":
+    needs_roots = GATES.get(q.workload) == "sqrt_xors" or q.workload in HARDWARE
+    if q.friendly or not (found.bound and needs_roots):
         return found
     # The cheapest roots may lie far beyond the bound.
     friendly = search(q.degree, True, q.leaders)
@@ -128,6 +145,8 @@ def _priced(q: Question, f: int) -> Row:
     if q.workload == WHOLE and (curve := q.curve):
         workload = whole_kp(curve, q.targets[0], f)
         workload["kp_cycles"] = workload["cycles"]
+    elif q.workload in HARDWARE:
+        workload = kernels.workload("mul") | shared_costs(f, q.sharing)
     else:
         workload = kernels.workload(q.workload)
     return workload | {"software": {q.targets[0]: kernels.costs()}}
@@ -139,4 +158,5 @@ def _kp(curve: str, target: str, f: int) -> Row:
 
 def _detailed(q: Question, f: int) -> Row:
     software = {target: Kernels(f, target).costs() for target in q.targets[1:]}
-    return shared_costs(f) | {"sqrt_z": gf2.exponents(root_of_z(f)), "software": software}
+    shared = {} if q.workload in HARDWARE else shared_costs(f, q.sharing)  # or it has them
+    return shared | {"sqrt_z": gf2.exponents(root_of_z(f)), "software": software}

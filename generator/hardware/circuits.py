@@ -13,6 +13,7 @@ from ..errors import InputError, quoted
 
 MOST_SHARED = 100_000  # ones in a matrix; sharing takes seconds from there on
 NONE, DEPTH, AREA = "none", "depth", "area"
+MAPS = "square", "sqrt", "reduce"
 Gate = tuple[int, int]
 
 
@@ -26,9 +27,8 @@ class Network(NamedTuple):
 
 def check_sharing(sharing: str) -> str:
     if not re.fullmatch(rf"{NONE}|{AREA}|{DEPTH}(\+[1-9])?", sharing):
-        raise InputError(
-            f"sharing takes {DEPTH}, {DEPTH}+1 to {DEPTH}+9, {AREA} or {NONE}, not {quoted(sharing)}"
-        )
+        known = f"{DEPTH}, {DEPTH}+1 to {DEPTH}+9, {AREA} or {NONE}"
+        raise InputError(f"sharing takes {known}, not {quoted(sharing)}")
     return sharing
 
 
@@ -57,7 +57,7 @@ def matrices(modulus: int) -> dict[str, list[int]]:
     m = gf2.degree(modulus)
     powers, roots = times_z(modulus, 1, 2 * m - 1), [0] * m
     roots[::2], roots[1::2] = powers[: (m + 1) // 2], times_z(modulus, root_of_z(modulus), m // 2)
-    return {"square": powers[::2], "sqrt": roots, "reduce": powers}
+    return dict(zip(MAPS, (powers[::2], roots, powers), strict=True))
 
 
 def times_z(modulus: int, a: int, count: int) -> list[int]:

@@ -27,7 +27,7 @@ NAMES = *(option.name for option in fields(Options)), REPRESENTATION
 
 
 def settled(spec: Spec, settings: Mapping[str, str]) -> tuple[Spec, Options]:
-    """The spec in the basis that its multiplier needs. Its own choices for the C are passed over."""
+    """The spec in the basis that its multiplier needs. Its choices for the C are passed over."""
     if not isinstance(spec.field, BinaryField):
         raise InputError(f"export verilog needs a binary field, not {spec.field.text}")
     if name := next((name for name in settings if name not in NAMES), None):

@@ -16,7 +16,7 @@ from .rtl import Module, Signal, bits_for, constant, joined, one_of
 
 
 class Recoder:
-    """A digit u is stored as (|u| - 1)/2, with its sign above that. A gap is from the one before."""
+    """A digit u is stored as (|u| - 1)/2, with its sign above that. Its gap is from the last."""
 
     def __init__(self, prefix: str, curve: Curve, m: int, options: Options) -> None:
         mu, self.m, self.loop = tau.trace_of(curve.a), m, options.loop

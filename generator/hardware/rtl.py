@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from operator import or_, xor
 from typing import Any, NamedTuple
 
@@ -133,7 +134,7 @@ def overlaid(terms: Sequence[tuple[int, Signal]]) -> Signal:
     cuts = sorted({end for at, term in terms for end in (at, at + term.width)})
     return joined(
         balanced(xor, [x[low - at : high - at] for at, x in terms if at <= low < at + x.width])
-        for low, high in zip(cuts, cuts[1:], strict=False)
+        for low, high in pairwise(cuts)
     )
 
 

@@ -61,8 +61,8 @@ class Variant:
         }
         if REPRESENTATION in requested:
             spec = represented(spec, requested.pop(REPRESENTATION))
-        if spec.by_steps and _small(requested):
-            spec = represented(spec, "polynomial")
+        if _small(requested):
+            spec = _compact(spec)
         if LAYOUT in requested:
             spec = laid_out(spec, requested.pop(LAYOUT))
         offered, known = options_for(spec, names), every_option()
@@ -145,9 +145,15 @@ def all_variants(variant: Variant) -> list[Variant]:
             for option in choice.options_at(site):
                 if choice.needs or option != alone.choices.get(name, choice.default(site)):
                     changed = alone.choices | dict(choice.needs) | {name: option}
-                    other = replace(alone, choices=dict(sorted(changed.items())))
+                    spec = _compact(alone.spec) if _small(changed) else alone.spec
+                    other = replace(alone, spec=spec, choices=dict(sorted(changed.items())))
                     found[other.label] = other
     return [other for other in found.values() if not _idle(other.choices)]
+
+
+def _compact(spec: Spec) -> Spec:
+    """Small code has no kernels for a tower's steps."""
+    return represented(spec, "polynomial") if spec.by_steps else spec
 
 
 def _small(choices: Mapping[str, str]) -> bool:

@@ -13,7 +13,7 @@ from jinja2 import Environment
 
 from fieldsmith.generator.explore.ranking import kernel_costs
 from fieldsmith.generator.explore.software import KERNELS
-from fieldsmith.generator.explore.survey import Row
+from fieldsmith.generator.explore.survey import HARDWARE, Row
 from fieldsmith.harness.explore import tables
 from fieldsmith.harness.explore.page_labels import HEIGHT, WIDTH, place
 from fieldsmith.harness.explore.tables import Answer
@@ -75,6 +75,7 @@ def page(answers: Sequence[Answer]) -> str:
         plots=_plots,
         tables=tables,
         kernels=KERNELS,
+        hardware=answers[0]["workload"] in HARDWARE,
         named=_named,
         most_rows=MOST_ROWS,
         most_labels=MOST_LABELS,
@@ -124,7 +125,11 @@ def _plots(a: Answer) -> list[Plot]:
     roots = dots("pareto", lambda row: kernel_costs(row, a["target"], timed)[::2])
     gates = dots("square_xors", itemgetter("square_xors", "sqrt_xors"))
     clock = dots("ns", itemgetter("cycles", "ns"))
+    hardware = dots("area", itemgetter("area", "depth"))
+    if hardware:  # the front is then that of area and depth
+        squares = roots = []
     plots = [
+        ("Area against depth, counted", "XORs", "depth", hardware),
         (f"Product against square, {basis}", f"mul, {unit}", f"sqr, {unit}", squares),
         (f"Product against square root, {basis}", f"mul, {unit}", f"sqrt, {unit}", roots),
         ("Gates before sharing, counted", "square, XORs", "sqrt, XORs", gates),

@@ -6,7 +6,8 @@ from math import comb
 
 from fieldsmith.generator.errors import InputError, unknown
 from fieldsmith.generator.explore.software import WHOLE, WORKLOADS
-from fieldsmith.generator.explore.survey import LEADERS, Question
+from fieldsmith.generator.explore.survey import HARDWARE, LEADERS, Question
+from fieldsmith.generator.hardware.circuits import DEPTH, check_sharing
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.spec.model import BinaryField
 from fieldsmith.generator.spec.modulus import check_degree
@@ -18,7 +19,7 @@ from fieldsmith.harness.system.host import cpu_flags, machine
 SWEEP_TOP = 3
 MOST_TOP = 1000
 MOST_TRIED = 40_000_000  # pentanomials in the exhaustive searches of one run
-_SPELLINGS = {"τ": "tau", "τ^-1": "tau-inverse", "multiplication": "mul"}
+_SPELLINGS = {"τ": "tau", "τ^-1": "tau-inverse", "multiplication": "mul", "hardware": "area"}
 
 
 def read_questions(
@@ -29,13 +30,17 @@ def read_questions(
     top: int | None = None,
     given: Sequence[str] = (),
     measure: bool = False,
+    sharing: str = DEPTH,
 ) -> list[Question]:
     span, fields = _degrees(degrees), [_binary(text) for text in given]
     for text, field in zip(given, fields, strict=True):
         if field.degree not in span:
             raise InputError(f"--with {quoted(text)} has degree {field.degree}, not {degrees}")
-    if (workload := _SPELLINGS.get(plain(workload), plain(workload))) not in WORKLOADS:
-        raise unknown("workload", workload, WORKLOADS)
+    if (workload := _SPELLINGS.get(plain(workload), plain(workload))) not in WORKLOADS + HARDWARE:
+        raise unknown("workload", workload, WORKLOADS + HARDWARE)
+    if measure and workload in HARDWARE:
+        raise InputError(f"--measure times C, and --workload {workload} counts gates")
+    sharing = check_sharing(plain(sharing))
     pinned = ("given", "lowest") if top is None else ("given",)
     if top is None:
         top = LEADERS if len(span) == 1 else SWEEP_TOP
@@ -46,7 +51,9 @@ def read_questions(
         )
     names = ranked_targets(targets)
     moduli = {m: tuple(f.modulus for f in fields if f.degree == m) for m in span}
-    questions = [Question(m, names, workload, friendly, top, moduli[m], pinned) for m in span]
+    questions = [
+        Question(m, names, workload, friendly, top, moduli[m], pinned, sharing) for m in span
+    ]
     for q in questions:
         if measure and workload == WHOLE and not q.curve:
             raise InputError(f"degree {q.degree} has no named Koblitz curve to measure kP on")

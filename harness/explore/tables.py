@@ -6,19 +6,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from textwrap import fill
 from typing import Any
 
-from fieldsmith.generator.explore.survey import Row
+from fieldsmith.generator.explore.survey import HARDWARE, Row
+from fieldsmith.generator.hardware.circuits import DEPTH, MAPS
 
 Answer = dict[str, Any]
-MAPS = ("square", "sqrt", "reduce")
 WIDTH = 100
 LEGEND = (
     "Under square, sqrt and reduce: XORs/depth, then the same after sharing. "
-    "√z and Tr count terms. Pareto: nothing else is as good at all of mul, sqr and sqrt."
+    "√z and Tr count terms. Pareto: nothing else is as good at {}."
 )
 
 
 def text(answers: Sequence[Answer]) -> str:
-    return "\n\n".join([*map(_one_degree, answers), fill(LEGEND, WIDTH)])
+    if answers[0]["workload"] in HARDWARE:
+        parts = [*map(_for_hardware, answers), fill(LEGEND.format("both area and depth"), WIDTH)]
+    else:
+        parts = [*map(_one_degree, answers), fill(LEGEND.format("all of mul, sqr and sqrt"), WIDTH)]
+    return "\n\n".join(parts)
 
 
 def as_csv(answers: Sequence[Answer]) -> str:
@@ -117,6 +121,23 @@ def _one_degree(a: Answer) -> str:
     )
 
 
+def _for_hardware(a: Answer) -> str:
+    lines = [["", "spec", *HARDWARE, *MAPS, "√z", "Tr", ""]]
+    lines += ([str(rank or ""), *_cells(row, HARDWARE)] for rank, row in ranked(a))
+    sharing = "" if a["sharing"] == DEPTH else f" --set sharing={a['sharing']}"
+    return "\n".join(
+        [
+            f"GF(2^{a['degree']}): {a['workload']} in hardware",
+            *aligned(lines),
+            "",
+            fill(a["search"]["summary"], WIDTH),
+            "",
+            fill(a["explanation"], WIDTH),
+            *(f'  fieldsmith export verilog "{r["spec"]}"{sharing}' for r in a["candidates"][:1]),
+        ]
+    )
+
+
 def _curve(a: Answer) -> list[str]:
     if not (curve := a["curve"]):
         return []
@@ -134,9 +155,10 @@ def _filled(words: str) -> str:
     return fill(words, WIDTH, break_on_hyphens=False)
 
 
-def _cells(row: Row) -> Iterator[str]:
+def _cells(row: Row, costs: Sequence[str] = ("ns", "cycles")) -> Iterator[str]:
     yield ",".join(map(str, row["exponents"]))
-    yield from (f"{row[key]:,.1f}" if key in row else "" for key in ("ns", "cycles"))
+    form = ",d" if costs == HARDWARE else ",.1f"
+    yield from (format(row[key], form) if key in row else "" for key in costs)
     for name in MAPS:
         known = (key for key in (name, f"{name}_shared") if f"{key}_xors" in row)
         yield " ".join(f"{row[f'{key}_xors']}/{row[f'{key}_depth']}" for key in known)

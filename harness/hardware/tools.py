@@ -65,7 +65,7 @@ def size(folder: Path, top: str, rtl: Sequence[str]) -> dict[str, int]:
         techmap; opt_expr; opt_clean; flatten; check -assert
         select -count t:$_* t:$_*FF* %d; select -count t:$_XOR_; select -count t:$_*FF*
         ltp -noff
-        design -load words; opt -fast; techmap; opt_expr; abc -fast -lut {LUT_INPUTS}; flatten
+        design -load words; opt -fast; techmap; opt_expr; abc -lut {LUT_INPUTS}; flatten
         select -count t:$lut
     """
     log = _tool(folder, "yosys", "-p", script.strip().replace("\n", ";"), *rtl)

@@ -6,10 +6,10 @@ import pytest
 
 from fieldsmith.generator.algebra import gf2, linear
 from fieldsmith.generator.choices import Decisions, Site
-from fieldsmith.generator.explore import circuits
 from fieldsmith.generator.explore.ranking import answer, spearman
 from fieldsmith.generator.explore.software import Kernels
 from fieldsmith.generator.explore.survey import Question, survey
+from fieldsmith.generator.hardware import circuits
 from fieldsmith.generator.library.backend import Backend
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.targets import TARGETS
@@ -35,12 +35,14 @@ def test_counts_of_a_trinomial():
     costs = circuits.unshared_costs(f) | circuits.shared_costs(f)
     names = ["xors", "depth", "shared_xors", "shared_depth"]
     assert [costs[f"square_{name}"] for name in names] == [153, 1, 153, 1]
-    assert [costs[f"sqrt_{name}"] for name in names[:3]] == [358, 3, 153]
+    assert [costs[f"sqrt_{name}"] for name in names[:3]] == [358, 3, 163]
+    assert circuits.shared_costs(f, "area")["sqrt_shared_xors"] == 153
     assert (costs["reduce_shared_xors"], costs["sqrt_z_terms"]) == (2 * 233 - 2, 6)
 
 
+@pytest.mark.parametrize("sharing", ["none", "depth", "depth+1", "area"])
 @pytest.mark.parametrize("spec", SMALL)
-def test_shared_circuits_compute_their_maps(spec):
+def test_circuits_compute_their_maps(spec, sharing):
     field = read_spec(spec).field
     m, f = field.degree, field.modulus
     maps = {
@@ -49,13 +51,32 @@ def test_shared_circuits_compute_their_maps(spec):
         "reduce": [gf2.divide(1 << e, f)[1] for e in range(2 * m - 1)],
     }
     for name, images in circuits.matrices(f).items():
-        gates, uses = circuits.share(images, m)
-        reaches = [int.from_bytes(words.tobytes(), "little") for words in uses]
+        gates, wires, _ = circuits.network(images, m, sharing)
+        reaches = [0] * (len(images) + len(gates))
+        for bit, wire in enumerate(wires):
+            reaches[wire] ^= 1 << bit
         for i, j in reversed(gates):
             outputs = reaches.pop()
             reaches[i] ^= outputs
             reaches[j] ^= outputs
         assert reaches == list(maps[name])
+
+
+def test_sharing_deepens_a_circuit_only_as_far_as_it_is_let():
+    f = gf2.from_exponents((283, 12, 7, 5, 0))
+    costs = [circuits.shared_costs(f, how) for how in ("none", "depth", "depth+2", "area")]
+    xors, depths = ([each[f"sqrt_shared_{cost}"] for each in costs] for cost in ("xors", "depth"))
+    assert depths[:2] == [7, 7] and depths[2] <= 9 < depths[3]
+    assert xors[0] == 11393 and xors[0] > 3 * xors[1] and xors[1] > xors[2] > xors[3]
+
+
+@pytest.mark.parametrize("workload", ["area", "depth"])
+def test_ranking_for_hardware(workload):
+    q = Question(41, ("portable",), workload)
+    found = answer(q, *survey(q))
+    costs = [row[workload] for row in found["candidates"]]
+    assert costs == sorted(costs) and costs[0] < costs[-1]
+    assert found["candidates"][0]["pareto"] and "XORs" in found["explanation"]
 
 
 @pytest.mark.parametrize("target", TARGETS)
