@@ -5,6 +5,7 @@
 #               the targets that this CPU lacks
 # make figures  measures this CPU's figures for docs/performance.md and the README
 # make papers   measures the tables of docs/papers.md
+# make cores    simulates and sizes the cores of docs/verilog.md
 # make hosts    times the examples beside their hosts; HOSTS=isal takes one, and
 #               HOSTS=--write puts the table into docs/arrays.md
 # Each installs what it needs into .venv, without root.
@@ -18,7 +19,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # ziglang brings Clang, and a C library for each machine that is emulated.
 COMPILER := .venv/.clang
 
-.PHONY: all test lint sweep degrees sample figures papers hosts clean
+.PHONY: all test lint sweep degrees sample figures papers cores hosts clean
 .NOTPARALLEL:
 
 all: .venv/.installed $(COMPILER)
@@ -48,6 +49,9 @@ figures: .venv/.figures $(COMPILER)
 
 papers: .venv/.installed $(COMPILER)
 	$(BIN)/python scripts/papers.py
+
+cores: .venv/.installed
+	$(BIN)/python scripts/hardware.py
 
 hosts: .venv/.dev $(COMPILER)
 	$(BIN)/python scripts/hosts.py $(HOSTS)
