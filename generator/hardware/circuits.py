@@ -44,7 +44,7 @@ def unshared_costs(modulus: int) -> dict[str, int]:
 
 
 def shared_costs(modulus: int, sharing: str = DEPTH) -> dict[str, int]:
-    m, costs = gf2.degree(modulus), {}
+    m, costs = gf2.degree(modulus), dict[str, int]()
     for name, images in matrices(modulus).items():
         if _can_share(images):
             found = network(images, m, sharing)

@@ -101,7 +101,8 @@ class Arithmetic:
         if is_leaf:
             module.output("r", _schoolbook(module, a, b))
         else:
-            parts = formula("karatsuba_2").product(*([x[:half], x[half:]] for x in (a, b)), combine)
+            left, right = ([x[:half], x[half:]] for x in (a, b))
+            parts = formula("karatsuba_2").product(left, right, combine)
             module.output("r", overlaid([(i * half, part) for i, part in enumerate(parts)]))
         return module
 

@@ -36,7 +36,7 @@ class Scheduler(NamedTuple):
     ) -> Schedule:
         """A product takes the first register whose value is needed no more."""
         products, results = self._expanded(name, list(inputs))
-        homes: dict[str | int | None, Signal] = {**inputs}
+        homes: dict[str | int | None, Signal] = dict(inputs.items())
         homes[None], cycles = constant(self.one, self.product.width), []
 
         def spelled(total: Sum) -> Signal:

@@ -20,7 +20,7 @@ def field_cases(spec: Spec) -> Rows:
     firsts = [*f.edge_values(), *basis, *(f.random(random) for _ in range(RANDOM_PAIRS))]
     pairs = [(a, f.random(random)) for a in firsts] + [(a, a) for a in f.edge_values()]
     if m <= EVERY_PAIR:
-        pairs = list(product(f.elements(), repeat=2))
+        pairs = list(product(f.elements(), f.elements()))
     return [_at_ports(spec, (a, b, f.mul(a, b), f.sqr(a), f.sqrt(a))) for a, b in pairs]
 
 

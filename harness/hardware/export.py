@@ -23,7 +23,7 @@ from fieldsmith.harness.system.scratch import scratch_in
 def export(designs: Sequence[Design], out: Path, progress: Progress) -> Manifest:
     """Writes nothing if a check failed."""
     folders.check_writable(out / NAME, {}, NAME)
-    libraries, records, checks, texts = [], [], [], {}
+    libraries, records, checks, texts = [], [], [], dict[str, str]()
     for done, design in enumerate(designs):
         progress(done, len(designs), f"validating {design.prefix}")
         libraries.append(sources := Sources(design))
