@@ -219,7 +219,7 @@ def test_a_command_up_to_its_long_work(command, readers_files, monkeypatch, caps
     monkeypatch.setattr(_display, "progress_bar", stop)
     with pytest.raises(LongWork):
         cli.main(words)
-    if words[0] == "export":
+    if words[0] == "export" and words[1] != "verilog":
         kind_named(words[1]).check(variants)
 
 
@@ -430,7 +430,7 @@ def test_the_commands_and_their_options_are_those_described():
 
 def test_the_c_functions_are_those_described():
     threads = (ROOT / "generator/templates/threads.h.j2").read_text("utf-8")
-    declared = {*DECLARATIONS, *re.findall(r"{{ p }}_(\w+)\(", threads)}
+    declared = {*DECLARATIONS, "generate_key", *re.findall(r"{{ p }}_(\w+)\(", threads)}
     spans = (s for page in PAGES if "drop-ins/" not in page for s in code_spans(page))
     assert {name for span in spans for name in re.findall(r"^P_(\w+)\(", span)} == declared
 

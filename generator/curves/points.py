@@ -127,6 +127,8 @@ class Points(Routines, ABC, Generic[G]):
             "point_to_bytes": encoding.to_bytes,
             "point_to_bytes_batch": encoding.to_bytes_batch,
             "point_add": self.narrow.add,
+            "point_neg": self.narrow.law("complete_negate"),
+            "point_equal": self.equal,
             "point_mul": self.mul(),
             "point_mul_vartime": self.mul(self.public_loop),
             "point_mul_base": self.mul_base,
@@ -136,6 +138,12 @@ class Points(Routines, ABC, Generic[G]):
         if self.decisions[THREADS] == "on":
             entries["point_mul_half_vartime"] = self.half()
         return entries
+
+    @routine
+    def equal(self, b: Builder) -> None:
+        """Returns 1 if p - q is the identity, whose last coordinate alone is 0."""
+        p, q = (self.narrow.point.input(b, name) for name in "pq")
+        b.returns(self.narrow.add(p, self.narrow.negate(q))[-1].vanishes() & 1)
 
     @routine
     def mul_batch(self, b: Builder) -> None:

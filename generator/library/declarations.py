@@ -7,6 +7,7 @@ from ..spec.model import Spec
 from ..spec.statement import Statement
 
 FE_BYTES, SCALAR_BYTES, POINT_BYTES = "FE_BYTES", "SCALAR_BYTES", "POINT_BYTES"
+SEED_BYTES, DER_BYTES = "SEED_BYTES", "DER_BYTES"
 
 
 class Type(StrEnum):
@@ -108,6 +109,10 @@ _SIG_IN = _reads("sig", Type.BYTE, 2, SCALAR_BYTES)
 _SIG_OUT = _writes("sig", Type.BYTE, 2, SCALAR_BYTES)
 _SECRET, _COMPRESSED = _writes("secret", Type.BYTE, FE_BYTES), _number("compressed", Type.INT)
 _PEER, _DIGEST = _sized("peer", "peer_len"), _sized("digest", "digest_len")
+_SCALARS = (
+    _writes("r", Type.BYTE, SCALAR_BYTES),
+    *(_reads(name, Type.BYTE, SCALAR_BYTES) for name in "ab"),
+)
 
 _EVERY = (
     Declaration(
@@ -220,6 +225,8 @@ _EVERY = (
         "point_to_crrl_bytes", (_FE_OUT, _P), "Writes such bytes. The identity is all zeros."
     ),
     Declaration("point_add", (_R_POINT, _P, _Q), "r = p + q, for any two points."),
+    Declaration("point_neg", (_R_POINT, _P), "r = -p."),
+    Declaration("point_equal", (_P, _Q), "Returns 1 if p = q, and 0 otherwise.", Type.INT),
     Declaration("point_mul", (_R_POINT, _K, _P), "r = kp."),
     Declaration(
         "point_mul_vartime", (_R_POINT, _K, _P), "The same, for a public k and p.", vartime=True
@@ -242,6 +249,22 @@ _EVERY = (
         "Half 0 or half 1 of kp, for a public k and p: their sum is kp. They share nothing, so "
         "two threads can take one each. {p}_threads.h has a worker that does so.",
         vartime=True,
+    ),
+    Declaration("scalar_add", _SCALARS, "r = a + b modulo the order. Results are reduced."),
+    Declaration("scalar_sub", _SCALARS, "r = a - b modulo the order."),
+    Declaration("scalar_mul", _SCALARS, "r = a*b modulo the order."),
+    Declaration("scalar_inv", _SCALARS[:2], "r = 1/a modulo the order; 0 gives 0."),
+    Declaration(
+        "scalar_reduce",
+        (_SCALARS[0], *_sized("in", "len")),
+        "r = a big-endian number of any length, modulo the order.",
+    ),
+    Declaration(
+        "private_key_from_seed",
+        (replace(_D, direction=Direction.OUT), *_sized("seed", "seed_len")),
+        "Makes a private key from at least {P}_SEED_BYTES random bytes, and returns 1. Returns 0 "
+        "with zeros written if there are fewer, or if they are a multiple of the order.",
+        Type.INT,
     ),
     Declaration(
         "public_key",
@@ -290,6 +313,21 @@ _EVERY = (
         (_SIG_IN, *_sized("key", "key_len"), *_DIGEST),
         "Returns 1 if {p}_point_from_bytes takes the key and the signature is right, "
         "and 0 otherwise.",
+        Type.INT,
+        vartime=True,
+    ),
+    Declaration(
+        "signature_to_der_vartime",
+        (_writes("out", Type.BYTE, DER_BYTES), _SIG_IN),
+        "Writes a signature in DER, in at most {P}_DER_BYTES bytes, and returns how many.",
+        Type.SIZE,
+        vartime=True,
+    ),
+    Declaration(
+        "signature_from_der_vartime",
+        (_SIG_OUT, *_sized("in", "len")),
+        "Reads one, and returns 1. Returns 0 with zeros written for all but the bytes that "
+        "{p}_signature_to_der_vartime would write.",
         Type.INT,
         vartime=True,
     ),

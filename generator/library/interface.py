@@ -5,12 +5,16 @@ from dataclasses import dataclass
 
 from ..ir.builder import Leak
 from ..printers.text import INDENT, wrapped
+from ..protocols.der import der_bytes
+from ..protocols.scalars import SEED_MARGIN
 from ..spec.storage import Storage, storage_of
 from .backend import Backend
 from .declarations import (
+    DER_BYTES,
     FE_BYTES,
     POINT_BYTES,
     SCALAR_BYTES,
+    SEED_BYTES,
     Declaration,
     Direction,
     Parameter,
@@ -105,4 +109,6 @@ def interface_of(variant: Variant, backends: Collection[Backend]) -> Interface:
     if spec.curve:
         sizes[SCALAR_BYTES] = spec.curve.scalar_bytes
         sizes[POINT_BYTES] = 1 + 2 * spec.field.byte_length
+        sizes[SEED_BYTES] = spec.curve.scalar_bytes + SEED_MARGIN
+        sizes[DER_BYTES] = der_bytes(spec.curve.scalar_bytes)
     return Interface(variant.prefix, functions, storage_of(spec), first.point_words, sizes)

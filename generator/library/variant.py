@@ -25,6 +25,7 @@ _TAKEN = re.compile(
     "|".join(
         [
             *DECLARATIONS,
+            "generate_key|random",
             "fe|base|point|keep|worker(_start|_stop)?|.*_vartime|(INTERNAL_|BODIES_|SHARED_|THREADS_)?H|[A-Z]+_BYTES",
             *(f"{start}_.*" for start in TARGETS),
         ]

@@ -8,9 +8,11 @@ from ..ir.builder import Builder
 from ..ir.nodes import Function, Ref, Value
 from ..passes.routine import Routines, family, routine
 from ..passes.wiping import then_wipe, wiper
+from .der import Der
 from .inversion import Inversion
 from .modular import Modular
 from .nonces import STATE_WORDS, Nonces
+from .scalars import Scalars
 from .sha256 import Sha256
 
 # Only a toy curve, on which some digests have no signature, uses them up.
@@ -35,12 +37,14 @@ class Keys(Routines):
 
     def entries(self) -> dict[str, Function]:
         """Each constant-time function that takes a scalar clears up after itself."""
+        once = self.context.decisions.once
         keyed = {
             "public_key": self.public_key,
             "ecdh": self.agree(""),
             "ecdh_cofactor": self.agree("cleared"),
             "ecdsa_sign": self.sign,
             "ecdsa_sign_with_nonce": self.sign_with_nonce,
+            **once(Scalars, self.modular, self.invert).entries(),
         }
         # The batch encoder does too, as it is so deep: `wipe_stack` must fit a small stack.
         own = "point_mul", "point_mul_base", "point_mul_batch", "point_to_bytes_batch"
@@ -50,6 +54,7 @@ class Keys(Routines):
         return {
             **{name: then_wipe(function, lanes) for name, function in wiping.items()},
             "ecdsa_verify_vartime": self.verify_vartime,
+            **once(Der, self.length).entries(),
             "wipe_stack": wiper("wipe", [f for f in others if not f.vartime], lanes),
         }
 

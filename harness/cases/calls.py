@@ -60,7 +60,10 @@ def signatures_of(spec: Spec) -> dict[str, Signature]:
 
 SIGNATURES = {f.name: _signature(number, f) for number, f in enumerate(DECLARATIONS.values())}
 _MULTIPLIES = [
-    f.name for f in DECLARATIONS.values() if any(SCALAR_BYTES in each.length for each in f.inputs)
+    f.name
+    for f in DECLARATIONS.values()
+    if any(SCALAR_BYTES in each.length for each in f.inputs)
+    and not f.name.startswith(("scalar", "signature"))
 ]
 _HEADER = struct.Struct("<BBBBHHIII")  # struct header in the driver
 _WORD = struct.Struct("<I")

@@ -61,6 +61,10 @@ def _additions(g: Group) -> Suite:
         operands, total = (g.padded(p), g.padded(q)), g.padded(g.add(p, q))
         suite.expect("point_add", *operands, gives=total, alias=3 if p == q else i % 3)
         suite.expect("point_add", *operands, gives=total, projective=True)
+        suite.expect("point_equal", *operands, returns=p == q, projective=bool(i % 2))
+    for p, alias in product(points, (0, 1)):
+        negative = g.padded(g.neg(p))
+        suite.expect("point_neg", g.padded(p), gives=negative, alias=alias, projective=not alias)
     return suite
 
 

@@ -11,6 +11,7 @@ from fieldsmith.harness.cases.fields import field_suites
 from fieldsmith.harness.cases.flint import flint_suite
 from fieldsmith.harness.cases.keys import key_suites
 from fieldsmith.harness.cases.openssl import openssl_suites
+from fieldsmith.harness.cases.scalars import der_suite, scalar_suite
 from fieldsmith.harness.cases.vector_file import VectorFile
 from fieldsmith.harness.cases.vectors import vector_suite
 from fieldsmith.harness.oracle import group_of, model_of
@@ -23,7 +24,11 @@ def suites_for(spec: Spec, vectors: Sequence[VectorFile] = ()) -> list[Suite]:
     return [
         *field_suites(model_of(spec)),
         *array_suites(spec),
-        *([*curve_suites(group), *key_suites(group)] if group else []),
+        *(
+            [*curve_suites(group), *key_suites(group), scalar_suite(group), der_suite(group)]
+            if group
+            else []
+        ),
         *([crrl_suite(group)] if group and has_crrl_bytes(spec) else []),
         *([flint_suite(spec)] if spec.field.tower else openssl_suites(spec)),
         *(vector_suite(file, spec) for file in vectors),

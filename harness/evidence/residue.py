@@ -17,6 +17,8 @@ CONTROL = "planted"
 TRIALS = (
     *("public_key", "ecdh", "ecdh_cofactor", "ecdsa_sign", "ecdsa_sign_with_nonce"),
     *("point_mul", "point_mul_base", "point_mul_batch", "point_to_bytes_batch", "wipe_stack"),
+    *("scalar_add", "scalar_sub", "scalar_mul", "scalar_inv", "scalar_reduce"),
+    *("private_key_from_seed", "generate_key"),
     CONTROL,
 )
 BATCH = 9  # scalars in a request

@@ -3,8 +3,6 @@
  * Field: GF(2)[z]/(z^64 + z^4 + z^3 + z + 1) */
 /* Known answers, worked out with plain integer arithmetic. To run them:
  *     cc -O2 -DFIELDSMITH_SELFTEST_MAIN *.c -o selftest && ./selftest */
-#include <string.h>
-
 #include "sample.h"
 
 static const uint8_t known_a[] = {
@@ -31,11 +29,19 @@ static const uint8_t known_root[] = {
     0x85, 0xc8, 0xde, 0x88, 0xd2, 0x88, 0x66, 0xbe,
 };
 
+static int same(const uint8_t *bytes, const uint8_t *expected, size_t length)
+{
+    int differences = 0;
+    while (length--)
+        differences |= bytes[length] ^ expected[length];
+    return !differences;
+}
+
 static int element_is(const sample_fe *element, const uint8_t *expected)
 {
     uint8_t bytes[SAMPLE_FE_BYTES];
     sample_fe_to_bytes(bytes, element);
-    return memcmp(bytes, expected, sizeof bytes) == 0;
+    return same(bytes, expected, sizeof bytes);
 }
 
 static int field_works(void)

@@ -39,6 +39,8 @@ def calls_for(sources: Sources, target: str) -> Iterator[Call]:
         "public_key": [{"reveal": way} for way in (0, 1)],
         "ecdh": [{"number": lengths[-1], "prefix": 4}],
         "ecdh_cofactor": [{"number": lengths[1], "prefix": 2}],
+        "scalar_reduce": [{"number": n} for n in (0, 1, 2 * size + 3)],
+        "private_key_from_seed": [{"number": n} for n in (1, size + 9)],
         "ecdsa_sign_with_nonce": [{"number": size + 1}],
         # The second finds a candidate out of range, then one that gives r = 0, then a good one.
         "ecdsa_sign": [{"absent": 2, "answers": "11"}, {"number": size + 1, "answers": "01011"}],

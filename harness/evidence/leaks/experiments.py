@@ -90,6 +90,9 @@ class _Inputs:
             # Their parts are run above on every form, so one form is enough for the whole.
             case "ecdh" | "ecdh_cofactor":
                 return [_runs(self.scalars(), *self.encodings(4 if name == "ecdh" else 2))]
+            case "scalar_reduce" | "private_key_from_seed":
+                size = 2 * self.length + 9
+                return [_runs(self.octets(size), [size])]
             case "ecdsa_sign_with_nonce":
                 size = self.length + 1
                 return [_runs(self.scalars(), self.scalars(), self.octets(size), [size])]
