@@ -45,21 +45,14 @@ def _spec_values(variant: Variant) -> Values:
     field = polynomial_field(spec, "tiny-ECDH-c")
     if not spec.curve:
         raise InputError(f"tiny-ECDH-c needs a curve, and {spec.name} is a field alone")
-    order = spec.curve.order
     key_bits = -(-(field.degree + _SPARE_BITS) // _WORD_BITS) * _WORD_BITS
     # Where a = 0, tiny-ECDH-c's doubling also negates, so the odd bits of a key count negatively.
-    negative_bits = sum(1 << i for i in range(1, key_bits, 2)) if spec.curve.a == 0 else 0
+    negative_bits = sum(1 << i for i in range(1, _WORD_BITS, 2)) if spec.curve.a == 0 else 0
     return {
         "key_bytes": key_bits // 8,
-        "order_bits": order.bit_length(),
-        "negative_bits": hex(negative_bits % 2**_WORD_BITS),
-        "raised_order": _words(order << (key_bits - order.bit_length()), key_bits),
-        "offset": _words(-negative_bits % order, key_bits),
+        "order_bits": spec.curve.order.bit_length(),
+        "negative_bits": hex(negative_bits),
     }
-
-
-def _words(number: int, bits: int) -> list[str]:
-    return [hex((number >> shift) % 2**_WORD_BITS) for shift in range(0, bits, _WORD_BITS)]
 
 
 KIND = Kind(
