@@ -70,6 +70,8 @@ fn points() {
     );
     assert_eq!([g + -g, g * k163::ORDER], [zero; 2]);
     assert_ne!(g, -g);
+    assert_eq!([-zero, -g], [zero, g * k163::scalar::sub(&scalar(0), &scalar(1))]);
+    assert_ne!(g, zero);
     assert_eq!(zero.coordinates(), None);
     assert_eq!(Point::from_bytes(&g.to_compressed()), Ok(g));
     assert_eq!(Point::from_bytes_cleared(&hex(OUTSIDE_SUBGROUP)), Ok(g + g));
@@ -81,6 +83,37 @@ fn points() {
     k163::wipe_stack();
     Point::to_bytes_batch(&mut encoded, &products);
     assert_eq!(encoded, scalars.map(|k| g.mul_vartime(&k).to_bytes()));
+}
+
+#[test]
+fn scalars() {
+    use k163::scalar::{add, inverse, mul, reduce, sub};
+    let (g, a, b) = (Point::generator(), [0xff; 21], [0x5a; 21]);
+    assert_eq!(g * add(&a, &b), g * a + g * b);
+    assert_eq!(g * sub(&b, &a), g * b - g * a);
+    assert_eq!(g * mul(&a, &b), g * a * b);
+    assert_eq!(mul(&a, &inverse(&a)), scalar(1));
+    assert_eq!([inverse(&k163::ORDER), reduce(&[])], [scalar(0); 2]);
+    assert_eq!(reduce(&[&k163::ORDER[..], &[0, 9]].concat()), scalar(9));
+}
+
+#[test]
+fn sources() {
+    // The first draw is all zeros, which is no key.
+    let mut draws = 0..;
+    let key = PrivateKey::generate_with(|out| draws.next().map(|byte| out.fill(byte)).ok_or(()));
+    let seed = [1; k163::SEED_BYTES];
+    assert_eq!(key, PrivateKey::from_seed(&seed));
+    assert_eq!(key.unwrap().as_bytes(), &k163::scalar::reduce(&seed));
+    for bad in [&seed[1..], &[0; k163::SEED_BYTES], &[]] {
+        assert_eq!(PrivateKey::from_seed(bad), Err(Error::InvalidPrivateKey));
+    }
+    for result in [Ok(()), Err("broken")] {
+        let idle = PrivateKey::generate_with(|_| result);
+        assert_eq!(idle, Err(Error::NoRandomness));
+    }
+    let panicked = catch_unwind(|| PrivateKey::generate_with::<()>(|_| panic!("its own")));
+    assert_eq!(panicked.unwrap_err().downcast_ref(), Some(&"its own"));
 }
 
 #[test]

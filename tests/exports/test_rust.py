@@ -3,6 +3,7 @@ import platform
 import re
 import shutil
 import subprocess
+import tomllib
 from base64 import b64decode
 from pathlib import Path
 
@@ -47,7 +48,8 @@ def cargo(tmp_path_factory):
 
     def run(project, line, **more):
         verb, *rest = line.split()
-        older = ["--no-default-features"] if release < [1, 89] and verb != "add" else []
+        builds = verb not in ("add", "generate-lockfile", "update")
+        older = ["--no-default-features"] if release < [1, 89] and builds else []
         command, settings = ["cargo", verb, *older, *rest], environment | more
         done = subprocess.run(command, cwd=project, env=settings, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
@@ -93,10 +95,28 @@ def test_a_crate_of_a_curve_and_a_field(cargo, project, request, subtests):
         answers = known_answers(project, folder, ["K-163"], "224|256|384|512")
     (project / "tests/caller.rs").write_text(CALLER.read_text() + answers)
     output = cargo(project, "test")
-    assert passed(output, "(field_of_aes|points|keys|signatures|signing_\\w+) ") == 5
+    assert passed(output, "(field_of_aes|points|scalars|sources|keys|sign\\w+) ") == 7
     assert passed(output, "known_answers") == passed(output, "src/") == 2
     assert passed(output, "rfc6979") == (8 if answers else 0)
     assert passed(output, r"\S+hold_at_each_length") == 2
+
+
+@pytest.mark.sweep
+def test_the_oldest_dependencies_that_the_manifest_allows(cargo, project):
+    path = project / "Cargo.toml"
+    manifest = tomllib.loads(path.read_text())
+    declared = {n: v for key, table in manifest.items() if "dep" in key for n, v in table.items()}
+    floors = {
+        name: ".".join([*(own if isinstance(own, str) else own["version"]).split("."), "0"][:3])
+        for name, own in declared.items()
+    }
+    cargo(project, "generate-lockfile")
+    for name, floor in floors.items():
+        cargo(project, f"update {name} --precise {floor}")
+    locked = tomllib.loads((project / "Cargo.lock").read_text())["package"]
+    assert floors.items() <= {(each["name"], each["version"]) for each in locked}
+    shutil.copy(CALLER, project / "tests/caller.rs")
+    assert passed(cargo(project, "test --locked --test caller"), "") == 7
 
 
 @pytest.fixture(scope="module")
