@@ -1,11 +1,12 @@
-"""The number of points on a curve, where that is cheap to know."""
+"""The number of points on a curve."""
 
+from itertools import accumulate
 from math import isqrt
 
 from ..algebra import gf2, linear
 from ..algebra.affine import AffineCurve
 
-MAX_SUBFIELD = 16  # counting takes 2^degree steps
+SMALL_SUBFIELD = 8  # up to this degree, it is quickest to visit every element
 
 
 def hasse_multiples(size: int, step: int) -> range:
@@ -14,36 +15,54 @@ def hasse_multiples(size: int, step: int) -> range:
     return range(middle - radius + (radius - middle) % step, middle + radius + 1, step)
 
 
-def extension_counts(q: int, trace: int, m: int, twisted: bool = False) -> list[int]:
+def extension_counts(q: int, t: int, m: int, twisted: bool = False) -> list[int]:
     """The number of points over GF(q^m), last, after numbers that may share factors with it."""
-    traces, signs = [2, trace], (-1, 1) if twisted else (1, -1)
+    traces, signs = [2, t], (-1, 1) if twisted else (1, -1)
     while len(traces) <= m:  # Weil's recurrence
-        traces.append(trace * traces[-1] - q * traces[-2])
+        traces.append(t * traces[-1] - q * traces[-2])
     return [q**k + 1 + s * traces[k] for k in range(1, m + 1) if m % k == 0 for s in signs]
 
 
-def subfield_counts(curve: AffineCurve, max_degree: int) -> list[int]:
-    """As `extension_counts`; empty unless b lies in a subfield of at most this degree."""
-    if not (modulus := _minimal_polynomial(curve.field, curve.b, max_degree)):
-        return []
-    d, m = gf2.degree(modulus), curve.field.degree
+def point_counts(curve: AffineCurve) -> list[int]:
+    """As `extension_counts`, from the smallest field that holds b."""
+    field, m = curve.field, curve.field.degree
+    if (d := subfield_degree(curve, m)) == m:
+        modulus, b = field.modulus, curve.b
+    else:
+        modulus = _minimal_polynomial(field, curve.b, d)
+        b = gf2.divide(2, modulus)[1]
+    if d <= SMALL_SUBFIELD:
+        t = _kloosterman_trace(modulus, b)
+    else:
+        from ..algebra.agm import frobenius_trace  # FLINT is slow to import
+
+        t = frobenius_trace(modulus, b)
     # An a of trace 1 gives the twist of a = 0, and nothing else about a matters.
-    twisted = (curve.a & linear.trace_mask(curve.field.modulus)).bit_count() % 2 == 1
-    return extension_counts(2**d, _frobenius_trace(modulus), m // d, twisted)
+    return extension_counts(2**d, t, m // d, twisted=trace(field.modulus, curve.a) == 1)
 
 
-def _minimal_polynomial(field: gf2.Residues, b: int, max_degree: int) -> int | None:
-    coefficients, root = [1], b
-    for _ in range(max_degree):
-        pairs = zip([0, *coefficients], [*coefficients, 0], strict=True)
-        coefficients = [lower ^ field.multiply(root, same) for lower, same in pairs]
-        if (root := field.square(root)) == b:
-            return sum(bit << i for i, bit in enumerate(coefficients))
-    return None
+def trace(modulus: int, element: int) -> int:
+    return (element & linear.trace_mask(modulus)).bit_count() % 2
 
 
-def _frobenius_trace(modulus: int) -> int:
-    """Of y^2 + xy = x^3 + z over GF(2)[z]/modulus: minus a Kloosterman sum."""
-    field, mask = gf2.Residues(modulus), linear.trace_mask(modulus)
-    terms = (min(x << 1, x << 1 ^ modulus) ^ field.invert(x) for x in range(1, 1 << field.degree))
-    return sum(1 if (term & mask).bit_count() % 2 else -1 for term in terms)
+def subfield_degree(curve: AffineCurve, limit: int) -> int:
+    """Of the smallest field that holds b, or 0 if that is above the limit."""
+    conjugate = curve.b
+    for d in range(1, limit + 1):
+        if (conjugate := curve.field.square(conjugate)) == curve.b:
+            return d
+    return 0
+
+
+def _minimal_polynomial(field: gf2.Residues, b: int, degree: int) -> int:
+    """Writes b^degree as a sum of the lower powers."""
+    *lower, top = accumulate([b] * degree, field.multiply, initial=1)
+    square_matrix = (*lower, *[0] * (field.degree - degree))
+    return 1 << degree | linear.apply(linear.inverse(square_matrix), top)
+
+
+def _kloosterman_trace(modulus: int, b: int) -> int:
+    """Of y^2 + xy = x^3 + b, by a sum over the whole field."""
+    field = gf2.Residues(modulus)
+    terms = (field.multiply(b, x) ^ field.invert(x) for x in range(1, 1 << field.degree))
+    return sum(1 if trace(modulus, term) else -1 for term in terms)

@@ -6,13 +6,13 @@ from ..algebra import tau
 from ..algebra.affine import AffineCurve, Point
 from ..algebra.digits import Expansion
 from ..errors import InputError
-from .counting import MAX_SUBFIELD, hasse_multiples, subfield_counts
+from .counting import SMALL_SUBFIELD, hasse_multiples, point_counts, subfield_degree
 from .draft import CurveDraft
 from .model import BinaryField, Curve, ExtensionField, is_koblitz
 from .primes import is_prime, largest_prime_factor
 from .text import quoted
 
-_STRONG_ORDER_BITS = 160  # the least that SEC 1 allows
+STRONG_ORDER_BITS = 160  # the least that SEC 1 allows
 _STRONG_EMBEDDING_DEGREE = 100  # SEC 1's bound against pairing attacks
 
 
@@ -46,9 +46,9 @@ def check_order(field: BinaryField | ExtensionField, order: int | None) -> None:
 
 def weaknesses(field: BinaryField | ExtensionField, curve: Curve) -> Iterator[str]:
     size = field.characteristic**field.degree
-    if (bits := curve.order.bit_length()) < _STRONG_ORDER_BITS:
+    if (bits := curve.order.bit_length()) < STRONG_ORDER_BITS:
         yield f"weak curve: the order has only {bits} bits, too few for cryptography"
-    elif any(pow(size, k, curve.order) == 1 for k in range(1, _STRONG_EMBEDDING_DEGREE)):
+    elif has_small_embedding_degree(size, curve.order):
         yield "weak curve: its embedding degree is small, so pairing attacks apply"
     if isinstance(field, BinaryField) and field.degree % 2 == 0 and is_prime(field.degree // 2):
         yield (
@@ -57,6 +57,10 @@ def weaknesses(field: BinaryField | ExtensionField, curve: Curve) -> Iterator[st
         )
     elif field.degree > 1 and not is_prime(field.degree):
         yield f"weak curve: the degree {field.degree} is composite, so Weil descent may apply"
+
+
+def has_small_embedding_degree(size: int, order: int) -> bool:
+    return any(pow(size, k, order) == 1 for k in range(1, _STRONG_EMBEDDING_DEGREE))
 
 
 def _given_generator(curve: AffineCurve, draft: CurveDraft) -> Point:
@@ -76,17 +80,14 @@ def _given_generator(curve: AffineCurve, draft: CurveDraft) -> Point:
 
 
 def _point_counts(curve: AffineCurve, order: int | None) -> list[int]:
-    """As `subfield_counts`. One that rests on the order holds once a point has that order."""
+    """As `point_counts`, which a large order makes needless.
+
+    Hasse's bound then leaves one count, and that holds once a point is seen to have the order.
+    """
     size = 2**curve.field.degree  # the count is even, as one point has order 2
     allowed = hasse_multiples(size, 2 * order)[:2] if order and order > 2 else None
-    settled = allowed is not None and len(allowed) < 2
-    if counts := subfield_counts(curve, MAX_SUBFIELD // 2 if settled else MAX_SUBFIELD):
-        return counts
-    if not settled or allowed is None:
-        raise InputError(
-            f"cannot count the points: b is in no subfield of degree up to {MAX_SUBFIELD}, so "
-            f"`order` must be given, and be above 2^{curve.field.degree / 2 + 1:g}"
-        )
+    if allowed is None or len(allowed) > 1 or subfield_degree(curve, SMALL_SUBFIELD):
+        return point_counts(curve)
     if not allowed:
         raise InputError("no curve over this field has a point of that order, by Hasse's bound")
     return list(allowed)

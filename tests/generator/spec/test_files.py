@@ -13,7 +13,7 @@ from sympy import factorint, isprime
 from fieldsmith import InputError
 from fieldsmith.generator.algebra.affine import AffineCurve
 from fieldsmith.generator.spec import read_spec
-from fieldsmith.generator.spec.counting import subfield_counts
+from fieldsmith.generator.spec.counting import point_counts
 from fieldsmith.generator.spec.primes import is_prime
 
 FIELD = '[field]\npolynomial = "z^17 + z^3 + 1"\n'
@@ -95,11 +95,10 @@ def test_names_become_prefixes(read, name, prefix):
         (FIELD + "[choices]\nwidth = 1.5", "'width' must be"),
         (FIELD + "[curve]\na = 1", "lacks 'b'"),
         (curve_file("17,3", a=-1), "a must be a non-negative integer"),
-        (curve_file("17,3", a=1, b=5), "cannot count the points.*`order` must be given"),
-        (curve_file("17,3", a=1, b=5, order=101, cofactor=1298), r"above 2\^9.5"),
+        (curve_file("17,3", a=1, b=5, order=101, cofactor=1298), "order 101 does not divide"),
         (curve_file("17,3", a=1, b=5, order=50021), "Hasse"),
         (curve_file("17,3", a=1, b=5, order=65537), "no point of order"),
-        (curve_file("17,3", a=1, b=5, order=2), "cannot count"),
+        (curve_file("17,3", a=1, b=5, order=2), "must be an odd prime"),
         (curve_file("17,3", a=1, gx=1 << 17, gy=0), "gx is not in the field"),
         (curve_file("17,3", a=1, gx=5), "both gx and gy"),
         (curve_file("17,3", a=1, gx=0, gy=1), "order 2"),
@@ -153,7 +152,7 @@ def test_every_b_and_both_twists_are_counted(modulus):
             for y in elements
         )
         for b in elements[1:]:
-            assert subfield_counts(AffineCurve(modulus, a, b), 16)[-1] == 1 + values[b]
+            assert point_counts(AffineCurve(modulus, a, b))[-1] == 1 + values[b]
 
 
 @pytest.mark.parametrize("name", ["c2pnb176v1", "c2pnb208w1"])
