@@ -5,12 +5,13 @@ from base64 import b64decode
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from asn1crypto import keys
+from asn1crypto import core, keys
 
 from ..errors import InputError
+from . import dstu
 from .catalogue import find_named, is_over_a_large_prime, unknown_name
 from .draft import CurveDraft, Draft, point_of, unsupported
-from .modulus import check_degree, modulus_of
+from .modulus import check_degree, modulus_with_terms
 from .normal import standard_modulus, x962_basis
 from .text import quoted
 
@@ -61,7 +62,7 @@ def parse_der(data: bytes) -> Draft:
         raise InputError(f"the DER is larger than the limit of {MAX_DER_BYTES >> 10} KiB")
     for container in _CONTAINERS:
         try:
-            return _draft(container(data))
+            return container(data)
         except InputError:
             raise
         except _MALFORMED:
@@ -72,31 +73,59 @@ def parse_der(data: bytes) -> Draft:
     )
 
 
-def _of_ec(algorithm: Any) -> Any:
+def _of_ec(algorithm: Any) -> Draft:
     name = algorithm["algorithm"].native  # an unknown one is its OID
+    if name.startswith(dstu.ARC):
+        return _of_dstu(name, algorithm["parameters"].dump())
     if name != "ec" and name[0].isalpha():
         raise _Foreign(unsupported(f"the key is for {name.upper()}, not for a binary curve"))
-    return algorithm["parameters"]
+    return _draft(algorithm["parameters"])
 
 
-def _in_certificate(data: bytes) -> Any:
+def _of_dstu(oid: str, parameters: bytes) -> Draft:
+    if oid not in dstu.BYTE_ORDERS:
+        raise InputError(
+            f"the key's algorithm is {quoted(oid)}. Of DSTU 4145's, only those of a polynomial "
+            f"basis are read: {' and '.join(dstu.BYTE_ORDERS)}"
+        )
+    try:
+        curve = dstu.Parameters.load(parameters)["curve"]
+    except ValueError:  # Bouncy Castle also writes X9.62's parameters under these OIDs
+        return _draft(keys.ECDomainParameters.load(parameters))
+    if curve.name == "named":
+        return _draft(curve)
+    return dstu.explicit_draft(curve.native, dstu.BYTE_ORDERS[oid])
+
+
+def _in_public_key(key: Any) -> Draft:
+    """The algorithm is parsed alone, as asn1crypto refuses a whole key of one that it lacks."""
+    return _of_ec(keys.PublicKeyAlgorithm.load(key.contents))
+
+
+def _in_private_key(data: bytes) -> Draft:
+    contents = keys.PrivateKeyInfo.load(data).contents
+    version = core.Integer.load(contents).dump()
+    return _of_ec(keys.PrivateKeyAlgorithm.load(contents[len(version) :]))
+
+
+def _in_certificate(data: bytes) -> Draft:
     from asn1crypto import x509  # slow to import, and seldom needed
 
-    return _of_ec(x509.Certificate.load(data).public_key["algorithm"])
+    return _in_public_key(x509.Certificate.load(data).public_key)
 
 
-def _in_request(data: bytes) -> Any:
+def _in_request(data: bytes) -> Draft:
     from asn1crypto import csr
 
     request = csr.CertificationRequest.load(data)["certification_request_info"]
-    return _of_ec(request["subject_pk_info"]["algorithm"])
+    return _in_public_key(request["subject_pk_info"])
 
 
-_CONTAINERS: list[Callable[[bytes], Any]] = [
-    keys.ECDomainParameters.load,
-    lambda data: keys.ECPrivateKey.load(data)["parameters"],
-    lambda data: _of_ec(keys.PrivateKeyInfo.load(data)["private_key_algorithm"]),
-    lambda data: _of_ec(keys.PublicKeyInfo.load(data)["algorithm"]),
+_CONTAINERS: list[Callable[[bytes], Draft]] = [
+    lambda data: _draft(keys.ECDomainParameters.load(data)),
+    lambda data: _draft(keys.ECPrivateKey.load(data)["parameters"]),
+    _in_private_key,
+    lambda data: _in_public_key(keys.PublicKeyInfo.load(data)),
     _in_certificate,
     _in_request,
 ]
@@ -132,13 +161,7 @@ def _draft(parameters: Any) -> Draft:
     m, terms = check_degree(field["m"]), field["parameters"]
     _check_basis(parameters.chosen["field_id"]["parameters"]["basis"].dotted, terms)
     normal = x962_basis(m) if terms is None else None
-    if normal:
-        modulus = standard_modulus(m, normal)
-    else:
-        middle = [terms] if isinstance(terms, int) else list(terms.values())
-        if max(middle) > m:
-            raise InputError(f"a middle term of the polynomial is above its degree, {m}")
-        modulus = modulus_of([m, *middle, 0])
+    modulus = standard_modulus(m, normal) if normal else modulus_with_terms(m, terms)
 
     a, b = (int.from_bytes(domain["curve"][key]) for key in "ab")
     order, cofactor = domain["order"], domain["cofactor"] or None

@@ -1,6 +1,6 @@
 """Which polynomials define a field."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from ..algebra import gf2
@@ -29,6 +29,14 @@ def modulus_of(exponents: Sequence[int]) -> int:
             raise InputError(f"the exponent {quoted(e)} is {'negative' if e < 0 else 'repeated'}")
         modulus |= 1 << e
     return modulus
+
+
+def modulus_with_terms(m: int, terms: int | Mapping[str, int]) -> int:
+    """From the middle terms of a trinomial or a pentanomial, as DER has them."""
+    middle = [terms] if isinstance(terms, int) else list(terms.values())
+    if max(middle) > check_degree(m):
+        raise InputError(f"a middle term of the polynomial is above its degree, {m}")
+    return modulus_of([m, *middle, 0])
 
 
 def checked_field(modulus: int) -> BinaryField:
