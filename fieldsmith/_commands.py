@@ -13,6 +13,7 @@ from typer import Argument, Option
 
 from . import _display as display
 from ._explore import explore
+from ._find import find
 from ._options import (
     BAD_INPUT,
     FAILED,
@@ -227,6 +228,7 @@ def _tune(
 
 
 app.command("explore")(explore)
+app.command("find")(find)
 
 
 @app.command("show")
@@ -238,15 +240,26 @@ def _show(
     settings: Settings = None,
     kernels: Kernels = None,
     profiles: Profiles = None,
+    pem: Annotated[
+        bool, Option("--pem", help="Print the curve's parameters as PEM, by OID if it has one.")
+    ] = False,
+    explicit: Annotated[
+        bool, Option("--explicit", help="As --pem, but in full and never by OID.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Print a spec as understood, with its choices and their options."""
     from .generator.library.summary import summarise
 
-    summary = summarise(*variants_of([spec], targets, settings, kernels, prefix, profiles))
+    [variant] = variants_of([spec], targets, settings, kernels, prefix, profiles)
+    summary = summarise(variant)
+    if pem or explicit:
+        from .generator.spec.pem import parameters_pem
+
+        summary["pem"] = parameters_pem(variant.spec, explicit)
     if as_json:
         return display.document(summary)
-    display.result(display.summary_table(summary))
+    display.result(summary["pem"].rstrip() if "pem" in summary else display.summary_table(summary))
 
 
 @app.command("list")

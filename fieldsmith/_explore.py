@@ -66,7 +66,7 @@ def explore(
     ] = Path("out"),
     as_json: Json = False,
 ) -> None:
-    """Rank polynomials or odd fields, or find a curve."""
+    """Rank polynomials or odd fields, or find an odd curve."""
     from .harness.explore import page, tables
     from .harness.explore.odd import read_wish
     from .harness.explore.questions import read_questions
@@ -93,6 +93,7 @@ def explore(
                 f"{implier} implies --odd: this searches fields GF(p^m) of odd characteristic, "
                 f"not GF(2^{wish.bits}), and takes {wish.bits} as a size in bits. "
                 f"Add --odd to say so, or drop {implier} to rank binary polynomials."
+                + (f" For a binary curve, run `fieldsmith find {wish.bits}`." if curve else "")
             )
         _odd(wish, measure, out, reports, as_json)
     else:

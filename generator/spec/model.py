@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from ..algebra import gf2, linear
 from ..algebra.extension import Extension, nearest_power, signed
-from ..algebra.normal import from_polynomial
+from ..algebra.normal import from_polynomial, to_polynomial
 from ..algebra.towers import Tower, TowerExtension, binary_images
 from .statement import Statement
 
@@ -68,6 +68,11 @@ class BinaryField:
         if self.normal:
             return linear.apply(from_polynomial(self.modulus, self.normal.beta), element)
         return element
+
+    def of_coordinates(self, coordinates: int) -> int:
+        if self.normal:
+            return linear.apply(to_polynomial(self.modulus, self.normal.beta), coordinates)
+        return self.of_index(coordinates)
 
     def of_index(self, index: int) -> int:
         """The element with these coordinates in its tower, or as a polynomial."""

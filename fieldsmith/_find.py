@@ -1,0 +1,48 @@
+"""The `find` command."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from . import _display as display
+from ._options import Json
+
+
+def find(
+    field: Annotated[
+        str, Argument(metavar="FIELD", help="A degree (283), or a binary field as any SPEC.")
+    ],
+    seed: Annotated[
+        str, Option(metavar="TEXT", help="Any text. The same seed gives the same curve.")
+    ] = "fieldsmith",
+    cofactor: Annotated[
+        int, Option(metavar="2|4", help="The number of points over their prime order.")
+    ] = 2,
+    out: Annotated[
+        Path, Option("-o", "--out", metavar="DIR", help="Write DIR/PREFIX.toml.")
+    ] = Path("out"),
+    as_json: Json = False,
+) -> None:
+    """Find a new binary curve of prime order, from a seed."""
+    from .harness.explore import find as finding
+    from .harness.system.files import check_folder_of, check_reports, replace_file
+
+    search, notes = finding.read_search(field, seed, cofactor)
+    check_folder_of(out / "curve.toml")
+    for note in notes:
+        display.warning(note)
+    with display.progress_bar() as progress:
+        found = finding.find(search, out, progress)
+    for warning in found["warnings"]:
+        display.warning(f"{found['prefix']}: {warning}")
+    path = Path(found["file"])
+    check_reports([(path, found["toml"])])
+    replace_file(path, found["toml"])
+    if as_json:
+        return display.document(found)
+    display.result(
+        f"Counter {found['counter']} gives a prime order of {found['order_bits']} bits. "
+        f"Wrote {path}:\n\n{found['toml']}\n  fieldsmith build {shlex.quote(str(path))}"
+    )
