@@ -1,6 +1,7 @@
-"""Reads a known-answer file in the format of NIST's CAVP."""
+"""Reads known-answer files: the text of NIST's CAVP, and the JSON of its ACVP."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -8,25 +9,15 @@ from typing import NamedTuple
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.spec.files import read_file
 from fieldsmith.generator.spec.text import decode
+from fieldsmith.harness.cases.vector_case import KINDS, Case
+from fieldsmith.harness.cases.vector_json import VectorSet, cases_of, parse_sets
 
 SIZE_LIMIT, LINE_LIMIT = 16 << 20, 500_000
-# Each kind's fields, as NIST spells them. A file is of the first kind that has all of its fields.
-KINDS = {
-    "KeyPair": "d Qx Qy",
-    "PKV": "Qx Qy Result",
-    "SigGen": "Msg d Qx Qy k R S",
-    "SigVer": "Msg Qx Qy R S Result",
-    "CDH": "QCAVSx QCAVSy dIUT QIUTx QIUTy ZIUT",
-}
+ACVP = "ACVP"  # the kind of a file whose cases have their own
+_JSON = re.compile(r"\s*(\[\s*)?\{")
+# A file is of the first kind that has all of its fields.
 _KEYS = {kind: {key.lower(): key for key in keys.split()} for kind, keys in KINDS.items()}
 _COUNTERS = {"n", "count"}
-
-
-class Case(NamedTuple):
-    curve: str
-    hash: str
-    numbers: dict[str, int]  # by field, in lower case; a result is 1 or 0
-    message: bytes = b""
 
 
 @dataclass(frozen=True)
@@ -44,11 +35,52 @@ class _Field(NamedTuple):
 
 
 def read_vectors(path: Path) -> VectorFile:
-    return VectorFile(path.name, *read_file(path, SIZE_LIMIT, _parse))
+    return read_vector_files([path])[0]
 
 
-def _parse(data: bytes) -> tuple[str, tuple[Case, ...]]:
-    if (text := decode(data)).count("\n") > LINE_LIMIT:
+def read_vector_files(paths: Sequence[Path]) -> list[VectorFile]:
+    """ACVP's expected results are joined to their prompt, and the two count as one file."""
+    contents = {path: read_file(path, SIZE_LIMIT, _parse) for path in paths}
+    sets = {path: content for path, content in contents.items() if isinstance(content, list)}
+    prompts = {path: [s for s in sets[path] if not s.is_answers] for path in sets}
+    for path in sets:
+        for answers in (s for s in sets[path] if s.is_answers):
+            _join(path, answers, prompts)
+    return [
+        _acvp_file(path, prompts[path])
+        if isinstance(content, list)
+        else VectorFile(path.name, *content)
+        for path, content in contents.items()
+        if prompts.get(path) != []
+    ]
+
+
+def _join(path: Path, answers: VectorSet, prompts: dict[Path, list[VectorSet]]) -> None:
+    found = [(p, i) for p in prompts for i, s in enumerate(prompts[p]) if answers.answers(s)]
+    found = [(p, i) for p, i in found if p.parent == path.parent] or found
+    if len(found) != 1:
+        cause = "fit several prompts: give one" if found else "need their prompt: give both files"
+        raise InputError(f"{path}: these expected results {cause}")
+    [(home, i)] = found
+    prompts[home][i] = prompts[home][i].with_answers(answers)
+
+
+def _acvp_file(path: Path, sets: list[VectorSet]) -> VectorFile:
+    try:
+        cases = tuple(case for each in sets for case in cases_of(each))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    # NIST's files all have the same few names, and their folders tell them apart.
+    return VectorFile(str(Path(path.parent.name, path.name)), ACVP if cases else "", cases)
+
+
+def _parse(data: bytes) -> tuple[str, tuple[Case, ...]] | list[VectorSet]:
+    text = decode(data)
+    return parse_sets(text) if _JSON.match(text) else _parse_cavp(text)
+
+
+def _parse_cavp(text: str) -> tuple[str, tuple[Case, ...]]:
+    if text.count("\n") > LINE_LIMIT:
         raise InputError(f"the file is longer than the limit of {LINE_LIMIT:,} lines")
     fields, stray = _fields(text)
     present = {field.key for field in fields}

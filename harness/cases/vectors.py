@@ -11,7 +11,8 @@ from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.spec.model import Spec
 from fieldsmith.harness.cases.calls import Suite
 from fieldsmith.harness.cases.curves import expect_decoding
-from fieldsmith.harness.cases.vector_file import KINDS, Case, VectorFile
+from fieldsmith.harness.cases.vector_case import KINDS, LEFT_OUT, Case
+from fieldsmith.harness.cases.vector_file import VectorFile
 from fieldsmith.harness.evidence.checks import Check
 from fieldsmith.harness.oracle import Group, group_of
 
@@ -34,9 +35,17 @@ def check_used(files: Sequence[VectorFile], specs: Sequence[Spec]) -> None:
         if not file.kind:
             raise InputError(
                 f"{file.name} is not a kind of file that --vectors reads; those are NIST's "
-                f"{', '.join(KINDS)}"
+                f"{', '.join(KINDS)}, and ACVP's JSON for ECDSA, KAS-ECC's CDH-Component and "
+                "KAS-ECC-SSC"
             )
-        if not any(_cases(file, spec) for spec in specs):
+        kinds = {case.kind for spec in specs for case in _cases(file, spec)}
+        if kinds == {LEFT_OUT}:
+            raise InputError(
+                f"{file.name} has no case that can be run. Randomised hashing is left out, and so "
+                "is an agreement that is not one Diffie-Hellman with its private key and its "
+                "secret; internalProjection.json has those"
+            )
+        if not kinds:
             curves = sorted({case.curve for case in file.cases})[:_CURVES_LISTED]
             raise InputError(
                 f"{file.name} has no case for {' or '.join(spec.name for spec in specs)}. Cases "
@@ -50,18 +59,21 @@ def _cases(file: VectorFile, spec: Spec) -> list[Case]:
 
 
 def vector_suite(file: VectorFile, spec: Spec) -> Suite:
-    suite, cases = Suite("outsiders", file.name), _cases(file, spec)
+    suite, own = Suite("outsiders", file.name), _cases(file, spec)
+    cases = [case for case in own if case.kind != LEFT_OUT]
     suite.note = f"{len(cases)} cases" if cases else f"the file has no case for {spec.name}"
+    if left_out := len(own) - len(cases):
+        suite.note = f"{len(cases)} cases, and {left_out} left out"
     if not cases:
         return suite
-    # A component test gives digests. Nothing else in its file tells it from one of messages.
-    hashed = "msg" in KINDS[file.kind].lower() and all(
+    # A component test gives digests. Nothing else in a CAVP file tells it from the others.
+    hashed = "msg" in KINDS.get(file.kind, "").lower() and all(
         len(case.message) == len(_digest(case)) for case in cases
     )
     for case in cases:
         digest = case.message if hashed or not case.hash else _digest(case)
         try:
-            _CALLS[file.kind](suite, group_of(spec), case.numbers, digest)
+            _CALLS[case.kind or file.kind](suite, group_of(spec), case.numbers, digest)
         except OverflowError:
             raise InputError(f"{file.name}: a number is too wide for {case.curve}") from None
     return suite
@@ -69,6 +81,9 @@ def vector_suite(file: VectorFile, spec: Spec) -> Suite:
 
 def _digest(case: Case) -> bytes:
     name = re.sub("^sha2?[-_]?(?=1$|224|256|384|512)", "sha", case.hash)
+    if shake := re.fullmatch("shake[-_]?(128|256)", name):  # FIPS 186-5 takes twice the strength
+        function = hashlib.shake_128 if shake[1] == "128" else hashlib.shake_256
+        return function(case.message).digest(int(shake[1]) // 4)
     try:
         return hashlib.new(re.sub("[-/]", "_", name), case.message).digest()
     except (ValueError, TypeError):

@@ -96,6 +96,9 @@ FILES = {name: (read_spec, seeds) for name, seeds in toy().items()} | {
         [
             "# A\n[K-163]\nN = 1\n\nd = 2\nQx = 1f\nQy = 0x2e\n",
             "[K-163,SHA-1]\nMsg = 00ff\nQx = 1\nQy = 2\nR = 3\nS = 4\nResult = F (1)\n",
+            '[{"acvVersion": "1.0"}, {"vsId": 1, "algorithm": "ECDSA", "mode": "sigVer", '
+            '"testGroups": [{"tgId": 1, "curve": "K-163", "hashAlg": "SHA-1", "tests": [{"tcId": 1,'
+            '"message": "00", "qx": "1", "qy": "2", "r": "3", "s": "4", "testPassed": false}]}]}]',
         ],
     ),
 }

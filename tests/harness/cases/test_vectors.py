@@ -6,7 +6,8 @@ from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness.build import build
-from fieldsmith.harness.cases.vector_file import Case, read_vectors
+from fieldsmith.harness.cases.vector_case import Case
+from fieldsmith.harness.cases.vector_file import read_vectors
 from fieldsmith.harness.cases.vectors import check_used, vector_suite
 
 X, Y = 0xCB5CA2738FE300AACFB00B42A77B828D8A5C41EB, 0x229C79E9AB85F90ACD3D5FA3A696664515EFEFA6B
