@@ -95,7 +95,10 @@ class _Value:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, _Value):
             return NotImplemented  # an array answers for each of its elements
-        return self._like(other) and bytes(self) == bytes(other)
+        return self._like(other) and self._equals(other)
+
+    def _equals(self, other: Any) -> bool:
+        return bytes(self) == bytes(other)
 
     def __hash__(self) -> int:
         return hash(bytes(self))
@@ -169,12 +172,10 @@ class Point(_Value):
     def __add__(self, other: Point) -> Point:
         if not self._like(other):
             return NotImplemented
-        if other._c is not self._c:
-            other = Curve(self._c)(bytes(other)) if other else self * 0
-        return self._apply("point_add", self._data, other._data)
+        return self._apply("point_add", self._data, self._data_of(other))
 
     def __neg__(self) -> Point:
-        return self * -1
+        return self._apply("point_neg", self._data)
 
     def __sub__(self, other: Point) -> Point:
         return self + -other if self._like(other) else NotImplemented
@@ -186,6 +187,15 @@ class Point(_Value):
         return self._apply("point_mul", k, self._data)
 
     __rmul__ = __mul__
+
+    def _equals(self, other: Any) -> bool:
+        return bool(self._c.call("point_equal", self._data, self._data_of(other)))
+
+    def _data_of(self, other: Point) -> ctypes.Array[Any]:
+        """Another load of the curve may hold a point in another form."""
+        if other._c is not self._c:
+            other = Curve(self._c)(bytes(other)) if other else self * 0
+        return other._data
 
     @property
     def _domain(self) -> object:

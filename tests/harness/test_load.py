@@ -39,6 +39,8 @@ def test_points(k163):
     g, model = k163.curve.generator, group_of(read_spec("K-163"))
     assert bytes(12345 * g) == model.encode(model.mul_base(12345))
     assert g + g == g * 2 == (k163.curve.order + 3) * g - g == -(-2 * g)
+    assert bytes(-g) == model.encode(model.mul_base(k163.curve.order - 1)) and g != -g
+    assert len({g + g, 2 * g, g}) == 2 and -(g - g) == 0 * g != g
     assert k163.curve((7 * g).to_bytes(compressed=True)) == 7 * g
     assert (bytes(g - g), bool(g - g), bool(g)) == (b"\0", False, True)
     for bad in (b"", b"\0", bytes(g)[:-1], bytes(g)[:-1] + b"\0"):
@@ -63,6 +65,7 @@ def test_values_of_loads_with_other_choices_mix(koblitz):
     assert int(usual.field(2) * normal.field(3)) == int(normal.field(2) * usual.field(3)) == 6
     g, h = usual.curve.generator, normal.curve.generator
     assert (g + h, g + 0 * h, bool(g - h)) == (2 * g, g, False)
+    assert g == h != -g and 0 * g == 0 * h != g
 
 
 def test_typed_buffers_are_not_taken_for_bytes():
