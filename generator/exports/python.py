@@ -1,25 +1,20 @@
 """A pip-installable project with a cffi package for each spec."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.resources import files
 
-from asn1crypto.core import Integer, Null
-from asn1crypto.keys import Pentanomial, SpecifiedECDomain
-
-from ..algebra import gf2
+from ..errors import InputError
 from ..library.declarations import Type
 from ..library.interface import Generated
 from ..library.variant import Variant, options_for
-from ..spec.model import BinaryField, ExtensionField, Spec
-from ..spec.normal import x962_basis
+from ..spec.model import BinaryField, Spec
+from ..spec.pem import explicit_parameters, oids_of
 from ..spec.storage import PACKED, laid_out, layouts_of, storage_of
 from .project import Kind, Values, project_name
 
+STAND_IN = "fieldsmith_cryptography"  # the package that stands in for pyca/cryptography
 RESULTS = {Type.VOID: "None", Type.INT: "int", Type.SIZE: "int", Type.TEXT: "Any"}
-# X9.62's OIDs. asn1crypto's names for these bases have a wrong arc.
-GAUSSIAN, TRINOMIAL, PENTANOMIAL = (f"1.2.840.10045.1.2.3.{number}" for number in (1, 2, 3))
 
 
 def for_numpy(variant: Variant) -> Variant:
@@ -77,64 +72,28 @@ def statement_values(spec: Spec) -> Values:
 
 
 def _spec_values(variant: Variant) -> Values:
-    spec = variant.spec
+    spec, package = variant.spec, f"fieldsmith_{variant.prefix}"
+    if package.lower() == STAND_IN:
+        raise InputError(f"the export has a package named {STAND_IN}; give another --prefix")
     return {
-        "package": f"fieldsmith_{variant.prefix}",
+        "package": package,
+        "curve_name": next(filter(str.isidentifier, spec.aliases), variant.prefix),
         "results": RESULTS,
-        "oids": [name for name in spec.aliases if re.fullmatch(r"\d+(\.\d+)+", name)],
-        "explicit": _explicit_parameters(spec).hex(),
+        "oids": oids_of(spec),
+        "explicit": explicit_parameters(spec).hex(),
         "native": native_values(spec),
         "statements": statement_values(spec),
     }
-
-
-def _explicit_parameters(spec: Spec) -> bytes:
-    """SEC 1's SpecifiedECDomain in DER, or nothing where it cannot describe the field."""
-    field, curve = spec.field, spec.curve
-    if not (curve and (field_id := _field_id(field))):
-        return b""
-    elements = curve.a, curve.b, curve.gx, curve.gy
-    a, b, x, y = (field.written(n).to_bytes(field.byte_length) for n in elements)
-    domain = {
-        "version": 1,
-        "field_id": field_id,
-        "curve": {"a": a, "b": b},
-        "base": b"\x04" + x + y,
-        "order": curve.order,
-        "cofactor": curve.cofactor,
-    }
-    return bytes(SpecifiedECDomain(domain).dump())
-
-
-def _field_id(field: BinaryField | ExtensionField) -> Values | None:
-    if isinstance(field, ExtensionField):
-        prime = {"field_type": "prime_field", "parameters": field.characteristic}
-        return prime if field.degree == 1 else None
-    if not (basis := _basis(field)):
-        return None
-    return {"field_type": "characteristic_two_field", "parameters": {"m": field.degree, **basis}}
-
-
-def _basis(field: BinaryField) -> Values | None:
-    if field.tower:
-        return None
-    if field.normal:
-        # X9.62 names no type, so only the one that a reader infers can be written.
-        is_inferred = field.normal.type == x962_basis(field.degree).type
-        return {"basis": GAUSSIAN, "parameters": Null()} if is_inferred else None
-    match gf2.exponents(field.modulus):
-        case [_, k, 0]:
-            return {"basis": TRINOMIAL, "parameters": Integer(k)}
-        case [_, k3, k2, k1, 0]:
-            return {"basis": PENTANOMIAL, "parameters": Pentanomial({"k1": k1, "k2": k2, "k3": k3})}
-    return None
 
 
 class _Python(Kind):
     def files(self, libraries: Sequence[Generated]) -> dict[str, str]:
         """The array class is no template, because `fieldsmith.load` runs the same files."""
         shared = files("fieldsmith.generator.exports.python_arrays")
-        return super().files(libraries) | {
+        texts = super().files(libraries)
+        if not any(library.variant.spec.curve for library in libraries):
+            texts = {name: text for name, text in texts.items() if f"/{STAND_IN}/" not in name}
+        return texts | {
             f"src/fieldsmith_{library.variant.prefix}/_arrays/{file.name}": file.read_text("utf-8")
             for library in libraries
             for file in sorted(shared.iterdir(), key=lambda file: file.name)

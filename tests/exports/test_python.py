@@ -17,8 +17,9 @@ import numpy as np
 import pytest
 from asn1crypto.parser import emit
 
+from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.exports.project import project_name
-from fieldsmith.generator.exports.python import KIND, for_numpy
+from fieldsmith.generator.exports.python import KIND, STAND_IN, for_numpy
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.spec.checking import with_kernels
@@ -52,6 +53,7 @@ def installed(project):
     sys.path.insert(0, str(site))
     try:
         names = [path.parent.name for path in site.glob("*/py.typed")]
+        names = [name for name in names if name != STAND_IN]
         yield {name.removeprefix("fieldsmith_"): importlib.import_module(name) for name in names}
     finally:
         sys.path.remove(str(site))
@@ -73,9 +75,11 @@ def test_a_project_of_two_curves_and_a_field(exported, tmp_path, subtests, reque
             "field": lambda: check_field(aes, k163),
             "arrays": lambda: check_arrays(aes, k163),
             "points": lambda: check_points(k163, unnamed),
+            "scalars": lambda: check_scalars(k163, unnamed),
             "keys": lambda: check_keys(k163, unnamed),
             "signatures": lambda: check_signatures(k163),
             "damaged files": lambda: check_damaged_files(k163, unnamed),
+            "old cofactors": lambda: check_old_cofactors(k163),
             "openssl, named": lambda: check_with_openssl(k163, tmp_path),
             "openssl, no OID": lambda: check_with_openssl(unnamed, tmp_path),
             "foreign files": lambda: check_foreign_files(k163),
@@ -121,6 +125,11 @@ def test_a_long_list_of_specs_gets_a_short_name_of_its_own():
     assert project_name(variants[:2]) == "fieldsmith_field0_field1"
     assert len(project_name(variants)) <= 64
     assert project_name(variants) != project_name(variants[:-1])
+
+
+def test_no_prefix_takes_the_name_of_the_stand_in():
+    with pytest.raises(InputError, match="another --prefix"):
+        KIND.check([Variant.of(read_spec("AES"), prefix="Cryptography")])
 
 
 def check_field(aes, other):
@@ -222,6 +231,27 @@ def check_points(k163, other):
             call()
 
 
+def check_scalars(k163, other):
+    Scalar, n, g = k163.Scalar, k163.ORDER, k163.Point.generator()
+    x, y = 3**200, 5**90
+    a, b = Scalar.from_bytes(x.to_bytes(50)), Scalar(y)
+    expected = [x + y, x - y, x * y, x * pow(y, -1, n), -x]
+    assert [int(c) for c in (a + b, a - b, a * b, a / b, -a)] == [c % n for c in expected]
+    assert a * g == g * a == k163.Point.mul_base(a) == x * g
+    assert k163.PrivateKey(bytes(a)).public_key().point() == a * g
+    assert a and not Scalar(n) and not Scalar.from_bytes(b"").inverse()
+    assert {pickle.loads(pickle.dumps(a)), Scalar(x)} == {a} and repr(a) == "<Scalar of K-163>"
+    for error, call in [
+        (ZeroDivisionError, lambda: a / Scalar(0)),
+        (TypeError, lambda: a + 1),
+        (TypeError, lambda: Scalar(1.5)),
+        (TypeError, lambda: a * other.Scalar(1)),
+        (TypeError, lambda: other.Scalar(1) * g),
+    ]:
+        with pytest.raises(error):
+            call()
+
+
 def check_keys(k163, other):
     one, two = (k163.PrivateKey(d.to_bytes(21)) for d in (1, 2))
     g = one.public_key()
@@ -236,6 +266,11 @@ def check_keys(k163, other):
     for d in (bytes(21), k163.ORDER.to_bytes(21), b"\1" * 20, b"\0" + b"\1" * 21):
         with pytest.raises(ValueError, match="private key must"):
             k163.PrivateKey.from_bytes(d)
+    seed = bytes(range(k163.SEED_BYTES))
+    assert k163.PrivateKey.from_seed(seed).to_bytes() == bytes(k163.Scalar(int.from_bytes(seed)))
+    for bad in (seed[1:], k163.ORDER.to_bytes(k163.SEED_BYTES)):
+        with pytest.raises(ValueError, match="a seed must"):
+            k163.PrivateKey.from_seed(bad)
     keys = {k163.PrivateKey.generate() for _ in range(64)}
     assert len(keys) == 64 and {repr(key) for key in keys} == {"<PrivateKey on K-163>"}
     assert max(key.to_bytes()[0] for key in keys) == 3  # the top bits are used
@@ -299,6 +334,18 @@ def check_damaged_files(package, other):
         package.PrivateKey.from_pem(key.to_pem()[:-30])
     with pytest.raises(ValueError, match="no PRIVATE KEY"):
         package.PrivateKey.from_pem(public.to_pem())
+
+
+def check_old_cofactors(k163):
+    key = k163.PrivateKey((7).to_bytes(21))
+    order = k163.ORDER.to_bytes(21)
+    for expected in (key, key.public_key()):
+        der = expected.to_der(explicit=True)
+        assert order + b"\2\1\2" in der
+        files = [der.replace(order + b"\2\1\2", order + bytes([2, 1, h])) for h in (0, 1, 3)]
+        assert [type(expected).from_der(file) for file in files[:2]] == [expected] * 2
+        with pytest.raises(k163.WrongCurve):
+            type(expected).from_der(files[2])
 
 
 def need_openssl():
@@ -366,13 +413,14 @@ def check_rfc6979(package, name, folder):
 def check_readme_and_types(project):
     site = project / "site"
     examples = re.findall(r"```python\n(.*?)```", (project / "README.md").read_text(), re.DOTALL)
-    assert len(examples) == 3
+    assert len(examples) == 4
     for example in examples:
         exec(example, {})
     # --strict reports an ignore that is not needed, so this fails if the types are missing.
     wrong = "alice.sign('text')  # type: ignore[arg-type]\n"
     (site / "example.py").write_text("".join([*examples, wrong]))
-    run(sys.executable, "-m", "mypy", "--strict", "--cache-dir=/dev/null", ".", cwd=site)
+    sources = ["example.py", *(path.parent.name for path in site.glob("*/py.typed"))]
+    run(sys.executable, "-m", "mypy", "--strict", "--cache-dir=/dev/null", *sources, cwd=site)
 
 
 @pytest.mark.sweep
