@@ -1,4 +1,4 @@
-"""An OpenSSL 3 provider. `harness/output/provider.py` also builds it."""
+"""An OpenSSL provider. `harness/output/provider.py` also builds it."""
 
 from collections.abc import Sequence
 

@@ -20,7 +20,7 @@ _PROBE = """\
 #endif
 int main(void) { return !OPENSSL_info(OPENSSL_INFO_CONFIG_DIR); }
 """
-_NEEDED = "the provider needs OpenSSL 3 with its headers (libssl-dev on Debian)"
+_NEEDED = "the provider needs OpenSSL 3 or later with its headers (libssl-dev on Debian)"
 
 
 class ProviderBuilder:
@@ -33,7 +33,7 @@ class ProviderBuilder:
                 "this machine; export without $CC, then cross-compile with the export's Makefile"
             )
         self._toolchain = toolchain
-        self._cflags, self._libs = _pkg_config("--cflags"), _pkg_config("--libs") or ["-lcrypto"]
+        self._cflags, self._libs = libcrypto_flags()
         try:
             probe = toolchain.compile("libcrypto.c", {"libcrypto.c": _PROBE}, *self._cflags)
             outcome = run([toolchain.link("libcrypto-probe", [probe], *self._libs)])
@@ -74,6 +74,14 @@ class ProviderBuilder:
         # A program's own functions of the same names must not replace the kernels.
         binding = [] if sys.platform == "darwin" else ["-Wl,-Bsymbolic"]
         return self._toolchain.link(MODULE, objects, "-shared", "-pthread", *binding, *self._libs)
+
+
+def libcrypto_flags() -> tuple[list[str], list[str]]:
+    """Those to compile with, and those to link with."""
+    libs = _pkg_config("--libs") or ["-lcrypto"]
+    # Without these, a program would run on the system's libcrypto, and read its configuration.
+    folders = [f"-Wl,-rpath,{flag[2:]}" for flag in libs if flag.startswith("-L")]
+    return _pkg_config("--cflags"), libs + folders
 
 
 def _pkg_config(option: str) -> list[str]:

@@ -319,6 +319,25 @@ static void unknown(EVP_PKEY *ours, EVP_PKEY *theirs)
     EVP_MD_CTX_free(signer);
 }
 
+#if OPENSSL_VERSION_PREREQ(3, 4)
+/* An algorithm that names its digest is the stock provider's, and takes a copy of our key. */
+static void whole_algorithm(EVP_PKEY *ours, EVP_PKEY *theirs)
+{
+    EVP_SIGNATURE *algorithm = EVP_SIGNATURE_fetch(fast, "ECDSA-SHA256", NULL);
+    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(fast, ours, NULL);
+    Bytes signature = {.len = 999}, message = pattern(50), digest = {.len = 32};
+
+    CHECK(algorithm && EVP_PKEY_sign_message_init(context, algorithm, NULL) == 1);
+    CHECK(EVP_PKEY_sign(context, signature.data, &signature.len, message.data, message.len) == 1);
+    CHECK(EVP_Q_digest(plain, "SHA256", NULL, message.data, message.len, digest.data, NULL));
+    CHECK(verify(plain, theirs, signature, digest) == 1);
+    CHECK(EVP_PKEY_verify_message_init(context, algorithm, NULL) == 1);
+    CHECK(EVP_PKEY_verify(context, signature.data, signature.len, message.data, message.len) == 1);
+    EVP_PKEY_CTX_free(context);
+    EVP_SIGNATURE_free(algorithm);
+}
+#endif
+
 static Bytes encode(EVP_PKEY *key, int selection, const char *type)
 {
     Bytes out = {.len = sizeof out.data};
@@ -369,7 +388,11 @@ int main(int argc, char **argv)
     } cases[] = {
         {"secrets", secrets}, {"outsider", outsider}, {"signatures", signatures},
         {"damaged", damaged}, {"messages", messages}, {"unknown", unknown},
-        {"encodings", encodings}, {"threads", threads}, {NULL, NULL},
+        {"encodings", encodings}, {"threads", threads},
+#if OPENSSL_VERSION_PREREQ(3, 4)
+        {"whole_algorithm", whole_algorithm},
+#endif
+        {NULL, NULL},
     };
     CHECK(argc == 4);
     group = argv[2];

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -16,11 +17,14 @@ from fieldsmith.generator.exports import kind_named
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness import export as exporting
-from fieldsmith.harness.output.provider import ProviderBuilder
-from fieldsmith.harness.toolchain.compiler import find_toolchain
+from fieldsmith.harness.output.provider import ProviderBuilder, libcrypto_flags
+from fieldsmith.harness.toolchain.compiler import CompileError, find_toolchain
 from fieldsmith.harness.toolchain.sources import generate
 
 KIND = kind_named("openssl")
+# The folders of more installations to test, each with bin/openssl and lib/pkgconfig.
+OTHERS = os.environ.get("FIELDSMITH_OTHER_OPENSSL", "").split(os.pathsep)
+ONLY_NAMED_CURVES = "defined OPENSSL_NO_EC_EXPLICIT_CURVES"
 ODD_NAME = "a \"b\" 'c' $d #e \\f é"
 
 
@@ -54,8 +58,22 @@ class OpenSSL:
         return self.finish(self.start(command), served, succeeds)
 
 
+@pytest.fixture(scope="module", params=["system", *OTHERS])
+def installation(request):
+    """Selects an OpenSSL, as its user would."""
+    if not request.param:
+        pytest.skip("FIELDSMITH_OTHER_OPENSSL is not set")
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param != "system":
+            folder = Path(request.param).resolve()
+            assert shutil.which("pkg-config") and (folder / "bin/openssl").exists()
+            patch.setenv("PATH", str(folder / "bin"), prepend=os.pathsep)
+            patch.setenv("PKG_CONFIG_PATH", str(folder / "lib/pkgconfig"))
+        yield
+
+
 @pytest.fixture(scope="module")
-def builder():
+def builder(installation):
     if not shutil.which("openssl"):
         pytest.skip("openssl is not installed")
     try:
@@ -64,10 +82,29 @@ def builder():
         pytest.skip(str(error))
 
 
+def holds(condition):
+    """Whether the preprocessor finds so in the headers of the OpenSSL under test."""
+    source = f"#include <openssl/crypto.h>\n#if !({condition})\n#error\n#endif\nint unused;\n"
+    try:
+        return bool(find_toolchain().compile("a.c", {"a.c": source}, *libcrypto_flags()[0]))
+    except CompileError as error:
+        assert "#error" in str(error)
+        return False
+
+
+def needs(major, minor):
+    if not holds(f"OPENSSL_VERSION_PREREQ({major}, {minor})"):
+        pytest.skip(f"needs OpenSSL {major}.{minor}")
+
+
+@cache
+def k283():
+    return generate(Variant.of(read_spec("K-283"), ["pclmul"]), prove=False)
+
+
 @pytest.fixture(scope="module")
 def project(builder, tmp_path_factory):
-    variant = Variant.of(read_spec("K-283"), ["pclmul"])
-    sources = generate(variant, prove=False)
+    sources = k283()
     texts = KIND.files([sources])
     folder = tmp_path_factory.mktemp("openssl") / f"{ODD_NAME}\n"
     folder.mkdir()
@@ -170,8 +207,13 @@ def test_another_generator_is_another_curve(ours, stock, tmp_path):
     negated = der.replace(curve.gy.to_bytes(36), (curve.gx ^ curve.gy).to_bytes(36))
     assert negated != der
     (tmp_path / "curve.der").write_bytes(negated)
-    stock("ecparam -inform DER -in curve.der -out curve.pem")
-    exercise(ours, stock, "-paramfile curve.pem", served=False)
+    reading = "ecparam -inform DER -in curve.der -out curve.pem"
+    if holds(ONLY_NAMED_CURVES):
+        stock(reading, succeeds=False)
+        ours(reading, succeeds=False)
+    else:
+        stock(reading)
+        exercise(ours, stock, "-paramfile curve.pem", served=False)
 
 
 def test_key_files_read_and_write_as_stock(ours, stock):
@@ -215,10 +257,26 @@ def test_rsa_still_works(ours, stock):
     ours("verify -check_ss_sig -CAfile cert.pem cert.pem")
 
 
+def test_tls_has_the_groups_that_stock_has(ours, stock):
+    needs(3, 5)
+    for version in ("1_2", "1_3"):
+        listing = f"list -all-tls-groups -tls{version}"
+        assert b"P-256" in ours(listing) == stock(listing)
+
+
 @pytest.mark.parametrize("side", ["server", "client"])
-@pytest.mark.parametrize(("group", "version"), [("sect283k1", "1_2"), ("prime256v1", "1_3")])
-def test_tls_with_a_stock_peer(ours, stock, side, group, version):
-    certify(stock, f"ec -pkeyopt group:{group}", served="")
+@pytest.mark.parametrize(
+    ("curve", "group", "version"),
+    [
+        ("sect283k1", "sect283k1", "1_2"),
+        ("prime256v1", "prime256v1", "1_3"),
+        ("prime256v1", "SecP256r1MLKEM768", "1_3"),  # it makes EC keys of its own
+    ],
+)
+def test_tls_with_a_stock_peer(ours, stock, side, curve, group, version):
+    if group != curve:
+        needs(3, 5)
+    certify(stock, f"ec -pkeyopt group:{curve}", served="")
     server, client = (ours, stock) if side == "server" else (stock, ours)
     served = {"server": "", "client": ""}
     if group == "sect283k1":
@@ -227,6 +285,9 @@ def test_tls_with_a_stock_peer(ours, stock, side, group, version):
     listening = server.start(
         f"s_server {options} -accept 127.0.0.1:0 -naccept 1 -rev -key key.pem -cert cert.pem"
     )
+    if group == "sect283k1" and holds("defined OPENSSL_NO_TLS_DEPRECATED_EC"):
+        server.finish(listening, "", succeeds=False)
+        return
     try:
         line = next(line for line in listening.stdout if line.startswith(b"ACCEPT"))
         address = line.split()[1].decode()
@@ -238,14 +299,15 @@ def test_tls_with_a_stock_peer(ours, stock, side, group, version):
     finally:
         listening.kill()
     assert b"desserts" in out
-    assert f"Temp Key: ECDH, {group}".encode() in out
+    assert re.search(f"(Temp Key: ECDH,|Negotiated TLS1.3 group:) {group}", out.decode())
 
 
 @pytest.fixture(scope="module")
 def caller(builder):
     toolchain, source = find_toolchain(), Path(__file__).with_name("openssl_caller.c")
-    main = toolchain.compile(source.name, {source.name: source.read_text()}, "-O1")
-    return toolchain.link("caller", [main], "-pthread", "-lcrypto")
+    cflags, libs = libcrypto_flags()
+    main = toolchain.compile(source.name, {source.name: source.read_text()}, "-O1", *cflags)
+    return toolchain.link("caller", [main], "-pthread", *libs)
 
 
 CASES = {
@@ -256,6 +318,7 @@ CASES = {
     "messages": "sign verify",
     "unknown": "",
     "encodings": "",
+    "whole_algorithm": "",
     "threads": "validate derive sign verify",
 }
 
@@ -267,6 +330,8 @@ def call(caller, ours, stock, group, case):
 
 @pytest.mark.parametrize("case", CASES)
 def test_the_evp_interface_agrees_with_stock(caller, ours, stock, case):
+    if case == "whole_algorithm":
+        needs(3, 4)
     call(caller, ours, stock, "sect283k1", case)
     if case == "secrets":  # no setting falls back: only the 12 questions of size do
         assert stock.counts["derive"] == 36
@@ -295,6 +360,8 @@ def test_missing_headers_are_reported_before_the_long_work(tmp_path, monkeypatch
 
 
 def test_export_builds_a_provider_for_a_curve_without_a_name(builder, stock, tmp_path):
+    if holds(ONLY_NAMED_CURVES):
+        pytest.skip("this OpenSSL refuses a curve without a name")
     (tmp_path / "toy.toml").write_text(
         'name = "toy"\n[field]\npolynomial = "z^97 + z^6 + 1"\n[curve]\na = 0\nb = 1\n'
     )
@@ -339,7 +406,7 @@ def test_make_builds_a_provider_for_several_curves(exported, caller, stock, tmp_
     ours = OpenSSL(tmp_path, folder / "build/openssl.cnf")
     for group in groups:
         exercise(ours, stock, f"-algorithm EC -pkeyopt group:{group}", served=True)
-        for case in CASES:
+        for case in sorted(CASES.keys() - {"whole_algorithm"}):
             call(caller, ours, stock, group, case)
 
 
