@@ -1,3 +1,4 @@
+import json
 import os
 import platform
 import re
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from asn1crypto.keys import PrivateKeyInfo
+from packaging.version import Version
 
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.exports import kind_named
@@ -115,6 +117,10 @@ def test_the_oldest_dependencies_that_the_manifest_allows(cargo, project):
         cargo(project, f"update {name} --precise {floor}")
     locked = tomllib.loads((project / "Cargo.lock").read_text())["package"]
     assert floors.items() <= {(each["name"], each["version"]) for each in locked}
+    listing = "metadata --locked --format-version 1 --filter-platform x86_64-unknown-linux-gnu"
+    packages = json.loads(cargo(project, listing))["packages"]
+    oldest = Version(manifest["package"]["rust-version"])
+    assert [p["name"] for p in packages if Version(p["rust_version"] or "1") > oldest] == []
     shutil.copy(CALLER, project / "tests/caller.rs")
     assert passed(cargo(project, "test --locked --test caller"), "") == 7
 
