@@ -86,5 +86,6 @@ def _folder(verdicts: list[Verdict], toolchain: Toolchain) -> Folder:
     if found["passed"] and shipped.compiled:
         prefix = shipped.compiled.prefix
         files[f"lib{prefix}.a"] = shipped.compiled.static_library().read_bytes()
+    if found["passed"] and shipped.compiled and not toolchain.is_bare:
         files[f"lib{prefix}.so"] = shipped.compiled.shared_library().read_bytes()
     return files, describe(shipped.sources, files) | found

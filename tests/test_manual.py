@@ -117,7 +117,7 @@ def readers_files():
 
 
 def test_no_block_is_of_a_kind_that_nothing_here_reads():
-    everywhere = {"sh", "python", "toml", "json", "rsp"}
+    everywhere = {"text", "sh", "python", "toml", "json", "rsp"}
     on_one_page = {"c": "README", "cpp": "cryptopp", "go": "go", "rust": "rust"}
     for page, text in PAGES.items():
         own = {language for language, stem in on_one_page.items() if stem == Path(page).stem}

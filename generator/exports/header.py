@@ -53,6 +53,7 @@ def _printed(library: Generated) -> dict[str, str]:
         "spec": spec,
         "field": spec.field,
         "curve": None,
+        "has_msvc": False,
         "interface": _Inline(p, functions, library.interface.storage, 0, sizes),
         "answers": known_answers(spec.field, None),
     }

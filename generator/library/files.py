@@ -46,6 +46,7 @@ class Library:
             "spare": self.variant.spare_targets,
             "interface": interface_of(self.variant, self.backends.values()),
             "tables": self.tables,
+            "has_msvc": any("MSVC_X64" in target.guard for target in self.variant.targets),
             "answers": known_answers(spec.field, spec.curve),
         }
 
@@ -59,6 +60,8 @@ class Library:
             f"{p}_tables.c": fill("tables.c"),
             f"{p}_selftest.c": fill("selftest.c"),
         }
+        if values["has_msvc"]:
+            texts[f"{p}_msvc.h"] = fill("msvc.h")
         if shared:
             texts[f"{p}_shared.h"] = fill("shared.h")
         if spec.curve:

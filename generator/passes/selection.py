@@ -21,9 +21,14 @@ def fuse_xors(function: Function, target: Target) -> Function:
 
 
 def guard_secrets(function: Function, target: Target) -> Function:
-    """For a target whose compilers would otherwise branch on a carry or inside a product."""
+    """For a target whose compilers would otherwise branch on a carry, or call their library."""
 
     def guard(node: Node) -> None:
+        if node.op.startswith("store") and target.has("hide", WORD):
+            # A row of constants would become a call of memset, which a small device may lack.
+            place, value = node.args
+            if isinstance(value, Value) and value.op == "const" and value.shape == WORD:
+                node.args = place, function.builder.define("hide", WORD, (value,), None, False)
         if not isinstance(node, Value) or not node.secret:
             return
         if node.op == "mul" and target.has("mul_secret", node.shape):

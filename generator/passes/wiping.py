@@ -61,7 +61,7 @@ def wiper(name: str, functions: Sequence[Function], lanes: int) -> Function:
     """The registers go first, or a signal could save them below the stack that is cleared."""
     inner, outer = Builder(f"{name}_stack"), Builder(name)
     depths = (max(depth(f, lanes, optimised) for f in functions) for optimised in (True, False))
-    inner.effect("clear_stack", attr=tuple(GAP + size + -size % 8 for size in depths))
+    inner.effect("clear_stack", attr=tuple(GAP + size + -size % 16 for size in depths))
     outer.effect("clear_registers")
     outer.call(inner.finish("Clears the stack below its caller."))
     return outer.finish("Clears the registers, and then the stack.")

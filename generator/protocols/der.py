@@ -3,6 +3,7 @@
 from ..ir.builder import Builder
 from ..ir.nodes import Function, Ref, Value
 from ..passes.routine import Routines, routine
+from ..targets.target import Target
 
 SEQUENCE, INTEGER, LONG_FORM = 0x30, 0x02, 0x80
 LONGEST_HEAD = 5  # a tag and a length, as far as a reader follows them
@@ -20,7 +21,8 @@ def der_bytes(scalar_bytes: int) -> int:
 class Der(Routines):
     vartime = True
 
-    def __init__(self, length: int) -> None:
+    def __init__(self, target: Target, length: int) -> None:
+        """Passes change a function for its target, so each has its own."""
         super().__init__("der_{}")
         self.length, self.most = length, der_bytes(length)
 

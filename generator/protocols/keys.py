@@ -54,7 +54,7 @@ class Keys(Routines):
         return {
             **{name: then_wipe(function, lanes) for name, function in wiping.items()},
             "ecdsa_verify_vartime": self.verify_vartime,
-            **once(Der, self.length).entries(),
+            **once(Der, self.target.scalar, self.length).entries(),
             "wipe_stack": wiper("wipe", [f for f in others if not f.vartime], lanes),
         }
 

@@ -34,6 +34,7 @@ class Target:
     guard: str = ""  # the preprocessor condition under which its code compiles
     enabled: str = ""  # and the one under which it needs no `target` attribute
     headers: list[str] = field(default_factory=list)
+    prelude: str = ""  # follows them, in a file of its own alone
     features: str = ""  # for the `target` attribute
     scalar_features: str = ""  # the same, for functions on integers alone
     emulated: bool = False  # whether SIMDe can stand in for the CPU
@@ -56,6 +57,7 @@ class Target:
         spell = {key: base.spell.get(key, {}) | own.get(key, {}) for key in base.spell | own}
         helpers = "\n".join(filter(None, (base.helpers, data.pop("helpers", ""))))
         helpers = data.pop("own_helpers", helpers)  # in place of the inherited ones
+        data["prelude"] = "\n".join(filter(None, (base.prelude, data.get("prelude"))))
         data["extras"] = base.extras + tuple(Extra(**extra) for extra in data.get("extras", ()))
         like = base.scalar if all(shape.words > 1 for shape in own) else None
         return replace(base, name=name, spell=spell, helpers=helpers, integers_from=like, **data)

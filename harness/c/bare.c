@@ -7,6 +7,7 @@ typedef volatile uint8_t byte;
 typedef uintptr_t word;
 
 /* Takes a function and then its arguments, so that the emulator need know no calling convention. */
+#ifndef __wasm__
 word harness_call(const word *w)
 {
 #ifdef __riscv
@@ -17,6 +18,7 @@ word harness_call(const word *w)
 #define FROM(i) w[i], w[i + 1], w[i + 2], w[i + 3], w[i + 4], w[i + 5]
     return ((word (*)(SIX, SIX, SIX))w[0])(FROM(1), FROM(7), FROM(13));
 }
+#endif
 
 void planted_branch(byte *secret) { if (secret[0] & 1) __asm__ volatile("nop"); }
 void planted_index(byte *secret) { secret[1] = secret[secret[0]]; }

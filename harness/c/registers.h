@@ -48,7 +48,10 @@ static void prepare_registers(void) {}
 #else
 #define FLOATS
 #endif
-#define STORE_REGISTERS(image) STORE(image, EACH("0,1,2,3,12,14", 4, "str r\\r, [%0, #at]") FLOATS)
+/* A Cortex-M0 stores only the low registers. */
+#define STORE_REGISTERS(image)                                                                 \
+    __asm__ volatile(".syntax unified\n.set at, 0\n" EACH("0,1,2,3", 4, "str r\\r, [%0, #at]") \
+        EACH("12,14", 4, "mov r0, r\\r\nstr r0, [%0, #at]") FLOATS : : "r"(image) : "memory", "r0")
 #elif defined(__riscv)
 #define SAVED_REGISTER "s2"
 #if __riscv_xlen == 64

@@ -1,13 +1,19 @@
 /* Turns a crash or an endless loop in generated code into a report. */
+#ifdef HARNESS_BARE
+#include "harness-system.h"
+typedef int sig_atomic_t;
+#else
 #define _DEFAULT_SOURCE
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
+#endif
 
 #ifndef PATIENCE
 #define PATIENCE 10 /* seconds for one call */
@@ -23,6 +29,9 @@ static inline void die(const char *why)
     _exit(1);
 }
 
+#ifdef HARNESS_BARE
+static inline void watch(void) {} /* The emulator reports a crash. */
+#else
 /* Signals come while generated code runs, so stdio is in a state to be used. */
 static inline void on_signal(int number)
 {
@@ -51,6 +60,7 @@ static inline void watch(void)
     action.sa_flags |= SA_RESETHAND;
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) sigaction(fatal[i], &action, NULL);
 }
+#endif
 
 static inline void receive(void *into, size_t size)
 {

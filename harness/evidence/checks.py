@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Status = Literal["passed", "failed", "skipped"]
-Means = Literal["cpu", "qemu", "unicorn", "bochs", "simde", "interpreter"]
+Means = Literal["cpu", "qemu", "unicorn", "wasmtime", "bochs", "simde", "interpreter"]
 Progress = Callable[[int, int, str], None]  # done, total, what
 SHORTENED = "shortened to"  # in the detail of a check that left cases out
 

@@ -167,6 +167,7 @@ def _run_somehow(
     runs = target.name in compiled.supported or unreported
     if runs and not (target.emulated and means.forced()):
         objects = compiled.objects_for(target.name)
+        brief |= toolchain.is_bare and toolchain.means == "unicorn" and _is_slow(compiled.sources)
         return _run(compiled, objects, suites, target, toolchain.means, brief)
     if "bochs" in allowed and target.machine and (bochs := bochs_toolchain(toolchain)):
         objects, brief = compiled.objects_for(target.name), _is_brief(compiled.sources.variant)
@@ -198,7 +199,7 @@ def _run(
         jobs.append(partial(basis.check_basis, program, kernels, spec, brief))
     jobs += [partial(suite.run, driver) for suite in suites]
     for via, suite in _threaded(sources, suites).items():
-        if via == "worker" and toolchain.means in ("unicorn", "bochs"):
+        if via == "worker" and toolchain.means in ("unicorn", "wasmtime", "bochs"):
             suite = Suite(suite.evidence, suite.name, f"{toolchain.means.title()} has no threads")
         jobs.append(partial(suite.run, _driver(compiled, objects, via)))
     checks = side_by_side(lambda job: job(), jobs)
@@ -211,6 +212,11 @@ def _run(
 def _is_brief(variant: Variant) -> bool:
     """Whether an emulator gets the shorter checks. A target alone always gets them all."""
     return len(variant.targets) > 1 and variant.spec.field.byte_length > LONGEST_EMULATED
+
+
+def _is_slow(sources: Sources) -> bool:
+    """Whether the same holds for a bare machine, whose emulator is slower."""
+    return len(sources.variant.targets) > 1 and sources.variant.spec.field.byte_length > 8
 
 
 def _interpret(sources: Sources, suites: Sequence[Suite], target: Target) -> list[Check]:

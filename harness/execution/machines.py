@@ -99,6 +99,9 @@ class Image:
         for register, value in (*machine.switches, (machine.sp, STACK_TOP)):
             self.cpu.reg_write(register, value)
 
+    def symbol(self, name: str) -> int:
+        return next(span.start for own, span in functions_in(self.elf) if own == name)
+
 
 def functions_in(elf: ELFFile) -> list[tuple[str, range]]:
     """The name and addresses of each function. Those of Thumb code start one too high."""

@@ -18,6 +18,7 @@ _MEANS = {
     "cpu": "natively",
     "qemu": "as machine code under QEMU",
     "unicorn": "as machine code under Unicorn",
+    "wasmtime": "as WebAssembly under Wasmtime",
     "bochs": "as machine code under Bochs",
     "simde": "through SIMDe, and not as the machine code that ships",
     "interpreter": "only in the IR's interpreter, on a sample of the calls, and not as C",

@@ -65,10 +65,11 @@ class Compiled:
         main, headers = f"harness-{name}.c", (f"{self.prefix}.h", f"{self.prefix}_threads.h")
         files = {
             main: programs.render(name, p=self.prefix, **values),
-            "harness-watchdog.h": programs.source("watchdog.h"),
+            **{f"harness-{file}": programs.source(file) for file in ("watchdog.h", "system.h")},
             **{file: text for file, text in self.sources.files.items() if file in headers},
         }
-        return self.toolchain.compile(main, files, *flags)
+        bare = ["-DHARNESS_BARE"] if self.toolchain.is_bare else []
+        return self.toolchain.compile(main, files, *flags, *bare)
 
     @property
     def supported(self) -> list[str]:

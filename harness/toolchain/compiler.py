@@ -15,14 +15,16 @@ from typing import Literal
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.targets.target import Target
 from fieldsmith.harness.evidence.checks import Means
-from fieldsmith.harness.execution.means import Emulator, emulator_for
+from fieldsmith.harness.execution.means import Emulator, emulator_for, launcher
 from fieldsmith.harness.system import host
 from fieldsmith.harness.system.cache import cached
 from fieldsmith.harness.system.processes import Crash, Outcome, complaint, run
+from fieldsmith.harness.toolchain import programs
 
 FLAGS = ("-O2", "-fPIC", "-Wall", "-Wextra", "-Werror")
 # An option that may overrule one of FLAGS, with any word that passes it on to a subprogram.
 _OVERRULES = re.compile(r"-[OfWX]|-mllvm|@")
+WASM = "wasm32"
 _ZIG = (sys.executable, "-m", "ziglang")
 # At -O0, Zig adds a sanitizer unless it is told not to.
 UNSANITIZED = "-fno-sanitize=undefined"
@@ -66,6 +68,7 @@ class Toolchain:
     flags: tuple[str, ...] = FLAGS
     machine: str = host.machine()  # that it compiles for
     emulator: Emulator | None = None  # that runs its programs
+    is_bare: bool = False  # whether it compiles for no system, and so with no C library
 
     @property
     def command_line(self) -> tuple[str, ...]:
@@ -76,7 +79,7 @@ class Toolchain:
 
     @property
     def foreign(self) -> bool:
-        return self.machine != host.machine()
+        return self.machine != host.machine() or self.is_bare
 
     @property
     def means(self) -> Means:
@@ -87,6 +90,12 @@ class Toolchain:
         """Why checks of the machine code itself would say nothing of a normal build, if so."""
         sanitized = any(word.startswith("-fsanitize") for word in self.command_line)
         return "a sanitizer adds branches and frames of its own" * sanitized
+
+    @property
+    def own_library(self) -> list[Path]:
+        """That of the compiler's helpers, such as __muldi3, if it has one for this machine."""
+        answer = run([*self.command_line, "-print-libgcc-file-name"]).stdout
+        return [path] if (path := Path(os.fsdecode(answer.strip()))).is_file() else []
 
     def suits(self, target: Target) -> bool:
         return target.machine in ("", self.machine)
@@ -140,7 +149,7 @@ class Toolchain:
         def make(path: Path) -> None:
             for member, source in objects.items():
                 shutil.copyfile(source, path.parent / member)
-            _call(path, *_archiver(), "rcs", name, *objects)
+            _call(path, *_archiver(self.foreign), "rcs", name, *objects)
 
         return cached(name, objects, make)
 
@@ -163,6 +172,10 @@ def working_toolchain(command: tuple[str, ...]) -> Toolchain:
     # The macro also shows a level that a wrapper script sets.
     has_level = b"__OPTIMIZE__" in macros or any(word.startswith("-O") for word in command)
     toolchain = Toolchain(command, version, FLAGS[1:] if has_level else FLAGS)
+    if b"_WIN32" in macros and sys.platform not in ("win32", "cygwin"):
+        raise InputError(f"nothing here runs what {shlex.join(command)} makes; use `generate`")
+    if b"__GNUC__" in macros and not {b"__unix__", b"__APPLE__", b"_WIN32"} & {*macros}:
+        return _bare(toolchain)
     trial = {"trial.c": "#include <string.h>\nint main(void) { return 0; }\n"}
     try:
         program = toolchain.link("trial", [toolchain.compile("trial.c", trial)])
@@ -173,7 +186,7 @@ def working_toolchain(command: tuple[str, ...]) -> Toolchain:
             f"the checks need GCC or Clang, and {shlex.join(command)} is neither; "
             "`generate` writes C that any C99 compiler takes"
         )
-    toolchain = replace(toolchain, machine=_machine_of(program.read_bytes()))
+    toolchain = replace(toolchain, machine=_machine_of(program.read_bytes(), host.machine()))
     if not toolchain.foreign:
         return toolchain
     if not (emulator := emulator_for(toolchain.machine)):
@@ -184,19 +197,42 @@ def working_toolchain(command: tuple[str, ...]) -> Toolchain:
     return replace(toolchain, emulator=emulator)
 
 
+def _bare(given: Toolchain) -> Toolchain:
+    """Its programs get `c/system.h` in place of a C library."""
+    from fieldsmith.harness.execution.machines import MACHINES
+
+    flags = (*(flag for flag in given.flags if flag != "-fPIC"), "-ffreestanding")
+    toolchain, command = replace(given, flags=flags, is_bare=True), shlex.join(given.command)
+    try:
+        machine = _machine_of(
+            toolchain.compile("trial.c", {"trial.c": "int a;\n"}).read_bytes(), ""
+        )
+        if machine not in (*MACHINES, WASM):
+            raise InputError(f"no emulator here runs what {command} makes; use `generate`")
+        files = {name: programs.source(name) for name in ("start.c", "bare.c")}
+        own = [toolchain.compile(name, files, "-fno-lto", "-fno-stack-protector") for name in files]
+    except CompileError as error:
+        raise InputError(f"{command} cannot build a C program: {error}") from None
+    if machine == WASM and not find_spec("wasmtime"):
+        raise InputError(f"{command} makes WebAssembly; run `pip install wasmtime` to validate it")
+    entry = f"-Wl,--no-entry,-z,stack-size={8 << 20}" if machine == WASM else "-Wl,-e,harness_start"
+    means: Means = "wasmtime" if machine == WASM else "unicorn"
+    command_words, objects = (*launcher("bare"), machine), (*own, *toolchain.own_library)
+    emulator = Emulator(means, command_words, objects, ("-nostdlib", entry))
+    return replace(toolchain, machine=machine, emulator=emulator)
+
+
 def native_toolchain(purpose: str) -> Toolchain:
     if (toolchain := find_toolchain()).foreign:
         raise InputError(f"$CC compiles for {toolchain.machine}, and {purpose}")
     return toolchain
 
 
-def _machine_of(program: bytes) -> str:
+def _machine_of(program: bytes, otherwise: str) -> str:
     if not program.startswith(b"\x7fELF"):
-        return host.machine()
+        return WASM if program.startswith(b"\0asm") else otherwise
     order: Literal["little", "big"] = "little" if program[5] == 1 else "big"
-    return _MACHINES.get(
-        (int.from_bytes(program[18:20], order), 32 * program[4], order), host.machine()
-    )
+    return _MACHINES.get((int.from_bytes(program[18:20], order), 32 * program[4], order), otherwise)
 
 
 def _compiler() -> tuple[str, ...]:
@@ -215,11 +251,13 @@ def _compiler() -> tuple[str, ...]:
     raise InputError("no C compiler found; install Clang or GCC, or run `pip install ziglang`")
 
 
-def _archiver() -> tuple[str, ...]:
-    if found := newest("ar") or newest("llvm-ar"):
-        return (found,)
-    if find_spec("ziglang"):
-        return (*_ZIG, "ar")
+def _archiver(is_foreign: bool) -> tuple[str, ...]:
+    """LLVM's can index the objects of any machine."""
+    own = [(name,) for name in filter(None, [newest("ar")])]
+    llvm: list[tuple[str, ...]] = [(name,) for name in filter(None, [newest("llvm-ar")])]
+    llvm += [(*_ZIG, "ar")] if find_spec("ziglang") else []
+    if found := [*llvm, *own] if is_foreign else [*own, *llvm]:
+        return found[0]
     raise InputError("`ar` not found; install binutils, or run `pip install ziglang`")
 
 

@@ -1,6 +1,5 @@
 """The constant-time check of code that is not x86-64: several secrets must leave one trace."""
 
-import os
 import pickle
 import re
 import sys
@@ -75,7 +74,7 @@ def _link(compiled: Compiled, target: str) -> Path:
     toolchain = compiled.toolchain
     bare = toolchain.compile("bare.c", {"bare.c": programs.source("bare.c")}, *_BARE_FLAGS)
     objects = [o for o in compiled.objects_for(target) if not o.name.endswith(_NEEDS_A_SYSTEM)]
-    objects += _helpers(toolchain)
+    objects += toolchain.own_library
     public = compiled.sources.interface.functions
     # Nothing calls these, so a linker might drop them.
     names = [f"{compiled.prefix}_{name}" for name in public if name != "selftest"]
@@ -88,13 +87,6 @@ def _link(compiled: Compiled, target: str) -> Path:
         traps = "".join(_TRAP % name for name in missing)
         objects.append(toolchain.compile("traps.c", {"traps.c": traps}, *_BARE_FLAGS))
         return toolchain.link("bare", [bare, *objects], *flags)
-
-
-@cache
-def _helpers(toolchain: Toolchain) -> list[Path]:
-    answer = run([*toolchain.command_line, "-print-libgcc-file-name"]).stdout
-    library = Path(os.fsdecode(answer.strip()))
-    return [library] if library.is_file() else []
 
 
 @cache

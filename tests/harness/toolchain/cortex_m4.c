@@ -3,12 +3,6 @@
 
 enum { PAINTED = 8192, PAINT = 0xa5, WRITE = 4, EXIT = 1 };
 
-/* What a freestanding compiler may still call. */
-void __aeabi_memclr(volatile uint8_t *to, size_t n) { while (n--) to[n] = 0; }
-void __aeabi_memcpy(volatile uint8_t *to, const uint8_t *from, size_t n) { while (n--) to[n] = from[n]; }
-__attribute__((alias("__aeabi_memclr"))) void __aeabi_memclr8(volatile uint8_t *, size_t);
-__attribute__((alias("__aeabi_memcpy"))) void __aeabi_memcpy8(volatile uint8_t *, const uint8_t *, size_t);
-
 static __attribute__((naked)) void linux_call(int first, const void *second, size_t third, int number)
 {
     __asm__("push {r7, lr}; mov r7, r3; svc 0; pop {r7, pc}");

@@ -141,9 +141,8 @@ def test_a_foreign_target_gets_shorter_checks_only_beside_others(
 )
 @pytest.mark.parametrize("name", ["tiny", pytest.param("K-283", marks=SWEEP)])
 def test_windows_and_macos(name, triple, koblitz, sources_of, tmp_path):
-    """Without their headers: only the self-test needs a C library."""
     sources = sources_of(koblitz("z^7 + z + 1", 1) if name == "tiny" else name)
-    names = [name for name in write(tmp_path, sources.files) if "selftest" not in name]
+    names = write(tmp_path, sources.files)
     command = [CLANG, f"--target={triple}", *STRICT, "-ffreestanding", "-c", *names]
     subprocess.run(command, cwd=tmp_path, check=True)
     own = f"{sources.variant.prefix}_{'avx2' if triple.startswith('x86') else 'pmull'}"
