@@ -8,7 +8,7 @@ from pathlib import Path
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.library.variant import all_variants as variants_of
 from fieldsmith.harness.cases.suites import suites_for
-from fieldsmith.harness.cases.vector_file import VectorFile, read_vectors
+from fieldsmith.harness.cases.vector_file import VectorFile, read_vector_files
 from fieldsmith.harness.cases.vectors import check_used, without_keys
 from fieldsmith.harness.evidence.checks import Check, Progress
 from fieldsmith.harness.evidence.manifest import Manifest, describe
@@ -32,7 +32,7 @@ def build(
     """A folder gets libraries only if no check failed, for its variant or any of the others."""
     for variant in variants:
         folders.check_writable(out / variant.prefix, {})  # before the long work
-    vector_files = [read_vectors(Path(path)) for path in vectors]
+    vector_files = read_vector_files([Path(path) for path in vectors])
     check_used(vector_files, [variant.spec for variant in variants])
     toolchain = find_toolchain()
     others = [o for v in variants if all_variants for o in variants_of(v) if o != v]

@@ -6,6 +6,7 @@ from math import gcd
 from random import Random
 
 MAX_PRIME_BITS = 64  # of a characteristic
+SIEVED_BITS = 210  # up to which the quadratic sieve takes seconds
 
 
 def is_prime(n: int) -> bool:
@@ -39,11 +40,10 @@ def _split(composite: int) -> list[int]:
     """Smaller numbers that have the same prime factors between them, or none."""
     if small := next((p for p in range(2, 1 << 16) if composite % p == 0), None):
         return [small, composite // small]
-    from sympy.ntheory import ecm
+    import flint  # slow to import
 
-    # The cost of one curve grows with the square of the length.
-    curves = max(2, min(60, 4_000_000 // composite.bit_length() ** 2))
-    try:
-        return [int(p) for p in ecm(composite, B1=2000, B2=100_000, max_curve=curves)]
-    except ValueError:
-        return []
+    number, bits = flint.fmpz(composite), composite.bit_length()
+    # Lenstra's method looks for factors of so many bits, at a cost that grows with the length.
+    reach = 66 if bits <= 300 else 56 if bits <= 600 else 40
+    found = number.factor() if bits <= SIEVED_BITS else number.factor_smooth(reach)
+    return [int(p) for p, _ in found if p != composite]

@@ -14,6 +14,8 @@
 #include <stdlib.h>
 #endif
 
+#define COMPILED (0 + HAS_PCLMUL)
+
 enum target {
     UNKNOWN,
     ON_PCLMUL,
@@ -33,7 +35,7 @@ static NOINLINE enum target detect(void)
 #endif
 }
 
-static NOINLINE enum target detect_or_stop(void)
+static MAYBE_UNUSED NOINLINE enum target detect_or_stop(void)
 {
     const enum target found = detect();
 #if !HAS_PLAIN_C
@@ -54,7 +56,9 @@ static NOINLINE enum target detect_or_stop(void)
 /* Threads that race here all store the same value. */
 static inline enum target target(void)
 {
-#if GNU_DIALECT
+#if HAS_PLAIN_C && COMPILED == 1
+    return UNKNOWN; /* Each switch has one case, so a small CPU needs no atomics. */
+#elif GNU_DIALECT
     static int known;
     int found = __atomic_load_n(&known, __ATOMIC_RELAXED);
     if (__builtin_expect(found == UNKNOWN, 0)) {
@@ -63,7 +67,10 @@ static inline enum target target(void)
     }
     return (enum target)found;
 #else
-    return detect_or_stop();
+    static volatile int known;
+    if (known == UNKNOWN)
+        known = detect_or_stop();
+    return (enum target)known;
 #endif
 }
 

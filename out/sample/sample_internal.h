@@ -20,16 +20,28 @@
 #define KEEP(p) __asm__ volatile("" : : "r"(p) : "memory")
 #else
 #define GNU_DIALECT 0
+#ifdef _MSC_VER
+#define NOINLINE __declspec(noinline)
+#define ALIGNED __declspec(align(64))
+#else
 #define NOINLINE
-#define FLATTEN
 #define ALIGNED
+#endif
+#define FLATTEN
 #define MAYBE_UNUSED
 #define AS_WRITTEN (void)0
 #define KEEP(p) sample_keep(p)
 extern void (*volatile const sample_keep)(void *);
 #endif
 
-#if GNU_DIALECT && !defined(_WIN32) && !defined(__CYGWIN__)
+#if !GNU_DIALECT && defined(_M_X64) && !defined(_M_ARM64EC)
+#define MSVC_X64 1
+#include "sample_msvc.h"
+#else
+#define MSVC_X64 0
+#endif
+
+#if GNU_DIALECT && !defined(_WIN32) && !defined(__CYGWIN__) && !defined(__AVR__)
 #define INTERNAL __attribute__((visibility("hidden")))
 #else
 #define INTERNAL
@@ -63,7 +75,7 @@ static inline MAYBE_UNUSED void write_big(uint8_t *p, uint64_t a)
 #endif
 
 /* The targets that this compiler and machine can use. */
-#if defined(__x86_64__) && GNU_DIALECT
+#if ((defined(__x86_64__) && GNU_DIALECT) || MSVC_X64)
 #define HAS_PCLMUL 1
 #else
 #define HAS_PCLMUL 0

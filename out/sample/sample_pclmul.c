@@ -8,14 +8,17 @@
 #include "sample_internal.h"
 
 #if HAS_PCLMUL
-#include <cpuid.h>
 #include <nmmintrin.h>
 #include <wmmintrin.h>
+#if GNU_DIALECT
+#include <cpuid.h>
+#define read_xcr0(low, high) __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0))
+#endif
 
-#ifdef FIELDSMITH_EMULATED
+#if defined(FIELDSMITH_EMULATED) || !GNU_DIALECT
 #define TARGET
 #define SCALAR
-#define VECTOR_BITS 128
+#define VECTOR_BITS (GNU_DIALECT ? 128 : 128)
 #else
 #define TARGET __attribute__((target("sse4.2,pclmul")))
 #define SCALAR __attribute__((target("sse2")))
@@ -36,8 +39,25 @@ int sample_pclmul_supported(void)
     return (c1 & bit_PCLMUL) != 0;
 }
 
+#if GNU_DIALECT
 __extension__ typedef unsigned __int128 u128;
 __extension__ typedef __int128 i128;
+
+/* Double words go by these names, so that a compiler with no such type can have functions. */
+#define wide(high, low) ((u128)(high) << 64 | (low))
+#define wide_signed(a) ((u128)(i128)(int64_t)(a))
+#define wide_low(a) ((uint64_t)(a))
+#define wide_xor(a, b) ((a) ^ (b))
+#define wide_and(a, b) ((a) & (b))
+#define wide_add(a, b) ((a) + (b))
+#define wide_sub(a, b) ((a) - (b))
+#define wide_shl(a, n) ((a) << (n))
+#define wide_shr(a, n) ((a) >> (n))
+#define wide_sar(a, n) ((u128)((i128)(a) >> (n)))
+#define wide_mul(a, b) ((u128)(a) * (b))
+/* GCC spends seconds looking for shifts to replace a product by a long constant that it can see. */
+#define wide_imul(a, b) ((u128)((i128)(int64_t)(a) * (int64_t)opaque(b)))
+#define leading_zeros(a) ((uint64_t)__builtin_clzll(a))
 
 /* Hides a mask from the optimiser, which could otherwise turn its uses into branches. */
 PLAIN_HELPER uint64_t opaque(uint64_t mask)
@@ -45,6 +65,9 @@ PLAIN_HELPER uint64_t opaque(uint64_t mask)
     __asm__("" : "+r"(mask));
     return mask;
 }
+#else
+#define opaque opaque64
+#endif
 
 PLAIN_HELPER uint64_t zero_mask(uint64_t a)
 {
@@ -55,7 +78,7 @@ PLAIN_HELPER uint64_t zero_mask(uint64_t a)
  * load need not touch its cache line. */
 HELPER __m128i opaque2(__m128i mask)
 {
-#ifndef FIELDSMITH_EMULATED
+#if GNU_DIALECT && !defined(FIELDSMITH_EMULATED)
     __asm__("" : "+x"(mask));
 #endif
     return mask;

@@ -18,9 +18,10 @@ from fieldsmith.harness.toolchain.sources import generate
 SWEEP = pytest.mark.sweep
 QUICK = {"c2pnb176v1": ["pclmul"], "sect163r2": ["avx2"]}
 OPENSSL_NAMES = [
-    next(name for name in spec.aliases if name.startswith(("sect", "c2", "wap")))
+    names[0]
     for spec in named_specs()
     if spec.curve and not (spec.extension or spec.normal)
+    if (names := [name for name in spec.aliases if name.startswith(("sect", "c2", "wap"))])
 ]
 # The modulus, a and b, by degree and cofactor.
 TINY = {
