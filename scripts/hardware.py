@@ -9,7 +9,7 @@ from fieldsmith.generator.hardware.design import Design
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness.hardware.export import examine, files_of
 
-SCALARS = 200
+SCALARS = 100
 # With the cycles and the slices of Ahmadi, Hankerson and Rodriguez-Henriquez.
 DESIGNS = {
     "loop=tau": ("451", "14,091"),
