@@ -62,6 +62,7 @@ class Elf(Program):
 
     def start(self, argc: int) -> int:
         import unicorn
+        from unicorn.unicorn import UcError
 
         image, cpu, machine = self.image, self.cpu, self.image.machine
         arguments = machine.arguments[:3]
@@ -76,7 +77,7 @@ class Elf(Program):
         cpu.reg_write(machine.link, image.start | start & 1)
         try:
             cpu.emu_start(start, image.start)
-        except unicorn.UcError as error:
+        except UcError as error:
             sys.exit(f"crashed ({error})")
         return int(cpu.reg_read(arguments[0]))
 
