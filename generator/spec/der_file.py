@@ -121,6 +121,29 @@ def _in_request(data: bytes) -> Draft:
     return _in_public_key(request["subject_pk_info"])
 
 
+def _in_bundle(data: bytes) -> Draft:
+    """PKCS #7. Its issuers' certificates may be of any kind."""
+    from asn1crypto import cms, pem
+
+    certificates = cms.ContentInfo.load(data)["content"]["certificates"]
+    armoured = (pem.armor("CERTIFICATE", each.chosen.dump()).decode() for each in certificates)
+    first, *others = parse_pem("".join(armoured))
+    if others:
+        raise InputError("its certificates are on different curves; give only one")
+    return first
+
+
+def _in_key_store(data: bytes) -> Draft:
+    from asn1crypto import pkcs12
+
+    if pkcs12.Pfx.load(data)["auth_safe"]["content_type"].native != "data":
+        raise ValueError
+    raise InputError(
+        "this is a PKCS #12 key store, which needs its password. Take the certificate out of it "
+        "with `openssl pkcs12 -in FILE -nokeys -out cert.pem`, and give that"
+    )
+
+
 _CONTAINERS: list[Callable[[bytes], Draft]] = [
     lambda data: _draft(keys.ECDomainParameters.load(data)),
     lambda data: _draft(keys.ECPrivateKey.load(data)["parameters"]),
@@ -128,6 +151,8 @@ _CONTAINERS: list[Callable[[bytes], Draft]] = [
     lambda data: _in_public_key(keys.PublicKeyInfo.load(data)),
     _in_certificate,
     _in_request,
+    _in_bundle,
+    _in_key_store,
 ]
 
 

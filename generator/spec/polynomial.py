@@ -83,6 +83,8 @@ def _unbracketed(text: str) -> str:
 def _modulus(text: str, forms: set[str], degree: int | None) -> int:
     top = 1 << degree if degree else 0
     if re.fullmatch("0|[1-9][0-9]*", text):
+        if degree and decimal(text) >= degree:
+            return _low_terms(text, top)
         raise _ambiguous(decimal(text), degree)
     words = re.split(" ?[,;] ?| ", text.rstrip(","))
     if words[2:] == ["0", "0"]:  # Bouncy Castle pads a trinomial to a pentanomial's length
@@ -105,6 +107,18 @@ def _modulus(text: str, forms: set[str], degree: int | None) -> int:
     implied = [degree] if degree and max(exponents, default=0) < degree else []
     # Tables leave out the constant term, which every irreducible polynomial has.
     return modulus_of(exponents + implied) | 1
+
+
+def _low_terms(digits: str, top: int) -> int:
+    """In decimal, as tables of CRCs have them, unless another base gives a field too."""
+    bases = {"hex": 16, "octal": 8, "binary": 2}
+    others = {name: int(digits, base) for name, base in bases.items() if int(max(digits)) < base}
+    fields = {n: bits for n, bits in others.items() if bits < 2 * top and is_field(bits | top)}
+    if (own := int(digits)) < 2 * top and set(fields.values()) <= {own}:
+        return own | top
+    degree, readings = gf2.degree(top), {"decimal": own, **fields}
+    advice = (f"if it is {n}, write '{bits:#x} degree {degree}'" for n, bits in readings.items())
+    raise InputError(f"the base of {quoted(digits)} is in doubt: {'; '.join(advice)}")
 
 
 def _bits(text: str) -> int | None:

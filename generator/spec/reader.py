@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..algebra import gf2
 from ..errors import InputError, may_be_key
+from .bare_keys import bare_bytes, curve_of_point
 from .catalogue import find_named, unknown_name
 from .checking import as_written, checked
 from .draft import Draft, NormalDraft, unsupported
@@ -19,6 +20,7 @@ from .normal import checked_basis, standard_modulus
 from .notation import binary_degree, parse_field, split_basis
 from .openssl_text import is_openssl_text, parse_openssl_text
 from .polynomial import parse_polynomial, prime_reading
+from .systems import in_our_notation
 from .text import decode, plain, quoted
 from .toml_file import parse_toml
 
@@ -32,6 +34,8 @@ _TOML = re.compile(r"""(?im)^[ \t]*(#|\[+ *[a-z]|[a-z]([\w.-]+ *=| *= *[\[{'"]))
 # Hex without 0x, as opposed to a list of exponents.
 _DUMP = re.compile(r"""(?i)(?!0b[01_ ]+$)(?=[\s\S]*(?:[a-f:]|\b0[0-9]))[0-9a-f\s:_'"`]+""")
 _QUOTES = "'\"`‘’“”"
+_SECTION = re.compile(r"(?im)^\s*\[ *(field|curve)")
+_JAVA_STORES = b"\xfe\xed\xfe\xed", b"\xce\xce\xce\xce"
 _JSON = re.compile(r"\s*(\[\s*)?\{")
 _SSH = re.compile(r"(?m)^(-+ ?BEGIN (OPENSSH|SSH2) |(sk-)?(ssh|ecdsa-sha2)-\S+ AAAA)")
 _NAME = re.compile(r"[a-z][\w /-]*|([a-z]{3}|m[0-9])[\w -]*(\^|\*\*)[0-9]+|[0-9]+(\.[0-9]+)+|")
@@ -43,14 +47,49 @@ def read_spec(argument: str | os.PathLike[str]) -> Spec:
         return _from_file(Path(argument))
     if not find_named(argument) and os.path.exists(argument) and not os.path.isdir(argument):
         return _from_file(Path(argument))
-    if _DUMP.fullmatch(argument) and may_be_key(argument):  # one key in m is irreducible
+    if not find_named(argument) and (spec := _from_pasted(argument)):
+        return spec
+    _refuse_key(argument)
+    return _from_notation(argument if _PATH.search(argument) else in_hex(argument)) or _from_file(
+        Path(argument)
+    )
+
+
+def _from_pasted(text: str, argument: str = "KEY") -> Spec | None:
+    """From another program: an algebra system's definition, or a key with no file around it."""
+    if len(text) > MAX_FILE_BYTES:
+        return None
+    if "-----BEGIN" in text:
+        return _from_pem(text, argument)
+    if data := bare_bytes(text):
+        from .der_file import parse_der  # slow to import
+
+        if draft := curve_of_point(data) if data[0] == 4 else parse_der(data):
+            return checked(draft, argument)
+    if not (rewritten := in_our_notation(text)):
+        return None
+    notation, note = rewritten
+    if not (field := parse_field(notation)):
+        raise InputError(f"cannot read {quoted(text)} as a field")
+    return replace(checked(field[0]), warnings=(note,) if note else ())
+
+
+def _refuse_key(text: str) -> None:
+    if _DUMP.fullmatch(text) and may_be_key(text):  # one key in m is irreducible
         raise InputError(
             "these digits are not read, as they may be a private key. For the curve of a key, "
             "give its PEM or DER file; for a polynomial in hex, start with 0x"
         )
-    return _from_notation(argument if _PATH.search(argument) else in_hex(argument)) or _from_file(
-        Path(argument)
-    )
+
+
+def _from_pem(text: str, argument: str) -> Spec:
+    from .der_file import parse_pem  # slow to import
+
+    drafts = parse_pem(text.replace("\\n", "\n"))  # as copied from a JSON string or a log
+    first = next(specs := (checked(draft, argument) for draft in drafts))
+    if any((spec.field, spec.curve) != (first.field, first.curve) for spec in specs):
+        raise InputError("the PEM blocks give different curves; keep only one")
+    return first
 
 
 def _from_notation(text: str) -> Spec | None:
@@ -119,10 +158,15 @@ def _from_file(path: Path) -> Spec:
 
 
 def _from_contents(data: bytes, pick: str, argument: str) -> Spec:
-    from .der_file import parse_der, parse_pem  # slow to import
+    from .der_file import parse_der  # slow to import
 
     if not (text := _FENCE.sub("", decode(data))).strip():
         raise InputError("the file is empty")
+    if data.startswith(_JAVA_STORES):
+        raise InputError(
+            "this is a Java key store. Take a certificate out of it with "
+            "`keytool -exportcert -rfc -keystore FILE -alias NAME`, and give that"
+        )
     if data[0] in (0x06, 0x30) and 0x06 in data:  # an OID, or a sequence that holds one
         return checked(parse_der(data), argument)
     if pick or (_JSON.match(text) and ":" in text):
@@ -130,17 +174,17 @@ def _from_contents(data: bytes, pick: str, argument: str) -> Spec:
     if _SSH.search(text):
         raise unsupported("this is an SSH key, and none of OpenSSH's is on a binary curve")
     if re.search("(?m)^[^#\n]*-----BEGIN", text):
-        first = next(specs := (checked(draft, argument) for draft in parse_pem(text)))
-        if any((spec.field, spec.curve) != (first.field, first.curve) for spec in specs):
-            raise InputError("the PEM blocks give different curves; keep only one")
-        return first
+        return _from_pem(text, argument)
     try:
         draft = parse_toml(text, standard_modulus)
     except InputError:
         if is_openssl_text(text):
             return checked(parse_openssl_text(text), argument)
+        if not _SECTION.search(text) and (spec := _from_pasted(text, argument)):
+            return spec
         if _may_be_notation(text) and (spec := _from_notation(text.strip())):
             return spec
+        _refuse_key(text)
         raise
     return checked(draft, argument)
 
@@ -150,4 +194,5 @@ def _may_be_notation(text: str) -> bool:
     is_short = len(re.findall("[1-9A-Za-z]", text)) <= _LONGEST_BARE and not may_be_key(text)
     has_powers = re.search(r"\^|\*\*|<sup>", plain(text))
     is_text = "".join(text.split()).isprintable()
-    return bool(is_text and (is_short or has_powers) and not _TOML.search(text))
+    is_hex = re.fullmatch(r"(?i)\s*0x[0-9a-f\s_]+", text)
+    return bool(is_text and (is_short or has_powers or is_hex) and not _TOML.search(text))

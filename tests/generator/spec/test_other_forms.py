@@ -182,7 +182,9 @@ KEY = read_spec("B-163").curve.gx.to_bytes(21)
     "key", [KEY, KEY.hex(), f'"{KEY.hex()}"', ", ".join(map(hex, KEY)), urlsafe_b64encode(KEY)]
 )
 def test_a_bare_key_is_neither_read_nor_quoted(read, key):
-    with pytest.raises(InputError, match=r"spec.toml: not valid TOML.{,160}$"):
+    with pytest.raises(
+        InputError, match=r"spec.toml: (not valid TOML|these digits are not).{,160}$"
+    ):
         read(key)
 
 
