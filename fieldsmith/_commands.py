@@ -18,6 +18,7 @@ from ._options import (
     BAD_INPUT,
     FAILED,
     SPEC,
+    Jobs,
     Json,
     Kernels,
     Out,
@@ -27,6 +28,7 @@ from ._options import (
     Specs,
     Targets,
     UnusedOut,
+    complete_spec,
     designs_of,
     documents,
     one_of,
@@ -37,8 +39,8 @@ from .generator.exports import HARDWARE, KINDS, kind_named
 from .generator.version import VERSION
 from .harness.system.host import collect_seldom
 
+EXPORTS = [*KINDS, HARDWARE]
 app = typer.Typer(
-    add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -74,6 +76,7 @@ def _build(
     vectors: Annotated[
         list[Path] | None, Option(metavar="FILE...", help="Check these known-answer files too.")
     ] = None,
+    jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
     """Generate, compile and validate."""
@@ -109,6 +112,7 @@ def _generate(
     settings: Settings = None,
     kernels: Kernels = None,
     profiles: Profiles = None,
+    jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
     """Write the C only: no compiler, no validation."""
@@ -125,7 +129,9 @@ def _generate(
 
 @app.command("export")
 def _export(
-    name: Annotated[str, Argument(metavar="KIND", help=f"{one_of([*KINDS, HARDWARE])}.")],
+    name: Annotated[
+        str, Argument(metavar="KIND", help=f"{one_of(EXPORTS)}.", autocompletion=lambda: EXPORTS)
+    ],
     specs: Specs,
     out: Annotated[Path, Option("-o", "--out", metavar="DIR", help="Write to DIR/KIND/.")] = Path(
         "out"
@@ -135,6 +141,7 @@ def _export(
     settings: Settings = None,
     kernels: Kernels = None,
     profiles: Profiles = None,
+    jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
     """Validate, and write a drop-in for another library, or Verilog."""
@@ -176,6 +183,7 @@ def _bench(
     settings: Settings = None,
     kernels: Kernels = None,
     profiles: Profiles = None,
+    jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
     """Time each operation, beside OpenSSL, NTL or GLS254."""
@@ -206,6 +214,7 @@ def _tune(
     kernels: Kernels = None,
     profile: Annotated[Path | None, Option(metavar="FILE", help="Write FILE instead.")] = None,
     budget: Annotated[float, Option(metavar="SECONDS", help="The time for each SPEC.")] = 300,
+    jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
     """Save this CPU's fastest valid choices as a profile."""
@@ -233,7 +242,7 @@ app.command("find")(find)
 
 @app.command("show")
 def _show(
-    spec: Annotated[str, Argument(metavar="SPEC", help=SPEC)],
+    spec: Annotated[str, Argument(metavar="SPEC", help=SPEC, autocompletion=complete_spec)],
     out: UnusedOut = None,
     prefix: Prefix = None,
     targets: Targets = None,

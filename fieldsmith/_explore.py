@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from . import _display as display
-from ._options import FAILED, Json, Targets, documents
+from ._options import FAILED, Jobs, Json, Targets, documents
 from .generator.errors import InputError
 
 if TYPE_CHECKING:
@@ -64,6 +64,7 @@ def explore(
     out: Annotated[
         Path, Option("-o", "--out", metavar="DIR", help="Write the curve to DIR/PREFIX.toml.")
     ] = Path("out"),
+    jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
     """Rank polynomials or odd fields, or find an odd curve."""

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from . import _display as display
-from ._options import Json
+from ._options import Jobs, Json
 
 
 def find(
@@ -23,6 +23,7 @@ def find(
     out: Annotated[
         Path, Option("-o", "--out", metavar="DIR", help="Write DIR/PREFIX.toml.")
     ] = Path("out"),
+    jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
     """Find a new binary curve of prime order, from a seed."""

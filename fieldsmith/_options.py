@@ -1,5 +1,6 @@
 """What the commands share: their options, exit statuses and JSON."""
 
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -22,17 +23,33 @@ def one_of(names: Iterable[str]) -> str:
     return f"{', '.join(others)} or {last}"
 
 
+def complete_spec(incomplete: str) -> list[str]:
+    """Where no name fits, the shell offers files."""
+    from .generator.spec import named_specs
+
+    names = (draft.aliases[0] for draft in named_specs())
+    return [name for name in names if name.startswith(incomplete)]
+
+
+def _limit_jobs(jobs: int | None) -> None:
+    if jobs:  # through the environment, so that child processes keep to it too
+        os.environ["FIELDSMITH_JOBS"] = str(jobs)
+
+
 SPEC = (
     "A name (K-283), a polynomial ('z^233 + z^74 + 1'), a field ('GF(2^29-3)[x]/(x^7-2)'), "
     "or a TOML, JSON, PEM or DER file. Add 'normal' for a normal basis ('GF(2^163) normal')."
 )
-Specs = Annotated[list[str], Argument(metavar="SPEC", help=SPEC)]
+Specs = Annotated[list[str], Argument(metavar="SPEC", help=SPEC, autocompletion=complete_spec)]
 Out = Annotated[Path, Option("-o", "--out", metavar="DIR", help="Write to DIR/PREFIX/.")]
 # Scripts may give every command the same options, even one that writes no file.
 UnusedOut = Annotated[Path | None, Option("-o", "--out", hidden=True)]
 Prefix = Annotated[str | None, Option(metavar="NAME", help="Start each C name with NAME.")]
 TARGET = f"Only {one_of(TARGETS)}. Repeatable."
-Targets = Annotated[list[str] | None, Option("--target", metavar="T", help=TARGET)]
+Targets = Annotated[
+    list[str] | None,
+    Option("--target", metavar="T", help=TARGET, autocompletion=lambda: list(TARGETS)),
+]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="CHOICE=OPTION", help="Set a choice that `show` lists. Repeatable."),
@@ -48,6 +65,18 @@ Kernels = Annotated[
 Profiles = Annotated[
     list[Path] | None,
     Option("--profile", metavar="FILE", help="Use the choices that `tune` saved. One for a SPEC."),
+]
+Jobs = Annotated[
+    int | None,
+    Option(
+        "-j",
+        "--jobs",
+        metavar="N",
+        min=1,
+        max=1024,
+        callback=_limit_jobs,
+        help="Keep at most N cores busy. The default is all of them.",
+    ),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 

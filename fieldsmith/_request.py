@@ -60,7 +60,7 @@ def _check_distinct(specs: Sequence[object], prefixes: Sequence[str]) -> None:
     for spec, prefix in zip(map(str, specs), prefixes, strict=True):
         if prefix in owners:
             raise InputError(
-                f"{owners[prefix]!r} and {spec!r} both have the prefix {prefix}; "
+                f"{quoted(owners[prefix])} and {quoted(spec)} both have the prefix {prefix}; "
                 "give one of them alone, with --prefix"
             )
         owners[prefix] = spec

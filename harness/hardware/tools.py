@@ -7,6 +7,7 @@ from pathlib import Path
 from subprocess import TimeoutExpired
 from typing import NamedTuple
 
+from fieldsmith.harness.system.host import cores
 from fieldsmith.harness.system.processes import complaint, run
 
 SECONDS = 900  # for each run of a tool
@@ -31,7 +32,15 @@ def simulate(folder: Path, bench: str, rtl: Sequence[str], degree: int) -> Run:
     icarus = shutil.which("iverilog")
     verilator = all(map(shutil.which, ("verilator", "make", "g++")))
     if verilator and (degree > ICARUS_DEGREE or not icarus):
-        options = "--binary", "--timing", "-Wno-fatal", "-j", "2", "-MAKEFLAGS", "OPT_FAST=-O0"
+        options = (
+            "--binary",
+            "--timing",
+            "-Wno-fatal",
+            "-j",
+            str(cores()),
+            "-MAKEFLAGS",
+            "OPT_FAST=-O0",
+        )
         _tool(
             folder,
             "verilator",

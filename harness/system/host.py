@@ -3,11 +3,15 @@
 import gc
 import os
 import platform
+import re
 from functools import cache
 from pathlib import Path
 
 
 def cores() -> int:
+    """How many cores fieldsmith may keep busy."""
+    if re.fullmatch("[1-9][0-9]{0,3}", jobs := os.environ.get("FIELDSMITH_JOBS", "")):
+        return int(jobs)
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

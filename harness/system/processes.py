@@ -32,7 +32,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 Outcome = subprocess.CompletedProcess[bytes]
 
-_free_cores = BoundedSemaphore(cores())
+_free_cores = cache(BoundedSemaphore)
 _interrupted = Event()
 _starting_guard = Lock()
 _pools: "WeakSet[PythonWorkers]" = WeakSet()
@@ -49,7 +49,7 @@ def run(
     timeout: float | None = None,
 ) -> Outcome:
     """Raises TimeoutExpired, and ends the child, after `timeout` seconds."""
-    with _free_cores:
+    with _free_cores(cores()):
         _stop_if_interrupted()
         with subprocess.Popen(
             command, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=cwd, process_group=_children()
