@@ -1,1 +1,1 @@
-"""Mathematics done at generation time."""
+"""Mathematics in plain Python, for the constants and tables that generated code needs."""

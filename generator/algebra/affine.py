@@ -30,7 +30,7 @@ class AffineCurve:
 
     @cached_property
     def constants(self) -> dict[str, int]:
-        """As formulas name them: b = c^4."""
+        """The curve's constants, under the names that formulas use. c is the fourth root of b."""
         return {"a": self.a, "b": self.b, "c": self.field.square(self.b, self.field.degree - 2)}
 
     def contains(self, x: int, y: int) -> bool:
@@ -38,7 +38,7 @@ class AffineCurve:
         return f.multiply(y, y ^ x) == f.multiply(f.square(x), x ^ self.a) ^ self.b
 
     def lift(self, x: int, parity: int) -> Point:
-        """The point with this nonzero x whose y/x has this constant term, or None if none has."""
+        """The point with this nonzero x where y/x has constant term `parity`, if there is one."""
         f = self.field
         c = x ^ self.a ^ f.multiply(self.b, f.invert(f.square(x)))
         y = f.multiply(x, linear.apply(linear.quadratic_solver(f.modulus), c) ^ parity)

@@ -23,7 +23,7 @@ def frobenius_trace(modulus: int, b: int) -> int:
 
 
 def _limit(ring: Unramified, b: int, bits: int) -> Poly:
-    """Newton's method, which doubles the number of right bits."""
+    """The limit x of the AGM to `bits` bits, by Newton's method."""
     if bits == 1:
         return lifted(b)
     half, rest = (bits + 1) // 2, bits // 2

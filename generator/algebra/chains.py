@@ -1,4 +1,4 @@
-"""Addition chains."""
+"""Shortest addition chains, for Itoh-Tsujii inversion."""
 
 from collections.abc import Iterator
 from functools import cache

@@ -1,4 +1,7 @@
-"""The patterns of the cyclic window of Kobayashi, Hoshino and Aoki. Bit i stands for phi^i."""
+"""Chooses the bit patterns for the cyclic window method of Kobayashi, Hoshino and Aoki.
+
+A pattern is a sum of powers of the Frobenius map phi: bit i stands for phi^i.
+"""
 
 from collections.abc import Sequence
 from functools import cache
@@ -14,7 +17,7 @@ def rotate(pattern: int, count: int, m: int) -> int:
 
 
 def patterns(m: int, count: int) -> list[int]:
-    """The first few that are under half full and no rotation of a lesser one, lightest first."""
+    """The first `count` patterns of weight below m/2, distinct up to rotation, lightest first."""
     light = (u for u in range(1, 1 << m, 2) if 2 * u.bit_count() < m)
     least = (u for u in light if all(rotate(u, j, m) >= u for j in range(m)))
     return sorted(islice(least, count), key=lambda u: (u.bit_count(), u))
@@ -39,7 +42,7 @@ def mean_additions(m: int, count: int, columns: Sequence[int]) -> float:
 
 @cache
 def best_count(m: int, bits: int) -> int:
-    """Of patterns, for the fewest additions in all: each after the first costs one."""
+    """How many patterns give the fewest point additions, counting those that build the table."""
     random = Random(0)
     columns = (
         range(1 << m) if 1 << m <= SAMPLES else [random.getrandbits(m) for _ in range(SAMPLES)]

@@ -1,4 +1,8 @@
-"""Digit sets in Z[tau] (Solinas, 2000): their values, how many a scalar needs, how to make them."""
+"""Tau-adic expansions for Koblitz curves (Solinas, 2000).
+
+Gives the digits alpha_u, a proved bound on the length of an expansion, and the additions that build
+the table of points alpha_u P.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +29,7 @@ class Step(NamedTuple):
     right: int
 
     def shortcut(self, mu: int) -> int:
-        """s, where the step is +-(Q + s mu tau(Q)) for some Q; else 0."""
+        """The sign s if the step is +-(Q + s mu tau(Q)), which has a cheaper formula; else 0."""
         return (
             mu * self.left // self.right
             if (self.power, abs(self.left)) == (1, abs(self.right))
@@ -50,7 +54,7 @@ class Expansion:
 
     @cached_property
     def root(self) -> int:
-        """t_w: what tau is modulo tau^w."""
+        """Solinas's t_w: the integer congruent to tau modulo tau^w."""
         size = 1 << self.width
         return next(t for t in range(0, size, 2) if (t * t - self.mu * t + 2) % size == 0)
 
@@ -68,7 +72,7 @@ class Expansion:
         half = 1 << self.width - 1
         if self.regular:
             return residue - half
-        return residue % 2 * ((residue + half) % (2 * half) - half)
+        return (residue + half) % (2 * half) - half if residue % 2 else 0
 
     def rest(self, rho: Tau) -> Tau:
         """What remains to be written after one digit."""
@@ -78,20 +82,20 @@ class Expansion:
         return Tau(scaled.x >> self.stride, scaled.y >> self.stride, self.mu)
 
     def residues(self, rho: Tau) -> Iterator[int]:
-        """Of each digit of a NAF, lowest first."""
+        """The residue modulo 2^w of each digit of rho's NAF, lowest first."""
         while rho:
             yield self.residue(rho)
             rho = self.rest(rho)
 
     def radius(self, norm: int, digits: int) -> int:
-        """Bounds |rho| after so many digits, given a bound on its first norm."""
+        """A bound on |rho| after `digits` digits, if its norm was at most `norm` at the start."""
         largest = max(alpha.norm for alpha in self.alphas.values()) ** 0.5
         gap = self.stride if self.regular else self.width
         from_digits = largest * 2 ** (-self.stride / 2) / (1 - 2 ** (-gap / 2))
         return isqrt(norm >> self.stride * digits) + 1 + int(from_digits + 1)
 
     def length(self, norm: int) -> int:
-        """So many digits suffice for every rho up to this norm, as do any more."""
+        """A number of digits that suffices for every rho up to this norm, as do any more."""
         return _length(self, norm)
 
 
@@ -109,7 +113,7 @@ def _length(expansion: Expansion, norm: int) -> int:
     assert {expansion.rest(rho) for rho in ends} <= ends
     while not left <= ends:
         left, done = {expansion.rest(rho) for rho in left}, done + 1
-    return done + expansion.regular
+    return done + 1 if expansion.regular else done
 
 
 @cache
@@ -120,7 +124,8 @@ def schedule(mu: int, width: int, shortcuts: bool = False) -> list[Step]:
     """
 
     def cost(step: Step) -> int:
-        return {-1: -2, 1: 0}.get(step.shortcut(mu) * shortcuts, step.power)
+        sign = step.shortcut(mu) if shortcuts else 0
+        return {-1: -2, 1: 0}.get(sign, step.power)
 
     alphas = Expansion(mu, width, False).alphas
     wanted = {alpha: u for u, alpha in alphas.items() if u > 1}
@@ -140,7 +145,7 @@ def schedule(mu: int, width: int, shortcuts: bool = False) -> list[Step]:
 
 
 class Term(NamedTuple):
-    """sign tau^power times a seed."""
+    """sign * tau^power * seed, where `seed` is an index into the list of seeds."""
 
     power: int
     seed: int
@@ -152,9 +157,10 @@ Sum = tuple[Term, Term]
 
 @cache
 def sums_of_seeds(mu: int, width: int) -> tuple[list[Sum], list[Sum]]:
-    """The seeds after 1 and 1 - mu tau, and then each alpha_u, as sums of two terms.
+    """Writes each alpha_u as a sum of two terms, so that a table's additions are independent.
 
-    Each further seed is the digit that brings the most others within reach.
+    The terms come from a few seeds: 1, 1 - mu tau, and then digits chosen greedily. Returns the
+    sums that make the further seeds, and the sums that make the digits.
     """
     alphas = [alpha for u, alpha in Expansion(mu, width, False).alphas.items() if u > 0]
 

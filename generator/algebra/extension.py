@@ -1,4 +1,8 @@
-"""GF(p)[x]/(x^m - omega) and its curves. An element is the integer that its bytes spell."""
+"""Arithmetic in GF(p)[x]/(x^m - omega), and on elliptic curves over it.
+
+An element is one integer, with each coefficient in a whole number of bytes, the constant term
+lowest. That is its byte encoding, read as a number.
+"""
 
 from collections.abc import Iterable
 from functools import cached_property, reduce
@@ -12,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def signed(residue: int, p: int) -> int:
-    """The representative of least size."""
+    """The representative modulo p of least absolute value."""
     return (residue + p // 2) % p - p // 2
 
 
@@ -22,7 +26,7 @@ def folds_quickly(p: int) -> bool:
 
 
 def montgomery_shift(p: int) -> int:
-    """The width of the least multiplier that takes p."""
+    """log2 of Montgomery's R: the width of the narrowest hardware multiplier that takes p."""
     return next(bits for bits in (32, 52, 64) if not p >> bits)
 
 
@@ -36,7 +40,7 @@ class Extension:
         self.stride = p.bit_length() + -p.bit_length() % 8
 
     def element(self, coefficients: Iterable[int]) -> int:
-        """From any integers, the constant term first."""
+        """The element with these coefficients, reduced modulo p, the constant term first."""
         return sum(c % self.p << self.stride * i for i, c in enumerate(coefficients))
 
     def coefficients(self, a: int) -> list[int]:
@@ -54,7 +58,7 @@ class Extension:
         return self.add(a, b, -1)
 
     def multiply(self, a: int, b: int) -> int:
-        """By Kronecker's substitution."""
+        """a*b, as one integer product (Kronecker substitution)."""
         m, width = self.degree, 2 * self.stride + self.degree.bit_length()
         x, y = (sum(c << width * i for i, c in enumerate(self.coefficients(e))) for e in (a, b))
         high, low = divmod(x * y, 1 << width * m)
@@ -78,7 +82,7 @@ class Extension:
         return self.element(c for _, c in sorted((i, c * factor) for (i, factor), c in moved))
 
     def invert(self, a: int) -> int:
-        """0 gives 0."""
+        """1/a, or 0 for 0."""
         others = reduce(self.multiply, (self.frobenius(a, i) for i in range(1, self.degree)), 1)
         return a and self.multiply(others, pow(self.multiply(a, others), -1, self.p))
 
@@ -92,7 +96,7 @@ class Extension:
 
     @cached_property
     def root_of_unity(self) -> int:
-        """Of order 2^two_adicity."""
+        """An element of order 2^two_adicity."""
         # In an extension of even degree, every element of the field below is a square.
         candidates = map(self.numbered, count(self.top_root))
         powers = (self.power(c, self.size >> self.two_adicity) for c in candidates)
@@ -112,7 +116,7 @@ class Extension:
         return self.subtract(0, root) if self.sign(root) else root
 
     def combine(self, operator: str, a: int, b: int) -> int:
-        """One of + - * / ^, as formulas write them."""
+        """Applies one of the formulas' operators: + - * / or ^ (a power)."""
         rules = {"+": self.add, "-": self.subtract, "^": self.power}
         return rules.get(operator, self.multiply)(a, self.invert(b) if operator == "/" else b)
 

@@ -1,4 +1,4 @@
-"""Writes a polynomial as the product that takes the fewest shifts to multiply by."""
+"""Factors a binary polynomial into sparse ones, so that multiplying by it takes fewer shifts."""
 
 from functools import cache
 from itertools import combinations

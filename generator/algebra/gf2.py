@@ -10,7 +10,7 @@ def degree(a: int) -> int:
 
 
 def exponents(a: int) -> list[int]:
-    """Descending."""
+    """The exponents of a's terms, highest first."""
     digits = f"{a:b}"
     return [len(digits) - 1 - i for i, digit in enumerate(digits) if digit == "1"]
 
@@ -89,7 +89,7 @@ class Residues:
         self.reciprocal = divide(1 << 2 * self.degree, modulus)[0]
 
     def reduce(self, a: int) -> int:
-        """Barrett's method, so that dense moduli are quick too."""
+        """a modulo the modulus, by Barrett's method, so that dense moduli are quick too."""
         while top := a >> self.degree:
             a ^= multiply(multiply(top, self.reciprocal) >> self.degree, self.modulus)
         return a
@@ -104,18 +104,23 @@ class Residues:
 
     frobenius = square
 
+    def conjugates(self, a: int) -> tuple[int, ...]:
+        """a, a^2, a^4 and so on, as many as the degree."""
+        found = [a]
+        while len(found) < self.degree:
+            found.append(self.square(found[-1]))
+        return tuple(found)
+
     def combine(self, operator: str, a: int, b: int) -> int:
-        """One of + * / ^, as formulas write them."""
+        """Applies one of the formulas' operators: + - * / or ^ (a power)."""
         if operator == "^":
             return reduce(self.multiply, [a] * b)
-        return (
-            a ^ b
-            if operator in "+-"
-            else self.multiply(a, self.invert(b) if operator == "/" else b)
-        )
+        if operator in "+-":
+            return a ^ b
+        return self.multiply(a, self.invert(b) if operator == "/" else b)
 
     def invert(self, a: int) -> int:
-        """0 gives 0."""
+        """1/a by the extended Euclidean algorithm, or 0 for 0."""
         u, v, g, h = a, self.modulus, 1, 0
         while u > 1:
             gap = u.bit_length() - v.bit_length()

@@ -42,7 +42,7 @@ def endomorphism(modulus: int, a: int, b: int, order: int, g: tuple[int, int]) -
 
 
 def _two_squares(prime: int) -> tuple[int, int]:
-    """Hermite and Serret's method."""
+    """u and v with u^2 + v^2 = prime, by Hermite and Serret's method."""
     roots = (pow(c, prime // 4, prime) for c in count(2))
     u, v = prime, next(root for root in roots if root * root % prime == prime - 1)
     while v > isqrt(prime):

@@ -1,7 +1,7 @@
-"""The map between two polynomial bases of one field."""
+"""Finds the isomorphism between two polynomial bases of one binary field."""
 
 from functools import cache, reduce
-from itertools import accumulate, count
+from itertools import count
 from math import gcd
 from operator import xor
 from random import Random
@@ -11,7 +11,8 @@ from . import gf2, linear
 from .gf2 import Residues
 from .linear import Matrix
 
-MOST_TERMS, LARGEST_EXTENSION = 200, 7  # of a period that is quicker than Berlekamp's algorithm
+# Beyond these limits, a Gauss period is slower than Berlekamp's algorithm.
+MOST_TERMS, LARGEST_EXTENSION = 200, 7
 
 
 @cache
@@ -20,21 +21,17 @@ def change_of_basis(source: int, target: int) -> Matrix:
     field = Residues(target)
     kind = _cheapest_period(field.degree)
     root = _root_by_periods(source, field, kind) if kind else _root_by_traces(source, field)
-    return linear.substitution(target, min(_conjugates(root, field)), field.degree)
-
-
-def _conjugates(a: int, field: Residues) -> Matrix:
-    return tuple(accumulate(range(field.degree - 1), lambda x, _: field.square(x), initial=a))
+    return linear.substitution(target, min(field.conjugates(root)), field.degree)
 
 
 def _root_by_periods(modulus: int, field: Residues, kind: "_Period") -> int:
     """Rains's method: a Gauss period, and so its normal basis, is the same in both fields."""
-    theirs, ours = (_conjugates(_period(f, kind), f) for f in (Residues(modulus), field))
+    theirs, ours = (f.conjugates(_period(f, kind)) for f in (Residues(modulus), field))
     return linear.apply(ours, linear.inverse(theirs)[1])
 
 
 class _Period(NamedTuple):
-    """The sum of so many roots of unity, whose order is a prime."""
+    """A Gauss period: the sum of `terms` roots of unity of order `prime`."""
 
     terms: int
     prime: int
@@ -42,7 +39,7 @@ class _Period(NamedTuple):
 
 
 def _cheapest_period(m: int) -> _Period | None:
-    """There is none if 8 divides m."""
+    """The Gauss period of GF(2^m) that is quickest to compute. There is none if 8 divides m."""
 
     def cost(kind: _Period) -> int:
         return kind.extension * (m * kind.extension + 2 * kind.terms * kind.prime.bit_length())
@@ -54,7 +51,8 @@ def _cheapest_period(m: int) -> _Period | None:
             order = next(
                 (d for d in range(1, m * LARGEST_EXTENSION + 1) if pow(2, d, prime) == 1), 1
             )
-            found += [_Period(terms, prime, order // m)] if order % m == 0 else []
+            if order % m == 0:
+                found.append(_Period(terms, prime, order // m))
     return min(found, key=cost, default=None)
 
 
@@ -70,7 +68,7 @@ def _period(field: Residues, kind: _Period) -> int:
 def _root_by_traces(modulus: int, field: Residues) -> int:
     """Berlekamp's algorithm, which is far slower: Tr(beta x) is 0 on about half of the roots."""
     ring, m = _Polynomials(field), field.degree
-    terms = [gf2.exponents(power) for power in _conjugates(2, Residues(modulus))]
+    terms = [gf2.exponents(power) for power in Residues(modulus).conjugates(2)]
     factor = ring.pack([modulus >> e & 1 for e in range(m + 1)])
     random = Random(0)
     while ring.degree(factor) > 1:
@@ -109,14 +107,17 @@ class _Polynomials:
         return a
 
     def reduced(self, row: int) -> int:
-        """Each coefficient, from the size of a product."""
+        """Reduces every coefficient of a packed product modulo the field's polynomial."""
         f, m = self.field, self.field.degree
         quotient = gf2.multiply(row >> m & self.low, f.reciprocal) >> m & self.low
         return row ^ gf2.multiply(quotient, f.modulus)
 
 
 class _Extension(_Polynomials):
-    """Modulo a polynomial that is irreducible over GF(2), of a degree coprime to the field's."""
+    """An extension of the field, of a degree coprime to the field's own.
+
+    Its modulus is irreducible over GF(2), and so stays irreducible over the field.
+    """
 
     def __init__(self, field: Residues, degree: int) -> None:
         super().__init__(field)

@@ -1,4 +1,4 @@
-"""The GF(2)-linear maps of a binary field. A matrix is the images of 1, z, z^2 and so on."""
+"""GF(2)-linear maps of a binary field, as matrices: the images of 1, z, z^2 and so on."""
 
 from functools import cache, reduce
 from operator import xor
@@ -14,7 +14,7 @@ def apply(matrix: Matrix, a: int) -> int:
 
 @cache
 def substitution(modulus: int, image: int, length: int) -> Matrix:
-    """The map that keeps sums and products and takes z to `image`, on so many coefficients."""
+    """The ring homomorphism z -> `image`, on polynomials of `length` coefficients."""
     ring, images = gf2.Residues(modulus), [1]
     for i in range(1, length):
         images.append(ring.multiply(images[-1], image) if i % 2 else ring.square(images[i // 2]))
@@ -40,7 +40,7 @@ def trace_mask(modulus: int) -> int:
 
 
 def inverse(matrix: Matrix) -> Matrix:
-    """A map that undoes this one on its image. Columns that add nothing are not used."""
+    """A right inverse: it maps each vector in the matrix's image to one of its preimages."""
     pivots: dict[int, tuple[int, int]] = {}
 
     def eliminate(image: int, source: int) -> tuple[int, int]:

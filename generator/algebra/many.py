@@ -1,4 +1,7 @@
-"""Thousands of polynomials over GF(2) at once. Word i of the j-th is at [i, j] of an array."""
+"""Squares thousands of binary polynomials at once with NumPy, for the searches for moduli.
+
+Word i of polynomial j is at [i, j] of an array.
+"""
 
 from functools import cache
 from typing import Any
@@ -12,7 +15,7 @@ Array = NDArray[Any]
 
 
 def squares(x: Array) -> Array:
-    """Unreduced."""
+    """The unreduced square of each polynomial."""
     words, count = x.shape
     pairs = _spread().take(x.view("<u2")).view("<u8").reshape(words, count, 2)
     return np.ascontiguousarray(pairs.transpose(0, 2, 1).reshape(2 * words, count))
@@ -23,8 +26,10 @@ def column(x: Array, j: int) -> int:
 
 
 def frobenius_of_z(moduli: list[int], times: int) -> list[int]:
-    """z^(2^times) modulo each. They have one degree, of whole words, and no other term in the
-    top word but its first."""
+    """z^(2^times) modulo each of the moduli.
+
+    All have the same degree n, a multiple of 64, and no other term above z^(n - 64).
+    """
     words = gf2.degree(moduli[0]) // 64
     # A tail is the sum of a few shifts, each times some whole words, which masks select.
     classes = [sorted({e % 64 for e in gf2.exponents(g)} | {0}) for g in moduli]

@@ -1,4 +1,4 @@
-"""Chains for a scalar that is known at generation time."""
+"""Multibase chains (bases 2, 3 and 5) for a scalar that is known at generation time."""
 
 from math import prod
 from typing import NamedTuple
@@ -18,14 +18,14 @@ Chain = tuple[Link, ...]
 
 
 def cost(chain: Chain) -> int:
-    """With the table of odd multiples."""
+    """The cost in field products, including that of the table of odd multiples."""
     largest = max(abs(link.digit) for link in chain)
-    tabling = BASE_COSTS[2] * (largest > 1) + ADDITION_COST * (largest // 2)
-    return tabling + sum(BASE_COSTS[base] + ADDITION_COST * bool(d) for base, d in chain[1:])
+    tabling = BASE_COSTS[2] + ADDITION_COST * (largest // 2) if largest > 1 else 0
+    return tabling + sum(BASE_COSTS[base] + (ADDITION_COST if d else 0) for base, d in chain[1:])
 
 
 def naf(n: int, width: int) -> Chain:
-    """Width 1 gives the plain binary expansion."""
+    """The width-w NAF of n as a chain. Width 1 gives the plain binary expansion."""
     links, half = [], 1 << width - 1
     while n:
         digit = n % 2 * ((n + half) % (2 * half) - half if width > 1 else 1)
@@ -35,7 +35,10 @@ def naf(n: int, width: int) -> Chain:
 
 
 def tree(n: int, bases: tuple[int, ...], kept: int) -> Chain:
-    """Doche and Habsieger (2008): strip the bases from n - 1 and n + 1, and keep the least few."""
+    """A chain for n by the tree search of Doche and Habsieger (2008).
+
+    Each level divides the bases out of v - 1 and v + 1, and keeps the `kept` smallest results.
+    """
 
     def stripped(value: int, digit: int, tail: Chain) -> tuple[int, Chain]:
         factors: list[int] = []

@@ -1,4 +1,7 @@
-"""Gaussian normal bases. As FIPS 186-4 writes an element, beta's coefficient is the top bit."""
+"""Gaussian normal bases of GF(2^m): their multiplication tables and changes of basis.
+
+The basis is the conjugates of beta. As in FIPS 186-4, beta's coefficient is the top bit.
+"""
 
 from functools import cache, cached_property, reduce
 from itertools import accumulate
@@ -11,7 +14,7 @@ from .isomorphism import change_of_basis
 
 
 def exists(m: int, kind: int) -> bool:
-    """Whether GF(2^m) has one of this type."""
+    """Whether GF(2^m) has a Gaussian normal basis of type `kind`."""
     p = m * kind + 1
     if p < 3 or any(p % d == 0 for d in range(2, int(p**0.5) + 1)):
         return False
@@ -20,7 +23,11 @@ def exists(m: int, kind: int) -> bool:
 
 
 class Periods:
-    """The multiplication table. beta is the sum of alpha^k, for k in K and alpha^p = 1."""
+    """The multiplication table of a Gaussian normal basis.
+
+    beta is the sum of alpha^k over k in K, where alpha is a p-th root of unity and K is the
+    subgroup of order `kind` modulo p.
+    """
 
     def __init__(self, m: int, kind: int) -> None:
         self.m, self.kind, self.p = m, kind, m * kind + 1
@@ -29,17 +36,17 @@ class Periods:
         self.index = {k: i for i, coset in enumerate(self.cosets) for k in coset}  # J(k)
 
     def bit(self, i: int) -> int:
-        """Where the coefficient of beta^(2^i) is."""
+        """The bit that holds the coefficient of beta^(2^i)."""
         return self.m - 1 - i % self.m
 
     @cached_property
     def pairs(self) -> list[tuple[int, int]]:
-        """c_0 is the sum of these a_i b_j; for an odd type, plus that of each a_i b_(i + m/2)."""
+        """The (i, j) whose a_i b_j sum to c_0. An odd type also adds each a_i b_(i + m/2)."""
         return [(self.index[k + 1], self.index[self.p - k]) for k in range(1, self.p - 1)]
 
     @cached_property
     def rows(self) -> list[list[int]]:
-        """For each i, those j that do not cancel."""
+        """For each i, the j that it is paired with an odd number of times."""
         found: list[set[int]] = [set() for _ in range(self.m)]
         for i, j in self.pairs:
             found[i] ^= {j}
@@ -49,7 +56,7 @@ class Periods:
     def times_beta(self) -> linear.Matrix:
         # alpha^0 comes once for each member of K, and 1 is all ones.
         terms = {k: 1 << self.bit(i) for k, i in self.index.items()}
-        terms[self.p] = self.kind % 2 * ((1 << self.m) - 1)
+        terms[self.p] = (1 << self.m) - 1 if self.kind % 2 else 0
         return tuple(reduce(xor, (terms[k + 1] for k in coset)) for coset in reversed(self.cosets))
 
     @property
@@ -68,16 +75,13 @@ periods = cache(Periods)
 
 
 def least_beta(modulus: int, kind: int) -> int:
-    """Of the m conjugates, which give the same products and rotated conversions."""
+    """The least of beta's m conjugates. All of them give the same multiplication table."""
     return change_of_basis(periods(modulus.bit_length() - 1, kind).minimal_polynomial, modulus)[1]
 
 
 @cache
 def to_polynomial(modulus: int, beta: int) -> linear.Matrix:
-    field = Residues(modulus)
-    return tuple(accumulate(range(field.degree - 1), lambda x, _: field.square(x), initial=beta))[
-        ::-1
-    ]
+    return Residues(modulus).conjugates(beta)[::-1]
 
 
 @cache

@@ -41,6 +41,8 @@ def cyclotomic(m: int) -> Polynomial:
 
 @dataclass(frozen=True)
 class Lattice:
+    """The multiples of g in Z[x]/C, which send the subgroup to the identity."""
+
     p: int
     trace: int
     degree: int
@@ -52,7 +54,7 @@ class Lattice:
 
     @cached_property
     def norm(self) -> int:
-        """Of g: the number of points that C(phi) sends to the identity."""
+        """The norm of g: the number of points that C(phi) sends to the identity."""
         d0, d1 = self._remainder
         return d0 * d0 + self.trace * d0 * d1 + self.p * d1 * d1
 
@@ -66,20 +68,20 @@ class Lattice:
 
     @cached_property
     def adjugate(self) -> Polynomial:
-        """The norm over g."""
+        """norm/g, as an element of Z[x]/C."""
         (d0, d1), quotient = self._remainder, _divide(cyclotomic(self.degree), self._g)[0]
         low, *rest = _times(quotient, [-d0 - self.trace * d1, d1])
         return [low + d1 * d1, *rest]
 
     def odd_parities(self, k: int) -> list[int]:
-        """Those that q must have for every digit to be odd."""
+        """The parities that q's coefficients must have for every digit of k - q g to be odd."""
         return [
             c % 2 for c in self._reduced(_times([k + 1, *[1] * (self.rank - 1)], self.adjugate))
         ]
 
     def bound(self, odd: bool) -> int:
-        """No digit is as large. Rounding errs by 1/2, or by 1 if it must reach a parity."""
-        error = (1 << GUARD_BITS - (not odd)) + 1
+        """A strict bound on |digit|. Rounding errs by 1/2, or by 1 if the digits must be odd."""
+        error = (1 << (GUARD_BITS if odd else GUARD_BITS - 1)) + 1
         return (
             error * max(sum(map(abs, c)) for c in zip(*self.basis, strict=True)) >> GUARD_BITS
         ) + 1

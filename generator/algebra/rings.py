@@ -1,4 +1,4 @@
-"""Rings that hold GF(2^m) and are cheaper to reduce in.
+"""Finds redundant representations of GF(2^m): rings that contain it and reduce more cheaply.
 
 A ring's modulus g is sparse, has whole words, and has an irreducible factor of degree m. These are
 Brent and Zimmermann's almost irreducible polynomials (2003), and Doche's redundant ones (2005).
@@ -26,7 +26,7 @@ class Ring(NamedTuple):
 
 
 class Embedding(NamedTuple):
-    """A field in a ring. Each map is a substitution, so these images settle it."""
+    """A field inside a ring. The maps both ways are substitutions, fixed by these images."""
 
     modulus: int
     one: int  # the field's 1 and its z, in the ring
@@ -40,7 +40,7 @@ def ring_for(m: int) -> Ring | None:
 
 
 def rings(m: int) -> Iterator[Ring]:
-    """The cheapest to reduce by come first."""
+    """The rings that contain GF(2^m), the cheapest to reduce in first."""
     from .many import frobenius_of_z  # NumPy is slow to import
 
     candidates = islice(_candidates(m), TRIED * m if 64 < m <= LARGEST_DEGREE else 0)
@@ -52,7 +52,7 @@ def rings(m: int) -> Iterator[Ring]:
 
 @cache
 def embedding(ring: Ring, modulus: int) -> Embedding:
-    """Of the field modulo `modulus`."""
+    """How the field modulo `modulus` lies in the ring."""
     outward = change_of_basis(ring.factor, modulus)
     rest = gf2.divide(ring.modulus, ring.factor)[0]
     part = gf2.Residues(ring.factor)
@@ -72,8 +72,11 @@ def _candidates(m: int) -> Iterator[int]:
 
 
 def _tails(words: int, classes: int, terms: int) -> Iterator[list[int]]:
-    """Terms that are whole words apart share one shift. Low tails come first: a high one makes
-    each word of a reduction wait for the one above."""
+    """The exponents of each tail that has `terms` terms and needs `classes` distinct shifts.
+
+    Terms that are whole words apart share one shift. Low tails come first: a high one makes each
+    word of a reduction wait for the one above.
+    """
     places = [(word, k) for word in range(words - 1) for k in range(classes + 1)] + [(words - 1, 0)]
     for count, top in enumerate(places):
         for lower in combinations(places[:count], terms - 1):
@@ -84,7 +87,7 @@ def _tails(words: int, classes: int, terms: int) -> Iterator[list[int]]:
 
 
 def _factor(g: int, power: int, m: int) -> int:
-    """Of degree m and irreducible, or 0. `power` is z^(2^m) modulo g."""
+    """The irreducible factor of g of degree m, or 0 if none. `power` is z^(2^m) modulo g."""
     common, rest = g, power ^ 2
     while gf2.degree(rest) >= m:
         common, rest = rest, gf2.divide(common, rest)[1]

@@ -1,4 +1,4 @@
-"""Fields made by adjoining roots in turn, with FLINT's arithmetic.
+"""Arithmetic in tower fields, which adjoin one root after another. FLINT does the work.
 
 The basis is the products of powers of the roots, the first root's exponent running fastest. An
 element's *index* is the number whose digits in base p are its coordinates in that basis.
@@ -19,7 +19,7 @@ from .extension import Extension, signed
 
 @dataclass(frozen=True)
 class Step:
-    tail: tuple[int, ...]  # of a monic polynomial, the constant term first, as indexes below
+    tail: tuple[int, ...]  # a monic polynomial's lower coefficients, as indexes, constant first
     variable: str = field(compare=False)
 
     @property
@@ -53,7 +53,7 @@ class Tower:
 
     @cached_property
     def places(self) -> tuple[int, ...]:
-        """In characteristic 2, the bit that each coordinate has in the number that bytes spell."""
+        """In characteristic 2, each coordinate's bit position in the byte encoding."""
         n = self.steps[0].degree
         stride = n if self.is_dense else n + -n % 8
         return tuple(i // n * stride + i % n for i in range(self.degree))
@@ -69,7 +69,7 @@ class Tower:
         return sum(int(digit) % self.p * self.p**i for i, digit in enumerate(digits) if digit)
 
     def coefficients(self, index: int) -> list[int]:
-        """Over the field below."""
+        """An element's coefficients over the field below, as indexes."""
         size = self.p**self.below.degree
         return [index // size**j % size for j in range(self.steps[-1].degree)]
 
@@ -82,7 +82,10 @@ class Tower:
         return flat.index(flat.element(a) ** exponent)
 
     def factor(self) -> list[int]:
-        """A least proper factor of the last step, if it has one. The field below is a field."""
+        """The least proper factor of the last step's polynomial, or [] if it is irreducible.
+
+        The steps below must already be known to be irreducible.
+        """
         flat = flattened(self.below)
         _, factors = flat.polynomial(self.steps[-1]).factor()
         listed = [list(map(flat.index, factor.coeffs())) for factor, _ in factors]
@@ -90,7 +93,7 @@ class Tower:
         return least if len(least) <= self.steps[-1].degree else []
 
     def polynomial_text(self, coefficients: Sequence[int]) -> str:
-        """In the last variable, from indexes below."""
+        """A polynomial in the last variable, whose coefficients are indexes in the field below."""
         size, terms = self.below.degree, []
         for j in reversed(range(len(coefficients))):
             digits = self.below.digits(coefficients[j])
@@ -139,7 +142,10 @@ class Flat:
         return self._polynomials([*map(self.element, step.tail), 1])
 
     def above(self, tower: Tower) -> Flat:
-        """Tries the new root, and then that plus an element of this field, for t."""
+        """The flat form of a tower with one more step.
+
+        For t it tries the new root, and then that root plus random elements of this field.
+        """
         p, m, size = tower.p, tower.degree, self.tower.degree
         step, random = self.polynomial(tower.steps[-1]), Random(0)
         for attempt in count():
@@ -177,7 +183,7 @@ def binary_images(tower: Tower) -> tuple[int, tuple[int, ...]]:
 
 
 class TowerExtension(Extension):
-    """In odd characteristic, with elements as `Extension` has them."""
+    """A tower of odd characteristic, with the interface and the encoding of `Extension`."""
 
     tower: Tower
 

@@ -1,4 +1,4 @@
-"""GF(2^m) lifted to the 2-adic integers, as polynomials whose coefficients are cut to some bits.
+"""The unramified extension of the 2-adic integers that lifts GF(2^m), for point counting.
 
 The modulus is Teichmüller's lift of the field's, so that the Frobenius map takes z to z^2. That,
 and solving by halves, are Harley's (2002). The norm is by Satoh, Skjernaa and Taguchi (2003).
@@ -17,7 +17,7 @@ Poly = Any  # FLINT's fmpz_poly
 
 
 def lifted(a: int) -> Poly:
-    """A polynomial over GF(2), with the coefficients 0 and 1."""
+    """A polynomial over GF(2) as an integer polynomial, with coefficients 0 and 1."""
     return flint.fmpz_poly([a >> i & 1 for i in range(a.bit_length())])
 
 
@@ -26,7 +26,7 @@ def cut(a: Poly, bits: int) -> Poly:
 
 
 def cuts(a: Poly) -> Callable[[int], Poly]:
-    """For a value that is wanted many times at each precision."""
+    """A cached function that gives a to any precision."""
     return cache(lambda bits: cut(a, bits))
 
 
@@ -64,23 +64,23 @@ class Unramified:
         return self.reduce(a.inflate(2), bits)
 
     def square_root(self, a: Poly) -> Poly:
-        """Modulo 2, where it undoes the Frobenius map."""
+        """The square root modulo 2, which undoes the Frobenius map there."""
         even, odd = _halves(a)
         return self.reduce(even + odd * self._root_of_z, 1)
 
     def invert(self, a: Poly, bits: int) -> Poly:
-        """Newton's method, for an a that is 1 modulo 4."""
+        """1/a by Newton's method, for an a that is 1 modulo 4."""
         if bits <= 2:
             return lifted(1)
         near = self.invert(a, (bits + 1) // 2)
         return self.multiply(near, 2 - self.multiply(cut(a, bits), near, bits), bits)
 
     def trace(self, a: Poly, bits: int) -> int:
-        """By Euler's formula."""
+        """The trace of a, by Euler's formula."""
         return int(self.multiply(a, self._modulus(bits).derivative(), bits)[self.degree - 1])
 
     def norm(self, x: Poly, bits: int) -> int:
-        """Of 1 + 4x, as exp(trace(log)). It has two more right bits than x."""
+        """The norm of 1 + 4x, as exp(trace(log)). It has two more bits of precision than x."""
         # Squaring 1 + 2^shift x brings it nearer to 1, which shortens the series.
         shift, size = 2 + isqrt(bits), 1 << bits
         for k in range(1, shift - 1):
@@ -127,7 +127,7 @@ def _reciprocal(f: Poly, bits: int) -> Poly:
 
 
 def _exp(x: int, bits: int) -> int:
-    """For a multiple of 4, whose term i is then a multiple of 2^i."""
+    """The 2-adic exponential of a multiple of 4. Term i of its series is a multiple of 2^i."""
     top = bottom = 1
     for i in range(bits, 0, -1):
         bottom *= i
