@@ -1,4 +1,4 @@
-"""Between an element as the caller stores it and as the field's kernels take it."""
+"""Converts single elements between the caller's memory layout and the field's own."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from ..spec.storage import MONTGOMERY, REFLECTED, Storage
 
 
 def read_words(b: Builder, ref: Ref, items: int) -> list[Value]:
-    """Item by item, so that the first is the lowest on a machine of either byte order."""
+    """Loads items into 64-bit words one at a time, so that byte order does not matter."""
     bits = ref.buffer.bits
     words = (range(at, min(items, at + 64 // bits)) for at in range(0, items, 64 // bits))
     return [reduce(or_, (b.load(ref + i) << i * bits % 64 for i in word)) for word in words]
@@ -33,7 +33,7 @@ def write_words(b: Builder, ref: Ref, items: int, words: Sequence[Value]) -> Non
 
 
 class Codec(Routines, ABC):
-    """Its routines take one element at a time."""
+    """The routines that decode, encode and copy elements in one `Storage` layout."""
 
     is_plain: bool  # whether there is nothing to convert
 
@@ -44,7 +44,7 @@ class Codec(Routines, ABC):
 
     @abstractmethod
     def held(self, value: int) -> int:
-        """The items of a constant, as one integer. The constant is in the polynomial basis."""
+        """How a constant in the polynomial basis is stored: its items, as one integer."""
 
     @abstractmethod
     def _decode(self, b: Builder, r: Ref, a: Ref) -> None: ...
@@ -159,11 +159,9 @@ class BinaryCodec(Codec):
         if self.storage.layout == REFLECTED:
             bits = f"{value:0{8 * self.size}b}"[::-1]
             return int.from_bytes(int(bits, 2).to_bytes(self.size, "big"), "little")
-        return (
-            self.field.combine("*", value, self.factor)
-            if self.storage.shift
-            else (linear.apply(self.basis.from_standard, value))
-        )
+        if self.storage.shift:
+            return self.field.combine("*", value, self.factor)
+        return linear.apply(self.basis.from_standard, value)
 
     def _decode(self, b: Builder, r: Ref, a: Ref) -> None:
         if self.storage.shift:
@@ -185,7 +183,7 @@ class BinaryCodec(Codec):
         self.field.mul(r, a, self.field.fixed(factor))
 
     def _reflected(self, word: Value) -> Value:
-        """Within each byte."""
+        """Reverses the bits of each byte, if the layout is reflected as GHASH's is."""
         if self.storage.layout == REFLECTED:
             for distance, byte in ((4, 0x0F), (2, 0x33), (1, 0x55)):
                 mask = byte * 0x0101010101010101
@@ -194,7 +192,7 @@ class BinaryCodec(Codec):
 
 
 class TowerCodec(BinaryCodec):
-    """A binary tower's element as the number that its bytes spell."""
+    """For a binary tower whose elements are stored as their coordinates in the tower's basis."""
 
     field: BinaryField
 
@@ -264,6 +262,6 @@ class OddCodec(Codec):
 
     @property
     def _is_alike(self) -> bool:
-        """Whether the field's own moves serve."""
+        """Whether the two layouts match, so that the field's own loads and stores can copy."""
         same = self.storage.base_bits == self.prime.width and self.degree % 2 == 0
         return self.bits == 64 or (same and self.field.layout.limb_words > 1)

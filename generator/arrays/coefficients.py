@@ -1,4 +1,4 @@
-"""GF(p^m), with the same coefficient of several elements in each register."""
+"""The array form for GF(p^m): each register holds one coefficient of several elements."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,7 +24,7 @@ LAZY_PASSES = 64
 
 
 def _toeplitz(x: Sequence[Number], diagonals: Sequence[Number]) -> list[Number]:
-    """A matrix whose diagonals run from its top right to its bottom left, times a vector."""
+    """A Toeplitz matrix times x. `diagonals` run from its top right to its bottom left."""
     rows = [x[0].constant(0)] * len(x)
     for k, j in product(range(len(x)), repeat=2):
         rows[k] = rows[k].plus_product(x[j], diagonals[len(x) - 1 + k - j])
@@ -32,7 +32,7 @@ def _toeplitz(x: Sequence[Number], diagonals: Sequence[Number]) -> list[Number]:
 
 
 def _are_scalings(products: Sequence[tuple[Group, Factor]]) -> bool:
-    """Whether each is of an array of elements and an array from the base field."""
+    """Whether every product multiplies an array of elements by an array over GF(p)."""
     return bool(products) and all(
         isinstance(y, Group) and x.in_base != y.in_base and bool(x.scalars or y.scalars)
         for x, y in products
@@ -40,7 +40,7 @@ def _are_scalings(products: Sequence[tuple[Group, Factor]]) -> bool:
 
 
 class CoefficientForm(RegisterForm):
-    """A lane has as few elements as fill whole words: its `copies`."""
+    """Each lane holds `copies` elements: the fewest that fill a whole number of words."""
 
     codec: OddCodec
     sum_unroll, has_long_chains = 4, True
@@ -136,7 +136,10 @@ class CoefficientForm(RegisterForm):
         return self._joined([mask >> 64 - self.width for mask in masks for _ in range(self.degree)])
 
     def factor(self, x: Group) -> Prepared:
-        """The entries of its matrix. For a binomial, the coefficients of omega x and then of x."""
+        """The entries of the matrix that multiplies by x.
+
+        With a binomial modulus it is a Toeplitz matrix, made of the coefficients of omega x and x.
+        """
         own, prime = self._numbers(self.tight(x))[0], self.reducer
         if prime is not self.prime:
             own = [prime.canonical(prime.by_constant(c, prime.held(1))) for c in own]
@@ -152,7 +155,7 @@ class CoefficientForm(RegisterForm):
         return self.prime.by_halves and size % 4 == 0
 
     def _halved(self, diagonals: list[Number]) -> list[Number]:
-        """The blocks on the diagonal, and how the upper and the lower one differ from those."""
+        """Splits a Toeplitz matrix: its diagonal block, then the upper and lower less that."""
         if not self._halves(size := (len(diagonals) + 1) // 2):
             return diagonals
         upper, middle, lower = (diagonals[at : at + size - 1] for at in (0, size // 2, size))
@@ -164,7 +167,7 @@ class CoefficientForm(RegisterForm):
         return [c for block in (middle, *others) for c in self._halved(block)]
 
     def _by_halves(self, x: Registers, diagonals: list[Number]) -> list[Number]:
-        """The product of some reduced words with what `_halved` gave."""
+        """Multiplies reduced words by a Toeplitz matrix that `_halved` has split."""
         if not self._halves(2 * len(x)):
             return _toeplitz(self._each(x), diagonals)
         low, high, third = x[: len(x) // 2], x[len(x) // 2 :], len(diagonals) // 3
@@ -177,7 +180,7 @@ class CoefficientForm(RegisterForm):
     def add_up(
         self, b: Builder, total: Carry[Group], stop: Value, step: int, parts: Parts[Group]
     ) -> None:
-        """The products of many passes are reduced once."""
+        """Reduces only once in LAZY_PASSES passes, where the multiplier has 32 bits."""
         zero = self.prime.zero(b)
         if zero.registers.bits != 32:
             return super().add_up(b, total, stop, step, parts)
@@ -255,7 +258,7 @@ class CoefficientForm(RegisterForm):
         return found
 
     def _scalings(self, products: Sequence[tuple[Group, Group]]) -> list[Number]:
-        """In the order of memory, since each coefficient is multiplied where it lies."""
+        """Sums of products by elements of GF(p), in memory order: they need no transpose."""
         rows = [self.prime.zero(products[0][0].flat[0].builder)] * self.degree
         for pair in products:
             x, y = sorted(pair, key=lambda group: bool(group.scalars))

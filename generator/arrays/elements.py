@@ -1,4 +1,4 @@
-"""The form that serves every field: calls to its kernels, on elements in memory."""
+"""The fallback array form, for any field: elements stay in memory, and kernels are called."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce

@@ -1,4 +1,4 @@
-"""Chooses a form for each loop, and gives a backend its functions on stored elements."""
+"""Builds the public array functions of a back end, choosing a form for each loop."""
 
 from functools import cached_property
 from typing import Any
@@ -35,7 +35,7 @@ STANDARD = {
     "axpy_batch": "r[i] += a[i] * c",
     "dot": "r = sum(a[i] * b[i])",
 }
-# The operations that are written out, for one product and for a whole statement. More are calls.
+# The most IR operations to inline, for one product and for a statement. Longer ones use calls.
 LONGEST_PRODUCT, LONGEST_STATEMENT = 800, 5000
 STACK_WORDS = {True: 2048, False: 1280}  # for batch inversion, by whether it is in registers
 
@@ -53,7 +53,7 @@ class Arrays:
         self.by_calls = self._by_calls(self.lenient)
 
     def entries(self, singles: dict[str, Function]) -> dict[str, Function]:
-        """`singles` are the field's own functions, which it puts in the caller's layout."""
+        """The public functions by name. `singles`, on one element, are wrapped for the layout."""
         entries = {name: self.codec.wrapped(function) for name, function in singles.items()}
         entries["fe_add"] = self.codec.add
         if alone := self._alone:
@@ -75,7 +75,7 @@ class Arrays:
 
     @cached_property
     def inversion(self) -> Inversion:
-        """On the field's own words, for curves."""
+        """Batch inversion of elements in the field's own layout, which curves use."""
         own = self._codec(Storage(WORDS, 64, self.narrow.words, self.storage.base_bits))
         own.pattern = "own_{}"
         form = self.by_calls if self.lenient.is_plain else self._by_calls(own)
@@ -105,7 +105,11 @@ class Arrays:
 
     @cached_property
     def _in_registers(self) -> RegisterForm | None:
-        """A curve's users seldom want these loops, so they get the short ones unless they ask."""
+        """The form that keeps elements in registers, if this field and target have one.
+
+        Its code is long and a curve's users seldom need it, so a curve gets it only when the spec
+        has a layout or kernels.
+        """
         spec, narrow, wide, target = self.spec, self.narrow, self.wide, self.codec.target
         form: RegisterForm | None
         if self.is_compact or target.assembly or (spec.curve and not (spec.layout or spec.kernels)):
@@ -136,7 +140,7 @@ class Arrays:
 
     @cached_property
     def _alone(self) -> PolyForm | None:
-        """For one element, where converting it would cost more than its product."""
+        """A form for single elements, where converting one would cost more than its product."""
         is_changed = self.storage.layout == REFLECTED or self.storage.shift
         if isinstance(self.narrow, BinaryField) and is_changed and self._has_own_products:
             return (
@@ -149,9 +153,10 @@ def _single(form: PolyForm, op: str) -> Function:
     b = Builder(f"stored_{op}")
     r, names = form.codec.output(b), {"sqr": "a", "mul_add": "abc"}.get(op, "ab")
     x = [form.load(b, form.codec.input(b, name)) for name in names]
-    form.store(
-        b, r, form.combine([], x) if op == "add" else form.combine([(x[0], x[:2][-1])], x[2:])
-    )
-    return finish(
-        b, {"add": "r = a + b.", "mul": "r = a*b.", "sqr": "r = a^2."}.get(op, "r = a*b + c.")
-    )
+    if op == "add":
+        result = form.combine([], x)
+    else:
+        result = form.combine([(x[0], x[0] if op == "sqr" else x[1])], x[2:])
+    form.store(b, r, result)
+    docs = {"add": "r = a + b.", "mul": "r = a*b.", "sqr": "r = a^2.", "mul_add": "r = a*b + c."}
+    return finish(b, docs[op])

@@ -1,4 +1,8 @@
-"""What a loop may ask of a group of elements that it works on side by side."""
+"""The interface that array loops are written against.
+
+A *group* is the elements that one pass of a loop works on side by side. A *form* is a way to load,
+store and combine groups, so that each loop is written once for all fields.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -14,10 +18,14 @@ Parts = Callable[[Value], tuple[list[tuple[G, Factor]], list[G], list[G]]]
 
 
 class Carry(Protocol[G]):
+    """A group that is kept from one pass of a loop to the next."""
+
     value: G
 
 
 class Shelf(Protocol):
+    """An array of groups or of factors, on the stack."""
+
     def __getitem__(self, i: Value | int, /) -> Any: ...
 
     def __setitem__(self, i: Value | int, value: Any, /) -> None: ...
@@ -25,10 +33,10 @@ class Shelf(Protocol):
 
 class Form(ABC, Generic[G]):
     count: int  # the elements of a group, a power of 2
-    words: int  # that a group takes on a shelf
-    factor_words: int  # that a factor does
+    words: int  # the size of a group on a shelf
+    factor_words: int  # the size of a prepared factor
     unroll = 1  # the products that are worth adding up before a reduction
-    sum_unroll = 16  # at most so many in a sum over the index
+    sum_unroll = 16  # the limit on that in a sum over the index
     has_long_chains = False  # whether latency, and not the ports, limits a loop
     tile = 1, 1  # the rows of a matrix, and the groups of each, that fit in the registers
 
@@ -43,7 +51,7 @@ class Form(ABC, Generic[G]):
 
     @abstractmethod
     def splat(self, b: Builder, ref: Ref, in_base: bool = False) -> G:
-        """One element for all. `in_base` says that it happens to lie in the field below."""
+        """A group of copies of one element. `in_base` says that it lies in the base field."""
 
     @abstractmethod
     def combine(
@@ -53,25 +61,25 @@ class Form(ABC, Generic[G]):
 
     @abstractmethod
     def carry(self, b: Builder, name: str, x: G) -> Carry[G]:
-        """From one pass of a loop to the next."""
+        """A variable that starts as x, and keeps a group from one pass of a loop to the next."""
 
     @abstractmethod
     def shelf(self, b: Builder, name: str, slots: int, of_factors: bool = False) -> Shelf: ...
 
     @abstractmethod
     def without_zeros(self, b: Builder, x: G) -> tuple[G, Callable[[G], G]]:
-        """With 1 in place of each 0, and a function that puts 0 back in those places."""
+        """x with each 0 replaced by 1, and a function that puts 0 back in those places."""
 
     @abstractmethod
     def inverses(self, b: Builder, x: G) -> G:
-        """None of them is 0."""
+        """The inverse of each element of a group that has no zeros."""
 
     def factor(self, x: G) -> Factor:
         """Prepares one element, from `splat`, for many products."""
         return x
 
     def add_up(self, b: Builder, total: Carry[G], stop: Value, step: int, parts: Parts[G]) -> None:
-        """Adds to the total what `parts` gives `combine` at each index."""
+        """Loops up to `stop`, adding to the total the terms that `parts` gives for each index."""
         with b.loop(stop, step=step) as i:
             products, added, taken = parts(i)
             total.value = self.combine(products, [total.value, *added], taken)
@@ -84,7 +92,7 @@ class Form(ABC, Generic[G]):
         return self.splat(b, self.codec.constant(value), value < characteristic)
 
     def load_base(self, b: Builder, ref: Ref) -> G:
-        """Of elements of the field below."""
+        """Loads a group from an array of elements of the base field."""
         embedded = self.codec.array(b, "embedded", self.count)
         with b.loop(self.count) as i:
             self.codec.embed(embedded + i * self.codec.size, ref + i)

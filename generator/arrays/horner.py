@@ -1,4 +1,4 @@
-"""Horner's rule, with powers of the point and one reduction for many elements."""
+"""Evaluates a polynomial by Horner's rule, as GHASH does, with one reduction for many terms."""
 
 from typing import Any
 

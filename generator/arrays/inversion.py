@@ -1,4 +1,4 @@
-"""Many inverses for the price of one, by Montgomery's trick in every lane."""
+"""Batch inversion by Montgomery's trick, in every lane."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from .form import Form
 
 class Inversion(Routines):
     def __init__(self, pattern: str, form: Form[Any], stack_words: int) -> None:
-        """It keeps so many words of running products on the stack."""
+        """`stack_words` limits the running products on the stack, and so a batch's length."""
         super().__init__(pattern)
         self.form, self.narrow = form, form.codec.field
         self.length = max(2, stack_words // form.words) * form.count

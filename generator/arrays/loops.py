@@ -1,4 +1,4 @@
-"""The maps and sums that statements describe, in any form."""
+"""Compiles a statement, such as `r[i] += a[i] * c`, to a loop over arrays in any form."""
 
 from collections.abc import Mapping
 from itertools import chain

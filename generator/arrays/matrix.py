@@ -1,4 +1,7 @@
-"""A matrix times rows of elements. Each input is loaded once for several rows of the matrix."""
+"""Multiplies a matrix by rows of elements, as erasure codes do.
+
+The work is tiled, so that each input is loaded once for several rows of the matrix.
+"""
 
 from collections.abc import Callable
 from typing import Any

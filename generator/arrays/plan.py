@@ -14,7 +14,7 @@ from ..spec.statement import Term
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """An operand or a constant; or else the products and the added steps, less the taken ones."""
+    """A node of a plan: a leaf (an operand or a constant), or products + added - taken."""
 
     varies: bool
     leaf: Term | None = None
@@ -27,7 +27,7 @@ class Step:
         return *(factor for pair in self.products for factor in pair), *self.added, *self.taken
 
     def steps(self, found: dict[Step, None] | None = None) -> list[Step]:
-        """Each once, after its parts."""
+        """This step and all that it depends on, each once and after its parts."""
         found = {} if found is None else found
         if self not in found:
             for part in self.parts:

@@ -1,4 +1,4 @@
-"""GF(2^m) up to m = 16, with an element in each byte of one register, or of two.
+"""The array form for GF(2^m) up to m = 16: an element is a byte of one register, or of two.
 
 A product by a fixed element is a linear map: a shuffle for each four bits (Plank, Greenan and
 Miller, 2013), or one GFNI instruction for each eight.
@@ -96,17 +96,17 @@ class PlaneForm(RegisterForm):
         return [_sum(images[i :: self.size]) for i in range(self.size)]
 
     def _table(self, images: Registers) -> Value:
-        """Byte n is the sum of the images of n's bits."""
+        """A 16-byte shuffle table, whose byte n is the sum of the images of n's bits."""
         has_bit = ([-(n >> i & 1) & 0xFF for n in range(16)] for i in range(4))
         return _sum(x & self._block(x, mask) for x, mask in zip(images, has_bit, strict=False))
 
     def _matrix(self, images: Registers) -> Value:
-        """The images are its columns, so GFNI transposes them."""
+        """The GFNI matrix that has the images as its columns. GFNI itself transposes them."""
         rows = _sum(x & 0xFF << 56 - 8 * i for i, x in enumerate(images))
         return rows.builder.const(0x0102040810204080, self.shape).apply("affine", rows)
 
     def _bit_by_bit(self, products: Sequence[tuple[Registers, Registers]]) -> Registers:
-        """By Horner's rule, so that the products share their reduction."""
+        """A sum of products by shift and add, so that they share their reduction."""
         total: Registers = ()
         for bit in reversed(range(self.degree)):
             terms = [self._times_z(total)] if total else []
@@ -117,7 +117,7 @@ class PlaneForm(RegisterForm):
         return total
 
     def _in_aes(self, products: Sequence[tuple[Registers, Registers]]) -> Registers:
-        """GFNI multiplies in one field of this size, and all of them are isomorphic."""
+        """A sum of products by GFNI, which multiplies only in AES's field: maps there and back."""
         inward, outward = self._isomorphisms
 
         def through(x: Value, matrix: int) -> Value:

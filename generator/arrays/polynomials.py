@@ -1,4 +1,4 @@
-"""GF(2^m) by carry-less products, with an element in half a word, a word or a block."""
+"""The array form for GF(2^m) by carry-less products, on elements of 32, 64 or 128 bits."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -46,7 +46,7 @@ def by_montgomery(c: Poly, modulus: int, words: int) -> Poly:
 
 
 class PolyForm(RegisterForm):
-    """A reflected element, with its bytes reversed, is a polynomial in 1/z.
+    """In GHASH's reflected layout an element, with its bytes reversed, is a polynomial in 1/z.
 
     Its products are those of Montgomery's method for the reciprocal modulus, times z (Gueron).
     """
@@ -54,7 +54,7 @@ class PolyForm(RegisterForm):
     most_unrolled = 16
 
     def __init__(self, codec: Codec, layout: Layout, field: BinaryField) -> None:
-        """`field` has settled how to multiply and reduce."""
+        """`field` supplies the methods of multiplying and reducing that it has chosen."""
         super().__init__(codec, layout)
         self.field, self.degree, self.modulus = field, field.degree, field.residues.modulus
         self.width = 32 if codec.bits == 32 and self.shape != WORD else 64
@@ -99,7 +99,7 @@ class PolyForm(RegisterForm):
         return [self.mask(x)] * self.size
 
     def factor(self, x: Group) -> Prepared:
-        """With Karatsuba's sum of its two words, if it is a block."""
+        """Prepares x. For two words in one register, it also keeps their sum for Karatsuba."""
         limbs = self._times_z(x.spread) if self.is_reflected else x.spread
         if self._is_block:
             return Prepared([*limbs, limbs[0] ^ limbs[0].apply("unpack_high", limbs[0])])
@@ -128,7 +128,10 @@ class PolyForm(RegisterForm):
                 own = [self._by_karatsuba(terms)]
             else:
                 own = [dot(list(left), list(right), method) for left, right in copies]
-            sums += [[c << 1 for c in own] if self.is_reflected > is_prepared else own] * bool(own)
+            if self.is_reflected and not is_prepared:  # `factor` has multiplied the others by z
+                own = [c << 1 for c in own]
+            if own:
+                sums.append(own)
         results = [self._reduced(reduce(xor, parts)) for parts in zip(*sums, strict=True)]
         return self.of_spread(
             [
@@ -155,7 +158,7 @@ class PolyForm(RegisterForm):
         return self.field.words == self.layout.limb_words == 2
 
     def _polys(self, registers: Registers) -> list[Poly]:
-        """One for each element that shares a word."""
+        """The polynomials in these registers: two if 32-bit elements share a word, else one."""
         empty, x = Poly(registers[0].builder, self.layout), registers[0]
         copies = [[x & ones(32)], [x >> 32]] if self.width == 32 else [registers]
         return [empty.with_limbs(ones(self.degree), limbs) for limbs in copies]

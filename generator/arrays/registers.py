@@ -1,4 +1,4 @@
-"""What the forms share that keep a group in registers and write each product out."""
+"""The base of the array forms that keep a group in registers and inline their products."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
@@ -19,7 +19,7 @@ UNROLLED_NODES = 1000  # of the products in one pass of a loop
 
 
 def item_at(b: Builder, ref: Ref) -> Value:
-    """A constant's is known, so what depends on it folds."""
+    """Loads an item. One from a constant table becomes a constant, so that its uses fold."""
     return b.const(ref.buffer.data[ref.offset]) if ref.buffer.data else b.load(ref)
 
 
@@ -30,7 +30,7 @@ def in_each(width: int, value: int) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """Recorded in both arrangements. The one that nothing uses is dropped as dead code."""
+    """Elements in registers, in two arrangements. The unused one is dropped as dead code."""
 
     flat: Registers  # as in memory
     spread: Registers  # as a product wants it
@@ -131,14 +131,14 @@ class RegisterForm(Form[Group]):
         return [self.mask(reduce(or_, spread))] * self.size
 
     def mask(self, x: Value) -> Value:
-        """All ones in each `width` bits that are not all zero."""
+        """All ones in each field of `width` bits that is nonzero."""
         if self.width == 64:
             return x.equals(0) ^ -1
         low = in_each(self.width, (1 << self.width - 1) - 1)
         return self.filled((x & low) + low | x)
 
     def filled(self, x: Value) -> Value:
-        """Copies the top one of each `width` bits to the others."""
+        """Fills each field of `width` bits with copies of its top bit."""
         if self.width == 8 and self.layout.has("sign_bytes"):
             return x.apply("sign_bytes")
         top = x & in_each(self.width, 1 << self.width - 1)
@@ -176,7 +176,7 @@ class RegisterForm(Form[Group]):
 
     @cached_property
     def nodes(self) -> int:
-        """Of one product."""
+        """The number of IR operations in one product, with its loads and its store."""
         b = Builder("trial")
         x, y = (self.load(b, self.codec.input(b, name)) for name in "ab")
         self.store(b, self.codec.output(b), self.times(x, y))

@@ -1,4 +1,4 @@
-"""A binary tower over GF(2^8) in its own basis, with byte i of many elements in register i.
+"""The array form for binary towers over GF(2^8): register i holds byte i of many elements.
 
 Products follow the steps down to bytes, which GFNI multiplies. That spares the three changes of
 basis that carry-less products would need.
@@ -55,7 +55,7 @@ class SlicedForm(RegisterForm, Routines):
         self.inward = tuple(linear.apply(change_of_basis(modulus, AES.modulus), a) for a in images)
 
     def spread(self, flat: Registers) -> Registers:
-        """Each shuffle rotates the bits of a byte's address by one."""
+        """Transposes the bytes by perfect shuffles, and maps each into AES's field."""
         for _ in range(4 if self.size > 1 else 0):
             flat = perfect_shuffle(flat)
         return [self._mapped(plane, self.inward) for plane in flat]
