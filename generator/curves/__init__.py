@@ -1,1 +1,1 @@
-"""Recodings, tables and loops, written against any field."""
+"""Elliptic-curve programs: point arithmetic, scalar multiplication and encodings."""

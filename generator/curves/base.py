@@ -22,7 +22,7 @@ class BasePoint:
         self.multiples, self.hold = cache(self._multiples), cache(self._hold)
 
     def _multiples(self, width: int, power: int = 0) -> list[Point]:
-        """Each positive digit times radix^power G."""
+        """radix^power G times each positive digit. The radix is tau or 2."""
         affine, g = self.affine, self._shifted(power)
         if not self.curve.is_koblitz:
             return list(accumulate([g] + [affine.add(g, g)] * ((1 << width - 2) - 1), affine.add))
@@ -33,7 +33,7 @@ class BasePoint:
         return [points[u] for u in sorted(points) if u > 0]
 
     def entries(self, system: str, width: int, power: int = 0) -> list[Entry]:
-        """`multiples`, in some coordinates."""
+        """The points of `multiples`, in the coordinates that `system` names."""
         known = self._entries.setdefault((system, width), {})
         if power in known:
             return known[power]

@@ -1,4 +1,4 @@
-"""What SEC 1 leaves to the field, in characteristic 2: the last bit of y/x stands for y."""
+"""Point compression and validation on binary curves. SEC 1 compresses y to the last bit of y/x."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""What the programs of one curve share on one target."""
+"""The objects that all of one curve's programs share on one target."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from .packed import Packed
 
 
 def order_table(order: int) -> Ref:
-    """As a scalar."""
+    """The group's order, as a constant big-endian scalar."""
     data = order.to_bytes((order.bit_length() + 7) // 8)
     return table("order_bytes", tuple(data), "The order of the generator.", 8)
 

@@ -1,4 +1,4 @@
-"""What curves share when their digits are in base 2."""
+"""The base class of curves whose scalar loops double: all but Koblitz curves."""
 
 from ..ir.builder import Builder
 from ..ir.nodes import Function

@@ -18,7 +18,7 @@ E = TypeVar("E", bound=Elements)
 
 
 class Encoding(Routines, ABC, Generic[E]):
-    """The tests give a value whose low bit is the answer."""
+    """Encodes and decodes points. A subclass's checks give their answer in the low bit."""
 
     affine_values: str  # x, y and what else `tag_bit` needs, as the formula names them
 
@@ -37,7 +37,7 @@ class Encoding(Routines, ABC, Generic[E]):
 
     @abstractmethod
     def tag_bit(self, values: Sequence[Element]) -> Value:
-        """The bit that stands for y."""
+        """The bit that compression keeps of y, from the values that `affine_values` names."""
 
     @abstractmethod
     def given_bit(self, x: Element, y: Element) -> Value:
@@ -45,7 +45,7 @@ class Encoding(Routines, ABC, Generic[E]):
 
     @abstractmethod
     def decompress(self, x: Element, bit: Value) -> tuple[Element, Value]:
-        """y, and a test. Where x has no point, either that fails or `is_on_curve` will."""
+        """y, and a validity bit. If no point has this x, that bit or `is_on_curve` is 0."""
 
     @abstractmethod
     def is_on_curve(self, affine: Point) -> Value: ...

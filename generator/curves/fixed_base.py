@@ -1,4 +1,4 @@
-"""Constant-time kG, from a table for each digit position or each few."""
+"""Constant-time kG from precomputed tables, each serving one digit position or a few."""
 
 from functools import cached_property
 

@@ -1,4 +1,4 @@
-"""Multiples by the cofactor and the order, whose chains are found beforehand and unrolled."""
+"""Multiplies by the cofactor and by the order, with unrolled chains found at generation time."""
 
 from ..algebra import multibase
 from ..algebra.multibase import Chain

@@ -1,4 +1,4 @@
-"""Adds up the lanes of a wide point."""
+"""Adds the points in the lanes of a wide value into one point."""
 
 from typing import Any
 
@@ -27,7 +27,7 @@ class Fold(Routines):
             r.value = p.value
 
     def _by_halves(self, b: Builder, p: Place) -> Any:
-        """For a curve that has no tau."""
+        """Adds the upper half of the lanes to the lower until one is left. It applies no tau."""
         narrow, wide = self.narrow, self.wide
         upper, half = wide.point.array(b, "upper"), wide.lanes // 2
         while half:
@@ -40,7 +40,7 @@ class Fold(Routines):
         return narrow.add(*(narrow.point.made_by(extract, each.value) for each in (p, upper)))
 
     def _by_horner(self, b: Builder, p: Place, packed: Packed, power: int) -> Any:
-        """So that one multi-squaring serves most of the steps."""
+        """Horner's rule on packed points, so that most steps share one multi-squaring table."""
         wide, field = self.wide, self.wide.field
         total, lower = (packed.point.array(b, name) for name in ("total", "lower"))
         add, last = packed.law("complete_add"), wide.lanes - packed.count

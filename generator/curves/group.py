@@ -1,4 +1,4 @@
-"""The points of a curve in one field layout: formulas and masked lookups."""
+"""The group law in one field layout: formulas compiled to functions, and masked table lookups."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -52,7 +52,7 @@ class Group(Routines):
         return identity
 
     def law(self, name: str, outputs: str = "") -> Function:
-        """A formula's result, or only the values that `outputs` names, as in "X3_Z3"."""
+        """The function for a formula. `outputs`, such as "X3_Z3", keeps only those values."""
         return self.formula(self.own(name), outputs)
 
     @family
@@ -80,7 +80,7 @@ class Group(Routines):
         given: Mapping[str, Element] | None = None,
         wanted: Sequence[str] = (),
     ) -> list[Element]:
-        """Records a formula where it stands. Gives its result, or the values that are `wanted`."""
+        """Inlines a formula. Returns its result's coordinates, or the values that are `wanted`."""
         law, element = formula(name), self.field.element
         self.formulas[law] = None
         known = {c: element.constant(b, v) for c, v in self.constants.items()} | dict(given or {})
@@ -106,12 +106,12 @@ class Group(Routines):
         return total
 
     def each_coordinate(self, b: Builder, kernel: Function) -> None:
-        """The whole of a routine that takes p to r by one map of the field."""
+        """Records a whole routine: r = p with `kernel` applied to each coordinate."""
         r = self.point.output(b)
         r.value = self.point.pack(*map(kernel, self.point.input(b, "p")))
 
     def public_operands(self, b: Builder) -> tuple[Ref, Ref, Point]:
-        """Declares r, the scalars and the points of a kP in each lane. Gives those in lanes."""
+        """Declares r, k and p for a kP in each lane, and gathers the points into the lanes."""
         if self.lanes == 1:
             return self.point.output(b), b.input("k", 0, 8), self.point.input(b, "p")
         r, ks, ps = (
@@ -123,14 +123,14 @@ class Group(Routines):
         return r, ks, self._converted(p, "inward")
 
     def give(self, r: Ref, p: Point) -> None:
-        """Writes the result of such a kP."""
+        """Stores the result of such a kP, scattering the lanes into separate points."""
         if isinstance(r, Place):
             r.value = p
         else:
             self.layout.scatter(self.words)(r, self._converted(p, "outward"))
 
     def _converted(self, p: Point, way: str) -> Point:
-        """Into the ring or out of it. A product gives T for less than the map does."""
+        """p, mapped into the ring or out of it. T = XZ is recomputed, which is cheaper."""
         if self.field.plain is self.field:
             return p
         *parts, _ = p
@@ -169,7 +169,7 @@ class Group(Routines):
         with b.loop(words, step=chunk) as part:
             totals = [b.variable("total", zero) for zero in layout.constant(b, 0, chunk)]
             with b.loop(registers, step=unroll) as first:
-                # Given a difference, GCC would count the loop from the secret.
+                # XOR, not subtraction, from which GCC would derive a secret loop counter.
                 places = [index ^ layout.splat((first + j) * served) for j in range(unroll)]
                 start = entries + (first * words + part) * stride
                 for i, total in enumerate(totals):

@@ -1,4 +1,4 @@
-"""The constant-time loop: regular digits, complete formulas and masked lookups."""
+"""The main loop of constant-time kP: Horner's rule on nonzero digits, with masked lookups."""
 
 from math import ceil, inf
 from typing import NamedTuple
@@ -37,7 +37,10 @@ class Horner:
         self.recoder = recoder or context.recoder(self.width)
 
     def _cycles(self, option: str) -> float:
-        """Of the additions and lookups of a kP alone and of one in a batch. Tau does not vary."""
+        """A width's cost: the additions and lookups of one kP alone, plus one in a batch.
+
+        The Frobenius maps are left out, as their number does not depend on the width.
+        """
         width, group, lanes = int(option), self.group, self.lanes
         if width not in LIKELY_WIDTHS:
             return inf
@@ -52,7 +55,7 @@ class Horner:
         return alone + loop(ceil(digits), entries, lanes) / lanes
 
     def digits(self, b: Builder, k: Ref, run: int, runs: int) -> Ref:
-        """Cuts the digits of k into runs, and deals the runs to the lanes."""
+        """Recodes k into `runs` runs of `run` digits, and interleaves the runs across the lanes."""
         serial = b.local("serial", run * runs)
         self.recoder.digits(run * runs)(serial, k)
         if 1 in (run, self.lanes):

@@ -16,14 +16,14 @@ from ..passes.routine import Routines
 
 @dataclass(frozen=True)
 class Integer:
-    """Signed limbs that weigh 2^radix each. Spare bits in a limb make carry flags needless."""
+    """An integer as signed limbs in base 2^radix. Spare bits in a limb replace carry flags."""
 
     limbs: tuple[Value, ...]
     radix: int
 
     @staticmethod
     def read(b: Builder, data: Ref, radix: int, first: int = 0) -> Integer:
-        """From a whole buffer of big-endian bytes, without its `first` lowest bits."""
+        """Reads a whole buffer of big-endian bytes, dropping the `first` lowest bits."""
         words, limbs = read_big_endian(b, data, data.buffer.size), []
         for start in range(first, 8 * data.buffer.size, radix):
             i, shift = divmod(start, 64)
@@ -35,7 +35,7 @@ class Integer:
 
     @staticmethod
     def carried(columns: Iterable[Value], radix: int) -> Integer:
-        """From signed words of any size, which weigh as limbs do. The top limb keeps the sign."""
+        """Propagates the carries through signed columns. The top limb keeps the sign."""
         sums = list(accumulate(columns, lambda below, column: below.sar(radix) + column))
         return Integer((*(total & (1 << radix) - 1 for total in sums[:-1]), sums[-1]), radix)
 
@@ -44,7 +44,7 @@ class Integer:
         return Integer.carried(columns, self.radix)
 
     def words(self) -> list[Value]:
-        """Of an integer that is not negative."""
+        """The 64-bit words of a nonnegative integer, lowest first."""
         words = [self.limbs[0].builder.const(0)] * (len(self.limbs) * self.radix // 64 + 1)
         for k, limb in enumerate(self.limbs):
             i, shift = divmod(k * self.radix, 64)
@@ -54,20 +54,22 @@ class Integer:
         return words
 
     def is_zero(self) -> Value:
-        """A mask."""
+        """A mask: whether the integer is 0."""
         return reduce(or_, self.limbs).equals(0)
 
     def is_negative(self) -> Value:
-        """A mask."""
+        """A mask: whether the integer is negative."""
         return self.limbs[-1].apply("sign")
 
     def above(self, count: int) -> Integer:
-        """The floor of the quotient by so many limbs."""
+        """The integer without its `count` lowest limbs, which rounds down."""
         return Integer(self.limbs[count:], self.radix)
 
     def quotient(self, factor: int, divisor: int, bits: int, guard: int, nearest: bool) -> Integer:
-        """self factor/divisor, to `guard` bits after the point and then rounded: down, or to the
-        nearest. This integer is below 2^bits."""
+        """About self*factor/divisor, by a fixed-point product, for a self below 2^bits.
+
+        It is worked out to `guard` bits after the point, and then rounded down or to the nearest.
+        """
         limbs = -(-(bits + guard) // self.radix)
         point = limbs * self.radix
         scaled = ((factor << point) + divisor // 2) // divisor
@@ -86,7 +88,7 @@ class Integers(Routines):
         return [value >> self.radix * i & self.ones for i in range(self.count)]
 
     def new(self, b: Builder, name: str, limbs: Sequence[Value | int] = ()) -> Ref:
-        """Left unset if no limbs are given."""
+        """A local integer, left uninitialised if no limbs are given."""
         place = b.local(name, self.count)
         if limbs:
             self.store(b, place, limbs)
@@ -103,7 +105,7 @@ class Integers(Routines):
 
 
 def combine(terms: Sequence[tuple[Integer, int]], bound: int, offset: int = 0) -> Integer:
-    """offset + the sum of some multiples, which the caller knows to be below `bound` in size."""
+    """offset + the sum of each integer times its constant. |result| must be below `bound`."""
     radix, b = terms[0][0].radix, terms[0][0].limbs[0].builder
     count = bound.bit_length() // radix + 1
     # No limb is above 2^radix in size, and no digit of a constant above half of that.

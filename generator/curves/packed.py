@@ -19,7 +19,10 @@ COORDINATES = 4
 
 
 class Packed(Routines):
-    """A value has `count` points: several in a long register, or one in several short ones."""
+    """Arithmetic on packed points.
+
+    A value holds `count` points: several in a long register, or one in several short ones.
+    """
 
     def __init__(self, narrow: Group, field: Field) -> None:
         super().__init__("ec_{}_packed")
@@ -42,7 +45,7 @@ class Packed(Routines):
         r.value = self.point.pack(*(side_by_side(self.field.element, row) for row in rows))
 
     def of(self, p: Point, field: Field) -> Point:
-        """`count` copies of a narrow point, whose words are as `field` has them."""
+        """Packs `count` copies of a narrow point, whose coordinates are elements of `field`."""
         copies = self.narrow.point.array(p.builder, "copies", self.count)
         for i in range(self.count):
             copies[i] = p
@@ -70,7 +73,7 @@ class Packed(Routines):
         return self._type(parts[0].type.ring).pack(*parts)
 
     def moved(self, p: Point, way: str) -> Point:
-        """Into the ring or out of it, if there is one."""
+        """p, mapped into the ring or out of it; unchanged if no ring is in use."""
         return p if self.field.plain is self.field else self.mapped(p, self.field.kernel(way))
 
     def source(self, p: Place, coordinate: int) -> Source:

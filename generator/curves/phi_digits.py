@@ -1,4 +1,4 @@
-"""Turns a scalar into its digits in base phi. `algebra/phi.py` has the argument and the bound."""
+"""Recodes a scalar in base phi at run time. `algebra/phi.py` has the method and its bound."""
 
 from ..algebra.phi import GUARD_BITS, Lattice
 from ..ir.builder import Builder
@@ -12,7 +12,7 @@ from .window import store_odd_digits
 def phi_digits(
     b: Builder, scalar: Ref, lattice: Lattice, radix: int, odd: bool, offset: int
 ) -> list[Integer]:
-    """Each digit plus the offset, which is at least their bound."""
+    """The scalar's digits in base phi, each plus `offset`, which must be at least their bound."""
     bits = 8 * scalar.buffer.size
     k = Integer.read(b, scalar, radix)
     b.step("q is near k/g, for g = x^2 - tx + p (Babai). Only its low limbs matter.", "q")
@@ -35,7 +35,7 @@ def phi_digits(
 
 
 class PhiRecoder(Routines):
-    """Every digit in base phi is odd, and is written in odd digits of a window's width."""
+    """Recodes a scalar into odd digits in base phi, and each of those into window digits."""
 
     def __init__(self, curve: Curve, lattice: Lattice, width: int, limb_bits: int) -> None:
         super().__init__(f"phi_{{}}_w{width}")

@@ -113,7 +113,7 @@ class Points(Routines, ABC, Generic[G]):
 
     @abstractmethod
     def subgroup_test(self) -> Function:
-        """Returns a mask, for a point of the curve. Used where traces cannot tell."""
+        """Returns a mask: whether a point is in the subgroup. Used where traces cannot tell."""
 
     def parts(self) -> dict[str, Function]:
         """The steps of the constant-time kP, where it has several."""

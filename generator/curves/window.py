@@ -10,7 +10,7 @@ from .integers import Integer, combine
 
 
 def store_odd_digits(b: Builder, out: Ref, number: Integer, count: int, width: int) -> None:
-    """Of an odd number of either sign, given with 2^(count (width - 1)) added to it."""
+    """Stores the odd digits of a signed odd n, given `number` = n + 2^(count (width - 1))."""
     limbs, radix = [*number.limbs, b.const(0)], number.radix
     for i in range(count):
         j, shift = divmod(i * (width - 1), radix)
@@ -18,7 +18,7 @@ def store_odd_digits(b: Builder, out: Ref, number: Integer, count: int, width: i
 
 
 class OddDigits(Routines):
-    """A digit u is stored as u + 2^(w - 1), as `Group.lookup` takes it."""
+    """Recodes a scalar into odd digits. u is stored as u + 2^(w - 1), for `Group.lookup`."""
 
     def __init__(self, curve: Curve, width: int, limb_bits: int) -> None:
         super().__init__(f"{{}}_w{width}")
@@ -45,10 +45,10 @@ class OddDigits(Routines):
 
 
 class Window(Routines):
-    """With several runs of digits, the table of each is the image of the one before."""
+    """Fixed-window kP. With an endomorphism, each run's table is the `image` of the last."""
 
     def __init__(self, horner: Horner, runs: int = 1, image: Function | None = None) -> None:
-        super().__init__(horner.group.pattern.format("{}" + "_by_runs" * (runs > 1)))
+        super().__init__(horner.group.pattern.format("{}_by_runs" if runs > 1 else "{}"))
         self.horner, self.group, self.runs, self.image = horner, horner.group, runs, image
 
     @routine

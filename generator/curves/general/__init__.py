@@ -1,1 +1,1 @@
-"""Every other binary curve: ladders, windows, halving and multibase chains."""
+"""Scalar multiplication on general binary curves: ladders, windows, halving and chains."""

@@ -1,4 +1,4 @@
-"""Multibase chains for a public scalar, found at run time: those of Al Musa and Xu (2017)."""
+"""Recodes a public scalar as a multibase chain at run time (see Al Musa and Xu, 2017)."""
 
 from math import ceil, log2
 
@@ -62,7 +62,7 @@ class Chains(Routines):
             return naturals.modulo_15(b, n) % 3 - 1
         if method == "mbnaf":  # to a multiple of 4 (Longa, 2007)
             return b.load(n) >> 1 & 1
-        # To the less once stripped (Doche and Habsieger, 2008).
+        # To whichever is smaller once the bases are divided out (Doche and Habsieger, 2008).
         low, *rest = naturals.load(b, n).limbs
         up, down = (naturals.new(b, "tried", [low + step, *rest]) for step in (1, -1))
         self.strip(up)

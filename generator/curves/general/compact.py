@@ -1,4 +1,4 @@
-"""Every scalar multiplication by one ladder, which needs no table and no recoding."""
+"""Curves under `optimise=size`: one Montgomery ladder, with no tables, does every kP."""
 
 from functools import cached_property
 

@@ -1,4 +1,4 @@
-"""The width-w NAF by doubling, by halving (Knudsen; Schroeppel), or by both.
+"""Variable-time kP from a width-w NAF, by doubling, halving (Knudsen; Schroeppel) or both.
 
 With d the NAF of 2^n k modulo the order, kP is the sum of d_i 2^(i - n) P. The digits from n up
 take doublings, and those below take halvings (Ahmadi, Hankerson and Rodriguez-Henriquez).

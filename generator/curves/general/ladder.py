@@ -61,7 +61,10 @@ class Ladder(Routines):
         return pair
 
     def _changes(self, b: Builder, ks: Ref, count: int, spare: int) -> Ref:
-        """A swap is due wherever a bit differs from the one before, and after a last bit of 1."""
+        """The swap bits of each scalar, which are its Gray code.
+
+        A swap is due wherever a bit differs from the one before, and after a last bit of 1.
+        """
         lanes = self.field.lanes
         changes = b.local("changes", (count + 1) * lanes)
         with b.loop(lanes) as lane:
@@ -82,13 +85,13 @@ class Ladder(Routines):
 
 
 class DealtLadder(Ladder):
-    """A field of several lanes makes the products of one step together."""
+    """The ladder for a single point, with the products of each step side by side in lanes."""
 
     system, difference = "scaled", "scaled_x"
     lanes: Field
 
     def __init__(self, group: Group, curve: Curve, lanes: Field, packed: Packed) -> None:
-        """`packed` leads into the ring and out again, if `lanes` is in one."""
+        """If `lanes` computes in a ring, `packed` converts into it and back."""
         super().__init__(group, curve)
         self.lanes, self.packed, self.c = lanes, packed, group.constants["c"]
         self.over_c = self.field.combine("/", 1, self.c)

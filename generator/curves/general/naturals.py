@@ -1,4 +1,4 @@
-"""Public natural numbers in memory, as chains are found on them."""
+"""Variable-time arithmetic on long natural numbers, for finding multibase chains."""
 
 from functools import reduce
 from operator import add
@@ -23,7 +23,7 @@ class Naturals(Integers):
         return Integer((low ^ small, *rest), RADIX).is_zero()
 
     def modulo_15(self, b: Builder, n: Ref) -> Value:
-        """Both 2^32 and the radix are 1 modulo 15."""
+        """n mod 15, from the sum of its 32-bit pieces: 2^32 and 2^RADIX are both 1 modulo 15."""
         return reduce(add, ((x >> 32) + (x & (1 << 32) - 1) for x in self.load(b, n).limbs)) % 15
 
     @family

@@ -1,4 +1,4 @@
-"""Assembles the scalar loops of a curve that is no Koblitz curve."""
+"""Chooses the scalar multiplications of a binary curve that is not a Koblitz curve."""
 
 from functools import cached_property
 
@@ -23,7 +23,7 @@ LADDER_LANES = 4  # a step has so many products ready at once
 
 
 def _packs(site: Site) -> bool:
-    """Products in a normal basis work on memory, so a step would not stay in registers."""
+    """Whether the ladder can use lanes. A normal basis cannot: its products work on memory."""
     return on_general(site) and site.target.lanes > 1 and not site.spec.normal
 
 
@@ -104,5 +104,8 @@ class General(Doubling[Group]):
         return Public(self.narrow)
 
     def _naf(self, loop: str) -> Naf:
-        share = int(self.decisions[SPLIT]) if loop == "two-sided" else 100 * (loop == "halving")
+        if loop == "two-sided":
+            share = int(self.decisions[SPLIT])
+        else:
+            share = 100 if loop == "halving" else 0
         return self.once(Naf, self.context, self._public, self.elements, share)

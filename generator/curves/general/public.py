@@ -1,4 +1,4 @@
-"""Lambda-projective arithmetic that branches on its exceptions, and chains run on it.
+"""Variable-time point arithmetic in lambda-projective coordinates, and the loop over a chain.
 
 The identity is any tuple with Z = 0. A chain is an array of links, the last applied first; a link
 is 256 digit + base, and makes the total base*total + digit*P. A base of 0 leaves the total alone.
@@ -36,7 +36,7 @@ class Public(Routines):
         return points
 
     def affine(self, r: Place, p: Point) -> Point:
-        """P in affine form. For the identity, the function being built gives that and returns."""
+        """p in affine form. If p is the identity, the C function sets r to it and returns."""
         b, group = p.builder, self.group
         with b.when(p[-1].vanishes()):
             r.value = group.identity(b)

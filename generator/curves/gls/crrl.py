@@ -1,4 +1,4 @@
-"""The encoding that the crate crrl gives GLS254: one element, w = (x + y/x + a + 1)^2 (Pornin)."""
+"""The point encoding of GLS254 in the Rust crate crrl: w = (x + y/x + a + 1)^2 (Pornin)."""
 
 from ...algebra import gf2, linear
 from ...algebra.gls import is_gls
@@ -12,7 +12,7 @@ from ..group import Group
 
 
 def has_crrl_bytes(spec: Spec) -> bool:
-    """It needs a cofactor of 2, and that no point has w = 0, which stands for the identity."""
+    """Whether this is a GLS curve of cofactor 2 on which only the identity has w = 0."""
     field, curve = spec.field, spec.curve
     if not (curve and isinstance(field, BinaryField) and is_gls(field.modulus, curve.a, curve.b)):
         return False

@@ -1,4 +1,4 @@
-"""Assembles the scalar loops of a GLS curve, where k = k0 + k1 psi halves the doublings."""
+"""Scalar multiplication on a GLS curve, where k = k0 + k1 psi halves the doublings."""
 
 from functools import cached_property
 

@@ -1,4 +1,4 @@
-"""A group with the Frobenius map tau, which squares each coordinate."""
+"""The Frobenius map tau on the points of a Koblitz curve: it squares each coordinate."""
 
 from ...choices import AUTO, Choice, on_koblitz
 from ...formulas import coordinates
@@ -46,13 +46,15 @@ class FrobeniusGroup(Group):
             self._restore(r.item(i))
 
     def interleaving_cycles(self, system: str, entries: int, ways: int, span: int) -> float:
-        """Roughly, the Frobenius maps of a loop over `span` powers of tau, cut `ways` ways."""
-        field, mapped = self.field, len(coordinates(system).names) - (system == COMPLETE)
+        """The rough cost of the Frobenius maps in a loop over `span` powers, with `ways` tables."""
+        field, mapped = self.field, len(coordinates(system).names)
+        if system == COMPLETE:
+            mapped -= 1  # T is not mapped
         tables = field.run_cycles(span // ways, (ways - 1) * entries * mapped) if ways > 1 else 0
         return tables + 3 * -(-span // ways) * field.cycles(field.sqr)
 
     def _map(self, r: Place, p: Point, kernel: Function) -> None:
-        """T is left out: one product restores it for less than mapping it costs."""
+        """Maps each coordinate but T, which `_restore` recomputes more cheaply by one product."""
         for i, place in enumerate(r.parts[: -1 if p.type == self.point else None]):
             place.value = kernel(p[i])
 

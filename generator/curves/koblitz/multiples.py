@@ -1,4 +1,4 @@
-"""The table of alpha_u P, by a fixed sequence of additions."""
+"""Builds the table of points alpha_u P that tau-adic digits select from."""
 
 from ...algebra import tau
 from ...algebra.digits import Term, schedule, sums_of_seeds
@@ -71,7 +71,7 @@ class Multiples(Routines):
             return packed.law("complete_negate")(point) if term.sign < 0 else point
 
         def assemble(r: Place, terms: list[Term]) -> None:
-            """Negating adds T to S."""
+            """Puts one term in each lane of r. A negative term has T added to its S."""
             coordinates = [[packed.source(place(t), i) for i in range(4)] for t in terms]
             for i, part in enumerate(r.parts):
                 lanes = [

@@ -163,7 +163,7 @@ class Naf(Routines):
                 own[2 * count - 1 - i] = group.negate(own[i])
 
     def _has_identity(self, b: Builder, entries: Place) -> Value:
-        """Normalising the identity gives x = 0, which no other entry has."""
+        """Whether the table holds the identity: once normalised, it alone has x = 0."""
         found = b.variable("found", b.const(0))
         with b.loop(self.count) as i:
             found.set(found.get() | entries[i][0].vanishes())
@@ -178,7 +178,7 @@ class Naf(Routines):
             up, down = (adding + 3 * field.cycles(kernel) for kernel in (field.sqr, field.sqrt))
             reach = round(span * down / (up + down))
         if side == 0:
-            beyond = [(m, range(length - m))] * (centre == 0)
+            beyond = [(m, range(length - m))] if centre == 0 else []
             return [(centre, range(min(reach, min(m, length) - centre))), *beyond]
         origin = centre or m
         below = (origin - 1) // span * span + reach

@@ -1,4 +1,4 @@
-"""Assembles the scalar loops of a Koblitz curve."""
+"""Chooses the scalar multiplications of a Koblitz curve, and its subgroup test."""
 
 from functools import cached_property
 

@@ -36,8 +36,8 @@ class Recoder(Routines):
         self.norm = curve.order * 203 // 100 + 1
         self.length = expansion.length(self.norm)
         size = 1 << width
-        self.skew = (expansion.root + size // 2) % size - size // 2
-        self.skew *= regular and width <= WIDEST_SKEWED
+        is_skewed = regular and width <= WIDEST_SKEWED
+        self.skew = (expansion.root + size // 2) % size - size // 2 if is_skewed else 0
         self.basis = Tau(1, 0, mu), Tau(-self.skew, 1, mu)
         self.divider = tau.power(mu, expansion.stride).conjugate  # 2^stride / tau^stride
         # So many digits depend on the lowest limb alone.
@@ -96,7 +96,11 @@ class Recoder(Routines):
         return combine([(k, 1), (q0, xx), (q1, xy)], bound), combine([(q0, yx), (q1, yy)], bound)
 
     def _run(self, b: Builder, digits: Ref, count: Value | int, *start: Value) -> list[Value]:
-        """Each pass divides by tau^stride, rounding down; the digit gives the small correction."""
+        """Writes `count` digits from the low limbs of x and y, and returns what is left of them.
+
+        Each pass divides by tau^stride, rounding down, and adds a correction that depends on the
+        digit.
+        """
         expansion, size = self.expansion, 1 << self.width
         residues = range(1, size, 2) if expansion.regular else range(size)
         rests = (expansion.rest(Tau(residue, 0, expansion.mu)) for residue in residues)
@@ -120,12 +124,12 @@ class Recoder(Routines):
         return element.x + self.skew * element.y, element.y
 
     def _matrix(self, factor: Tau, plain: bool = False) -> list[tuple[int, ...]]:
-        """Multiplication by an element. A `plain` operand has no skew."""
+        """The matrix of multiplication by `factor`. A `plain` operand has no skew."""
         basis = (self.basis[0], Tau(0, 1, factor.mu)) if plain else self.basis
         return list(zip(*(self._coordinates(factor * each) for each in basis), strict=True))
 
     def _bound(self, digits: int) -> int:
-        """Of each coordinate, after so many digits."""
+        """A bound on each coordinate, after `digits` digits."""
         return (2 + abs(self.skew)) * self.expansion.radius(self.norm, digits)
 
     @property

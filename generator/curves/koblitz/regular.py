@@ -1,4 +1,7 @@
-"""Constant-time kP: one scalar cut into a segment for each lane, or a scalar in each lane."""
+"""Constant-time kP on a Koblitz curve, from regular tau-adic digits, which are never zero.
+
+A single scalar is cut into a segment for each lane. In a batch, each lane has its own scalar.
+"""
 
 from itertools import chain, pairwise
 

@@ -1,4 +1,4 @@
-"""What SEC 1 leaves to the field, in odd characteristic: the sign of y stands for y."""
+"""Point compression and validation in odd characteristic, where y is compressed to its sign."""
 
 from collections.abc import Callable, Sequence
 

@@ -1,4 +1,4 @@
-"""Projective coordinates, under the names that the shared loops ask for."""
+"""The group law in odd characteristic: maps the shared loops' formula names to projective ones."""
 
 from ...ir.builder import Builder
 from ...passes.routine import routine

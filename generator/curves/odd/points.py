@@ -1,4 +1,4 @@
-"""Assembles the scalar loops of a curve in odd characteristic."""
+"""Chooses the scalar multiplications of a curve in odd characteristic, and its subgroup test."""
 
 from functools import cached_property
 
@@ -22,7 +22,7 @@ from .group import ProjectiveGroup
 
 
 def lattice_of(spec: Spec) -> Lattice | None:
-    """Where scalars can be written in base phi."""
+    """The lattice that writes scalars in base phi, or None if the curve does not allow it."""
     if not isinstance(curve := spec.curve, OddCurve) or curve.trace is None:
         return None
     lattice = Lattice(spec.field.characteristic, curve.trace, spec.field.degree)
