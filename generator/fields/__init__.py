@@ -1,1 +1,1 @@
-"""Field families."""
+"""Field arithmetic as IR: the kernels of each family of fields, and their register layouts."""

@@ -1,4 +1,4 @@
-"""What programs may ask of a field, and the routines that are the same in every family."""
+"""The interface of a field, and the routines that are the same in every family."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
@@ -24,8 +24,13 @@ LAZY = Choice(
 )
 # The kernel for each operation on elements.
 KERNELS = {
-    **{"plus": "add", "minus": "sub", "negative": "neg"},
-    **{"times": "mul", "square": "sqr", "scaled": "scale", "dot": "mul2"},
+    "plus": "add",
+    "minus": "sub",
+    "negative": "neg",
+    "times": "mul",
+    "square": "sqr",
+    "scaled": "scale",
+    "dot": "mul2",
 }
 
 
@@ -83,7 +88,7 @@ class Field(Routines, ABC):
         """Roughly what that costs, without building it."""
 
     def run_cycles(self, power: int, count: int) -> float:
-        """The same, for so many in a row."""
+        """The rough cost of `count` such maps in a row."""
         return count * self.frobenius_cycles(power)
 
     @abstractmethod
@@ -96,7 +101,7 @@ class Field(Routines, ABC):
 
     @abstractmethod
     def combine(self, operator: str, x: int, y: int) -> int:
-        """One of + - * / ^, at generation time."""
+        """Applies + - * / or ^ (a power) to constants, at generation time."""
 
     @abstractmethod
     def product(self, x: list[Value], y: list[Value]) -> list[Value]:
@@ -141,7 +146,7 @@ class Field(Routines, ABC):
         self.layout.store(b, ref, self.words, limbs)
 
     def write_words(self, b: Builder, ref: Ref, words: Sequence[Value]) -> None:
-        """Of one element. As whole limbs, because a load that spans two stores waits for both."""
+        """Stores one element's words as whole limbs: a load that spans two stores would stall."""
         if self.layout.limb_words > 1:
             words = [self.layout.splat(word) for word in words]
             pairs = zip(words[::2], [*words[1::2], words[-1]], strict=False)

@@ -27,7 +27,7 @@ class Layout(Routines):
     def __init__(self, target: Target, lanes: int, limb_words: int) -> None:
         self.target, self.lanes, self.limb_words = target, lanes, limb_words
         self.shape = Shape(lanes * limb_words)
-        self.tag = f"_x{lanes}" * (lanes > 1)
+        self.tag = f"_x{lanes}" if lanes > 1 else ""
         super().__init__("{}" + self.tag)
 
     @staticmethod
@@ -87,7 +87,10 @@ class Layout(Routines):
         sums: Sequence[Sequence[tuple[Value, int]] | None],
         pick: Callable[[Value, Lanes], Value],
     ) -> Value:
-        """Each lane is the sum of some lanes of some limbs. One that is None may hold anything."""
+        """A register whose lane j is the sum of the (limb, lane) pairs in sums[j].
+
+        A lane whose entry is None may hold anything.
+        """
         picks: list[tuple[Value, list[int | None]]] = []
         for lane, terms in enumerate(sums):
             for limb, source in terms or ():
@@ -114,7 +117,8 @@ class Layout(Routines):
         blocks = [b.load(a + (i * self.lanes + lane - lane % 2), BLOCK) for i in range(size)]
         for i in range(0, size, 2):
             last = min(i + 1, size - 1)
-            b.store(r + i, blocks[i].apply(unpack, blocks[last]), "store" + "_word" * (last == i))
+            op = "store_word" if last == i else "store"
+            b.store(r + i, blocks[i].apply(unpack, blocks[last]), op)
 
     @family
     def gather(self, b: Builder, size: int) -> None:
@@ -138,7 +142,7 @@ class Layout(Routines):
             self._write_pair(b, r + i, size, self.load(b, a + i * self.lanes, 2))
 
     def read_across(self, b: Builder, a: Ref, size: int) -> list[Value]:
-        """Consecutive values of two words or more, each in a lane."""
+        """Loads consecutive values of `size` words (two or more), one into each lane."""
         pairs = ((i, self._read_pair(b, a + i, size)) for i in _pair_starts(size))
         return list({i + j: pair[j] for i, pair in pairs for j in (0, 1)}.values())
 
@@ -160,7 +164,7 @@ class Layout(Routines):
 
 
 def _pair_starts(size: int) -> list[int]:
-    """An odd last word is moved with the one before it."""
+    """The offsets at which to move two words at a time. An odd size overlaps its last pair."""
     return [min(i, size - 2) for i in range(0, size, 2)]
 
 

@@ -1,4 +1,4 @@
-"""Between the basis that a spec's bytes are in and the basis that the kernels compute in.
+"""Changes of basis between a field's byte encoding and the basis that its kernels compute in.
 
 Both are reached from the *standard* basis, that of the field's own polynomial.
 """
@@ -41,12 +41,12 @@ class Basis:
 
     @cached_property
     def constant_term(self) -> int:
-        """The coefficients whose parity is the last bit of an encoding."""
+        """A mask of the coefficients whose parity is the last bit of an element's encoding."""
         images = self.outward if self.is_changed else (1,)
         return sum((image & 1) << i for i, image in enumerate(images))
 
     def curve(self, curve: Curve) -> Curve:
-        """Over the polynomial that constants are given in."""
+        """The curve, with its constants converted to the polynomial basis that kernels use."""
         if self.is_standard or isinstance(self.held, NormalBasis):
             return curve
         keys = "a", "b", "gx", "gy"
@@ -84,5 +84,5 @@ class SteppedBasis(Basis):
         return tuple(linear.apply(back, self.field.of_index(index)) for index in indexes)
 
     def functional(self, mask: int) -> int:
-        """The bits of the words whose parity is that of these standard coefficients."""
+        """Converts a parity mask from the standard basis to the words of an element."""
         return sum((a & mask).bit_count() % 2 << i for i, a in enumerate(self.to_standard))

@@ -41,7 +41,7 @@ def shuffle(x: Value, order: list[int]) -> Value:
 
 
 def perfect_shuffle(rows: Sequence[Value]) -> list[Value]:
-    """Of the bytes of some registers, block by block."""
+    """Interleaves the bytes of the first half of the rows with those of the second half."""
     pairs = zip(rows, rows[len(rows) // 2 :], strict=False)
     return [x.apply(op, y) for x, y in pairs for op in ("interleave_low", "interleave_high")]
 

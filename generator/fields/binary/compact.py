@@ -1,4 +1,4 @@
-"""GF(2^m) in little code: loops in place of unrolled kernels and of matrices."""
+"""GF(2^m) under `optimise=size`: loops in place of unrolled kernels and of matrices."""
 
 from functools import cached_property
 

@@ -1,4 +1,4 @@
-"""One element at a time: bytes, traces and quadratic equations."""
+"""The functions on single elements of GF(2^m): byte encodings, traces and quadratic equations."""
 
 from functools import reduce
 from operator import or_
@@ -33,12 +33,12 @@ class BinaryElements(Elements):
     @routine
     def from_bytes(self, b: Builder) -> None:
         """Reads r and returns 1, or makes it 0 and returns 0 if it has too many bits."""
-        self._read(b, "inward" * self.field.basis.is_changed)
+        self._read(b, "inward" if self.field.basis.is_changed else "")
 
     @routine
     def to_bytes(self, b: Builder) -> None:
         """Writes a, big-endian."""
-        self._write(b, "outward" * self.field.basis.is_changed)
+        self._write(b, "outward" if self.field.basis.is_changed else "")
 
     @routine
     def from_polynomial_bytes(self, b: Builder) -> None:

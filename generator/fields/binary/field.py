@@ -1,4 +1,4 @@
-"""The kernels of GF(2^m) in one layout, and the programs made of them."""
+"""The arithmetic of GF(2^m) in a polynomial basis: products, squares, roots and inverses."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class BinaryField(Field):
         self.basis = Basis(decisions.site.spec.binary, decisions.site.spec.working_modulus)
         self.residues = gf2.Residues(decisions.site.spec.working_modulus)
         self.degree = self.residues.degree  # the coefficients of an element
-        self.period = decisions.site.spec.field.degree  # the squarings that bring one back
+        self.period = decisions.site.spec.field.degree  # the order of the Frobenius map
         super().__init__(decisions, layout, (self.degree + 63) // 64)
         self.matrices = Matrices(self, self.degree, wide)
         self.maps = Maps(self.matrices, lambda: wide_field(decisions, type(self)))
@@ -54,15 +54,15 @@ class BinaryField(Field):
 
     @property
     def tower_places(self) -> Sequence[int]:
-        """The bit that `converted` has each of a tower's coordinates in."""
+        """The bit position of each of a tower's coordinates, as `converted` takes them."""
         return range(self.period)
 
     def converted(self, r: Ref, a: Ref, way: str) -> None:
-        """`way` names a matrix of the basis."""
+        """r = a in another basis. `way` names one of the matrices of `Basis`."""
         self.converter.matrices.apply(r, a, way, getattr(self.basis, way))
 
     def in_layout(self, layout: Layout) -> BinaryField:
-        """With the same product formulas, which `build` proves for this one."""
+        """This field in another layout. It keeps the product formulas, which `build` proves."""
         other = self._like(layout)
         other.multiplier = self.multiplier
         return other
@@ -274,7 +274,7 @@ class BinaryField(Field):
         r.value = choose(was_zero, self.element.constant(b, 0), inverse)
 
     def _inverse_of_first(self, a: Element) -> Any:
-        """In every lane."""
+        """The inverse of the element in lane 0, copied to every lane."""
         narrow = narrow_field(self.decisions, type(self))
         first = narrow.element.made_by(self.layout.extract(self.words, 0), a)
         return self.element.made_by(self.layout.broadcast(self.words), narrow.inverse()(first))
@@ -305,7 +305,7 @@ class BinaryField(Field):
 
 
 def narrow_field(decisions: Decisions, kind: type[BinaryField] = BinaryField) -> BinaryField:
-    """A backend has one, and one wide field, so that each kernel is built once."""
+    """The back end's narrow field. It is cached, so that each kernel is built once."""
     return decisions.once(kind, decisions, *layouts(decisions))
 
 
@@ -317,7 +317,7 @@ def wide_field(decisions: Decisions, kind: type[BinaryField] = BinaryField) -> B
 
 
 def layouts(decisions: Decisions) -> tuple[Layout, Layout]:
-    """The narrow one and the wide one."""
+    """The target's narrow layout and its wide one."""
     target = decisions.site.target
     return decisions.once(Layout.narrow, target), decisions.once(Layout.wide, target)
 

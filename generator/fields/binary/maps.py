@@ -1,4 +1,7 @@
-"""Chooses how a field applies a map that keeps products: by pieces, or by a whole matrix."""
+"""Chooses how to apply a ring homomorphism, such as a multi-squaring.
+
+It is either one whole matrix, or a smaller one applied to pieces: see `substitutions.py`.
+"""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -24,7 +27,7 @@ class Maps:
         self.field, self.matrices, self._wide = matrices.field, matrices, wide
 
     def apply(self, r: Ref, a: Ref, name: str, matrix: Matrix, doc: str) -> None:
-        """The images are in this field."""
+        """r = the image of a under the homomorphism, whose images must lie in this field."""
         if self.by_pieces:
             self.by_pieces.substitute(r, a, *self.by_pieces.encode(name, matrix, doc))
         else:
@@ -35,7 +38,7 @@ class Maps:
         return self._cycles(self.by_pieces)
 
     def run_cycles(self, count: int) -> float:
-        """For so many in a row. The table is fetched for the first alone."""
+        """The cost of `count` maps in a row. Only the first waits for its table."""
         return self.cycles + (count - 1) * self.field.cycles(self._kernel(self.by_pieces))
 
     @cached_property

@@ -127,7 +127,7 @@ class Matrices(Routines):
         return [transposed(x) for x in sums]
 
     def _operands(self, b: Builder) -> tuple[Ref, Ref]:
-        """They have no type, as a matrix may change the basis."""
+        """Declares r and a as plain words, not elements, as a matrix may change the basis."""
         return b.output("r", self.field.size), b.input("a", self.field.size)
 
     def _totals(self, b: Builder) -> list[Variable]:
@@ -143,12 +143,12 @@ class Matrices(Routines):
 
 
 def _byte_count(degree: int) -> int:
-    """Even, so that pairs of terms merge into three-input XORs."""
+    """An element's bytes, rounded up to even so that terms pair into three-input XORs."""
     return (degree + 15) // 16 * 2
 
 
 def _whole_words(degree: int) -> int:
-    """A last word that is half empty is not one: two columns share its register, in turns."""
+    """The words that get a register each. A last one that is half empty shares its register."""
     return (degree + 31) // 64
 
 

@@ -1,4 +1,4 @@
-"""Unreduced products."""
+"""Carry-less multiplication without reduction: schoolbook, Karatsuba and five-way formulas."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def multiply(a: Poly, b: Poly, method: str = "schoolbook") -> Poly:
 
 
 def dot(left: list[Poly], right: list[Poly], method: str) -> Poly:
-    """The sum of some products of like size. The formula's additions after them are done once."""
+    """A sum of products of like size, which share the formula's final additions."""
 
     def stacked(factors: list[Poly]) -> list[Word]:
         columns = zip(*(factor.words() for factor in factors), strict=True)
@@ -116,7 +116,7 @@ def _sum(terms: Iterable[Value]) -> Value:
 def product(
     layout: Layout, a: list[Word], b: list[Word], method: str = "schoolbook"
 ) -> dict[int, Pair]:
-    """The pair at each word offset."""
+    """The product of two lists of words, as the 128-bit pair at each word offset."""
     _, law, size = _plan(len(a), method, layout.limb_words)
     if law is None or len(a) != len(b):
         # Column by column, so that each sum is finished while it is in a register.

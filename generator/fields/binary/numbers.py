@@ -1,4 +1,4 @@
-"""Between a binary tower's element and the words of the number that its bytes spell."""
+"""Converts elements of a binary tower to and from their byte encoding, read as a number."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -9,7 +9,7 @@ from .field import BinaryField
 
 
 def from_number(b: Builder, field: BinaryField, r: Ref, words: Sequence[Value]) -> None:
-    """Bits that no element has are dropped."""
+    """r = the element that these words encode. Padding bits are ignored."""
     assert field.basis.field.tower
     moved = _moved(words, field.basis.field.tower.places, field.tower_places, field.words)
     field.write_words(b, r, moved)
@@ -26,7 +26,7 @@ def to_number(b: Builder, field: BinaryField, a: Ref) -> list[Value]:
 def _moved(
     words: Sequence[Value], sources: Sequence[int], places: Sequence[int], count: int
 ) -> list[Value]:
-    """Bits that go the same way go together."""
+    """Moves the bits at `sources` to `places`, with one shift for each run that stays together."""
     moved = [words[0].builder.const(0)] * count
     for (source, place, shift), bits in groupby(
         zip(sources, places, strict=True), lambda s: (s[0] // 64, s[1] // 64, s[1] % 64 - s[0] % 64)

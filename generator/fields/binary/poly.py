@@ -19,7 +19,7 @@ def ones(count: int) -> int:
 
 
 def parity(b: Builder, a: Ref, mask: int) -> Value:
-    """Of the coefficients of one element that `mask` selects."""
+    """The parity of the coefficients of a that `mask` selects."""
     starts = range(0, mask.bit_length(), 64)
     total = reduce(xor, (b.load(a + start // 64) & (mask >> start & WORD.ones) for start in starts))
     for distance in (32, 16, 8, 4, 2, 1) if mask > 1 else ():

@@ -62,7 +62,7 @@ def by_barrett(c: Poly, f: Residues) -> Poly:
 
 
 def _word_fold(f: Residues) -> tuple[int, int, int]:
-    """An element's words, z^(64 words) mod f, and how many words can be folded side by side."""
+    """An element's words, z^(64 words) mod f, and how many words can be folded at once."""
     words = (f.degree + 63) // 64
     factor = f.reduce(1 << 64 * words)
     return words, factor, words - (factor.bit_length() + 63) // 64

@@ -1,4 +1,7 @@
-"""GF(2^m) inside a ring whose modulus suits the words. `algebra/rings.py` has the mathematics."""
+"""Kernels for GF(2^m) in a redundant representation: a ring whose modulus is quick to reduce by.
+
+`algebra/rings.py` has the mathematics.
+"""
 
 from dataclasses import replace
 from functools import cached_property

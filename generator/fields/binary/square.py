@@ -1,4 +1,4 @@
-"""Spreading coefficients apart, which squares, and gathering them again, which takes roots."""
+"""Squaring, which puts a zero between coefficients, and the even-odd split for square roots."""
 
 from ...algebra import gf2
 from ...choices import AUTO, Choice, always
@@ -22,7 +22,7 @@ SQUARE = Choice(
 
 
 def square(a: Poly, method: str) -> Poly:
-    """Unreduced."""
+    """a^2, unreduced."""
     support = gf2.square(a.support)
     if method == "mixed":
         # The two ways need different ports, so each takes every other limb.

@@ -118,7 +118,7 @@ class SteppedField(BinaryField):
         self._joined([by(part, f) for part in self._parts(x)]).store(r, self.words)
 
     def _dot(self, factors: list[Poly]) -> Poly:
-        """The formula's additions are part of the one matrix that follows its products."""
+        """A sum of products. One matrix does the formula's last additions and the reduction."""
         factors[0].builder.step(f"Products of coefficients, by {self.multiplier}.", "prod")
         left, right = ([*zip(*map(self._parts, factors[i::2]), strict=True)] for i in (0, 1))
         products = list[Poly]()
@@ -172,7 +172,7 @@ class SteppedField(BinaryField):
         return self._joined(list(map(reduced, sums)))
 
     def _entered(self, x: Poly) -> Poly:
-        """Adds the multiple of f that makes it one of z^s."""
+        """x plus the multiple of f that makes it divisible by z^s, as coefficients are held."""
         if not (s := self.stride - self._f.degree):
             return x
         quotient = times_constant(x.low(s), gf2.inverse_series(self._f.modulus, s)).low(s)
@@ -189,7 +189,7 @@ class SteppedField(BinaryField):
         return reduce(xor, (part << j * self.stride for j, part in enumerate(parts)))
 
     def _powers(self, exponent: int, count: int = 0) -> list[int]:
-        """Of that power of the last root, from 1 on."""
+        """The indexes of 1, w, w^2 and so on, where w is the last root to this exponent."""
         step = self.tower.power(self.tower.roots[-1], exponent)
         return [self.tower.power(step, j) for j in range(count or self.count)]
 

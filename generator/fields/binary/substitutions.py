@@ -1,4 +1,4 @@
-"""Applies a map that keeps products, such as a run of squarings, with a fraction of its matrix.
+"""Applies a ring homomorphism, such as a multi-squaring, with a fraction of its matrix.
 
 Such a map substitutes some w for z. If a is the sum of z^(k j) A_j for short pieces A_j, its image
 is the sum of w^(k j) A_j(w), as in Brent and Kung's composition (1978). Every piece takes the same
@@ -37,7 +37,7 @@ class ByLanes(Routines, ABC):
 
     @abstractmethod
     def indexes(self, word: Value) -> list[Value]:
-        """For each step."""
+        """The table index for each `step` bits of the pieces in a word."""
 
     @abstractmethod
     def look_up(self, entries: Value, index: Value) -> Value: ...
@@ -191,7 +191,11 @@ def _sum(terms: list[Value]) -> Value:
 
 @cache
 def _nibble_images(matrix: Matrix, words: int, piece_bytes: int) -> tuple[int, ...]:
-    """By word of the image, nibble of the piece, byte of that word, and half of the register."""
+    """The shuffle tables for `ByShuffles`.
+
+    They are ordered by word of the image, nibble of the piece, byte of that word, and half of the
+    register.
+    """
 
     def tables(start: int) -> list[bytes]:
         images = (apply(matrix[start : start + 4], value) for value in range(16))

@@ -1,1 +1,1 @@
-"""GF(p)[x]/(x^m - omega), for an odd prime p of up to 64 bits."""
+"""GF(p^m) for an odd prime p of up to 64 bits: binomial extensions and towers."""

@@ -1,4 +1,4 @@
-"""One element with four short coefficients to a vector register.
+"""Vector kernels for a single element of GF(p^m), with four 32-bit coefficients to a register.
 
 This is the two-way multiplication of Kobayashi, Hoshino and Aoki: a product is the sum of each
 coefficient of a times a window on the coefficients of omega b and then b.
@@ -33,7 +33,7 @@ SINGLE = Choice(
 
 
 class BlockField(ExtensionField):
-    """A number here is two coefficients: the even ones of a block, or the odd ones."""
+    """Each `Number` holds two coefficients: the even ones of a register, or the odd ones."""
 
     def __init__(self, decisions: Decisions, layout: Layout, ring: Extension, reducer: str) -> None:
         super().__init__(decisions, layout, ring, reducer)
@@ -86,7 +86,7 @@ class BlockField(ExtensionField):
         ]
 
     def _times_omega(self, blocks: list[Value]) -> tuple[list[Value], int]:
-        """With a bound on its coefficients, which are left unreduced if the sums have room."""
+        """omega times an element, and a bound. It stays unreduced if the sums have room."""
         p, omega = self.ring.p, self.ring.omega
         if omega == 2 and 4 * self.degree * p < 1 << 33:
             return [block + block for block in blocks], 2 * p - 2

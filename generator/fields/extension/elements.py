@@ -1,4 +1,4 @@
-"""One element at a time: bytes, signs and square roots."""
+"""The functions on single elements of GF(p^m): byte encodings, signs and square roots."""
 
 from ...ir.builder import Builder
 from ...ir.bytes import read_big_endian, write_big_endian

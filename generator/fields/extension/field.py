@@ -1,4 +1,4 @@
-"""The kernels of GF(p^m) in one layout, and the programs made of them."""
+"""The arithmetic of GF(p^m) for an odd p: sums, products, Frobenius maps and inverses."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ POWER_WINDOW = 4
 
 
 def unreduced(prime: Prime, ring: Extension, terms: Terms, method: str) -> Callable[[int], Number]:
-    """Gives each coefficient of a sum of products."""
+    """A function that gives coefficient k of a sum of products, not yet reduced modulo p."""
     if ring.tower:
         return tower_products(prime, ring.tower, terms, method).__getitem__
     column = METHODS[method](prime, terms)
@@ -64,7 +64,7 @@ class ExtensionField(Field):
         shift = storage_of(decisions.site.spec).shift or montgomery_shift(ring.p)
         self.prime = Prime(ring.p, layout, shift if reducer == "montgomery" else 0)
         super().__init__(decisions, layout, -(-self.degree // self.prime.per_word))
-        self.numbers = self.degree  # that an element unpacks into
+        self.numbers = self.degree  # how many `Number`s an element unpacks into
         self.scalar = self  # the same field, a word at a time
 
     def held(self, value: int) -> int:
@@ -156,11 +156,10 @@ class ExtensionField(Field):
             return prime.pack_products([x * prime.held(factor) for x in numbers])
         if not prime.by_halves:
             return prime.pack([prime.times(x, small) for x in numbers])
-        step, zero = prime.add_words if small > 0 else prime.subtract_words, words[0] ^ words[0]
-        return [
-            reduce(step, [word if small > 0 else zero] + [word] * (abs(small) - (small > 0)))
-            for word in words
-        ]
+        zero = words[0] ^ words[0]
+        if small > 0:
+            return [reduce(prime.add_words, [word] * small) for word in words]
+        return [reduce(prime.subtract_words, [word] * -small, zero) for word in words]
 
     @cached_property
     def multiplier(self) -> str:

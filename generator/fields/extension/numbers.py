@@ -32,7 +32,7 @@ class Term(NamedTuple):
 
 @dataclass(frozen=True)
 class Registers:
-    """Single terms. One is held in a double word only while it needs one."""
+    """Operations on single terms. A term takes a double word only while its bound needs one."""
 
     builder: Builder
     layout: Layout
@@ -82,7 +82,7 @@ class Registers:
 
 @dataclass(frozen=True)
 class Number:
-    """The sum of some terms, each times 2 to its key. It is at most `most`."""
+    """A natural number, at most `most`: the sum of terms[k] * 2^k."""
 
     registers: Registers
     terms: Mapping[int, Term]
@@ -98,7 +98,7 @@ class Number:
 
     @property
     def value(self) -> Value:
-        """In one register."""
+        """The whole number in one register."""
         registers = self.registers
         terms = (registers.shifted(term, at) for at, term in self.terms.items())
         if sum(term.most << at for at, term in self.terms.items()) < registers.room:
@@ -115,7 +115,7 @@ class Number:
         return self._made(terms, self.most + other.most)
 
     def negated(self, modulus: int) -> Number:
-        """A multiple of the modulus, less this number."""
+        """A nonnegative number congruent to -self: a multiple of the modulus, minus this one."""
         limits = {at: term.most for at, term in self.terms.items()}
         extra = -sum(limit << at for at, limit in limits.items()) % modulus
         # Short terms stay short if they share a long constant.
@@ -129,11 +129,11 @@ class Number:
         return sum((self.constant(n) << at for at, n in extras.items()), total)
 
     def __lshift__(self, count: int) -> Number:
-        """It moves the terms' weights, which is free."""
+        """self * 2^count. Only the terms' weights change, so it costs no instruction."""
         return self._made({at + count: t for at, t in self.terms.items()}, self.most << count)
 
     def short_terms(self, bits: int) -> Iterator[tuple[int, Number]]:
-        """Its parts with their weights, each of at most so many bits. Carries go no further."""
+        """The number as (weight, part) pairs, where each part has at most `bits` bits."""
         rest, step = dict(self.terms), self.registers.bits
         while rest:
             term = rest.pop(at := min(rest))
@@ -183,7 +183,7 @@ class Number:
                 yield at, Term(low.value, low.most)
 
     def modulo_once(self, q: int) -> Number:
-        """Less q, unless that is negative. The number is below 2q."""
+        """self mod q, by one conditional subtraction. The number must be below 2q."""
         assert self.most < 2 * q
         if self.most < 1 << 32 and self.registers.layout.has("min_halves"):
             return self.of(self.value.apply("min_halves", self.value - q), q - 1)
@@ -199,12 +199,12 @@ class Number:
         return self._made(terms, q - 1)
 
     def minus(self, q: int) -> tuple[Number, Number]:
-        """The difference, where it is not negative, and 1 if so or else 0."""
+        """self - q, meaningful only if self >= q; and a flag that is 1 if so, or else 0."""
         width = max(self.most, q).bit_length()
         return (self + self.constant((1 << width) - q)).split(width)
 
     def _times_small(self, factor: int) -> Number | None:
-        """Without cutting the number into factors, if one register holds the product."""
+        """self * factor in one register, or None if that cannot be done cheaply."""
         registers, most = self.registers, self.most * factor
         if factor < 3:
             return reduce(Number.__add__, [self] * factor, self.constant(0))
@@ -230,7 +230,7 @@ class Number:
             terms[at] = registers.add(terms[at], term) if at in terms else term
 
     def _made(self, terms: Mapping[int, Term], most: int) -> Number:
-        """The whole bounds its terms, and they bound it."""
+        """A number from these terms, with its bound and theirs each tightened by the other."""
         most = min(most, sum(term.most << at for at, term in terms.items()))
         limits = ((at, term, min(term.most, most >> at)) for at, term in sorted(terms.items()))
         kept = {at: self.registers.term(term.value, limit) for at, term, limit in limits if limit}

@@ -1,4 +1,4 @@
-"""Reduction modulo p, and how coefficients sit in words."""
+"""Arithmetic modulo p on coefficients: reduction, Montgomery form, and packing into words."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -39,13 +39,13 @@ class Prime:
         return [zero.of(part, most or self.p - 1) for part in parts[:count]]
 
     def pack(self, numbers: Sequence[Number]) -> list[Value]:
-        """Any numbers, without a division by R."""
+        """Reduces the numbers modulo p, without dividing by R, and packs them into words."""
         values = [self.canonical(number).value for number in numbers]
         words = (values[at : at + self.per_word] for at in range(0, len(values), self.per_word))
         return [reduce(or_, (x << self.width * i for i, x in enumerate(word))) for word in words]
 
     def pack_products(self, numbers: Sequence[Number]) -> list[Value]:
-        """Sums of products, each divided by R."""
+        """Divides sums of products by R, reduces them, and packs them into words."""
         pairs = zip(numbers[::2], [*numbers[1::2], numbers[0].constant(0)], strict=False)
         if self.by_halves and self.shift and all(n.most < self.p << 33 for n in numbers):
             return [self._divide_pair(*pair) for pair in pairs]
@@ -62,7 +62,7 @@ class Prime:
         return high + multiple.split(shift)[1].negated(self.p)
 
     def canonical(self, x: Number) -> Number:
-        """Folds at 2^n while that saves more than a subtraction, then subtracts."""
+        """x mod p. For p = 2^n - c it replaces 2^n by c while that pays, and then subtracts."""
         n, c = nearest_power(self.p)
         if 8 * self.p <= x.most < 1 << 32:  # by Barrett's method (1986)
             quotient = x.value.apply("mul32", (1 << 32) // self.p) >> 32
@@ -85,7 +85,7 @@ class Prime:
         return x
 
     def lowered(self, x: Number) -> Number:
-        """Congruent, and at most p."""
+        """A number congruent to x, and at most p."""
         if self.by_halves and x.most <= 2 * self.p:
             return x.of(x.value.apply("min_halves", x.value - self.p), self.p)
         return self.canonical(x)
@@ -110,7 +110,7 @@ class Prime:
         return total
 
     def by_constant(self, x: Number, factor: int) -> Number:
-        """For a coefficient and a plain constant; `pack` takes the result."""
+        """A coefficient times a constant that is not in Montgomery form, ready for `pack`."""
         if abs(signed(factor, self.p)) <= SMALL_FACTOR:
             return self.times(x, signed(factor, self.p))
         return self.divided(x * self.held(factor))
@@ -129,7 +129,7 @@ class Prime:
         return is_long and all(abs(digit) < 1 << DIGIT_BITS for digit in digits)
 
     def _digits(self, at: int) -> tuple[int, int]:
-        """Of 2^at modulo p, in base 2^32."""
+        """The two signed digits of 2^at mod p, in base 2^32."""
         weight = signed(1 << at, self.p) if at > 32 else 1 << at
         low = signed(weight, 1 << 32)
         return low, weight - low >> 32
@@ -147,7 +147,7 @@ class Prime:
         return plus + minus.negated(self.p)
 
     def _below_word(self, low: Number, extra: Number) -> Number:
-        """Their sum is p or more just if adding 2^64 - p too makes it wrap round."""
+        """(low + extra) mod p, for p near 2^64: the sum is p or more if adding 2^64 - p wraps."""
         gap, word = (1 << 64) - self.p, low.value
         total = word + extra.value
         wraps = (word & (total + gap ^ -1)).apply("sign")
@@ -161,7 +161,7 @@ class Prime:
         return self.subtract_words(highs, u.apply("join_highs", v))
 
     def _fold_pair(self, *pair: Number) -> Value:
-        """For a Mersenne prime, whose last fold needs no product."""
+        """Reduces two numbers into one word, for a Mersenne prime, which needs no product."""
         if not pair[1].most:
             return self.pack(pair[:1])[0]
         n, words, most = self.p.bit_length(), list[Value](), 0
@@ -173,7 +173,7 @@ class Prime:
         return self.add_words(self.lower(highs) if most >= self.p else highs, lows & self._both)
 
     def lower(self, word: Value) -> Value:
-        """From below 2p. Less p, a smaller half wraps round and loses."""
+        """Reduces both 32-bit halves from below 2p, as the unsigned minimum of x and x - p."""
         return word.apply("min_halves", word.apply("sub_halves", self._both))
 
     @property

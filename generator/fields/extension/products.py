@@ -1,4 +1,4 @@
-"""Unreduced products of polynomials whose coefficients are numbers."""
+"""Schoolbook and Karatsuba products of polynomials over GF(p), without reduction."""
 
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
@@ -35,7 +35,7 @@ def schoolbook(
 def karatsuba(
     prime: Prime, terms: Sequence[tuple[Coefficients, Coefficients]]
 ) -> Callable[[int], Number]:
-    """From three products of half the length."""
+    """The same as `schoolbook`, from three products of half the length."""
     cut, zero = (len(terms[0][0]) + 1) // 2, terms[0][0][0].constant(0)
 
     def added(a: Coefficients, b: Coefficients) -> Coefficients:

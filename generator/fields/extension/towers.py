@@ -1,4 +1,4 @@
-"""Products in an odd field whose modulus is no binomial, with one reduction a coefficient."""
+"""Products in odd fields whose modulus is not a binomial, reducing each coefficient once."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -44,7 +44,7 @@ def entry_forms(tower: Tower) -> list[Form]:
 
 
 def linear_form(prime: Prime, xs: Coefficients, form: Form) -> Number:
-    """Of coefficients. It is no larger than they or p are."""
+    """The sum of form[i] * xs[i] modulo p. Its bound is at most that of the xs, or p."""
     terms = [(x, signed(c, prime.p)) for x, c in zip(xs, form, strict=True) if c and x.most]
     if sum(abs(c) for _, c in terms) > SMALL_FACTOR:
         total = sum((x * prime.held(c) for x, c in terms), xs[0].constant(0))
@@ -79,7 +79,7 @@ def _spaced(tower: Tower, x: Coefficients) -> list[Number]:
 
 
 def _folded(prime: Prime, tower: Tower, columns: list[Number]) -> list[Number]:
-    """From the first step up."""
+    """Reduces a product's columns by each step's polynomial, from the first step up."""
     if not tower.steps:
         return columns
     d, size = tower.steps[-1].degree, tower.below.degree

@@ -1,4 +1,4 @@
-"""Moves bits to fixed places: any selection of them, or all of them in reverse."""
+"""Fixed bit permutations for normal-basis products: any selection of bits, and reversal."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -34,7 +34,7 @@ def select_bits(b: Builder, name: str, a: Poly, sources: Sequence[int | None]) -
 
 
 def reverse(a: Poly, length: int) -> Poly:
-    """Of a polynomial of so many coefficients."""
+    """The first `length` coefficients of a, in reverse order."""
     limbs = [a.limb(j) for j in range(-(-length // a.limb_bits))]
     whole = len(limbs) * a.limb_bits
     return (

@@ -1,4 +1,7 @@
-"""The kernels of GF(2^m) in a normal basis. Constants are still given in the polynomial one."""
+"""The arithmetic of GF(2^m) in a Gaussian normal basis.
+
+Constants are still given in the polynomial basis.
+"""
 
 from __future__ import annotations
 
@@ -56,7 +59,7 @@ class NormalField(BinaryField):
     def __init__(
         self, decisions: Decisions, layout: Layout, narrow: BinaryField, wide: BinaryField
     ) -> None:
-        """The last two are the same field in its polynomial basis."""
+        """`narrow` and `wide` are the same field in its polynomial basis."""
         super().__init__(decisions, layout, wide.layout)
         basis = decisions.site.spec.normal
         assert basis
@@ -74,7 +77,7 @@ class NormalField(BinaryField):
         return None
 
     def product(self, x: list[Value], y: list[Value]) -> list[Value]:
-        """Through memory, where these products work."""
+        """Stores the operands and calls the kernel, as these products work only on memory."""
         b = x[0].builder
         left, right = (self.element.array(b, name) for name in ("left", "right"))
         self.write(b, left, x)
@@ -139,7 +142,7 @@ class NormalField(BinaryField):
         if self.lanes > 1:
             return "convert"
         kind = self.periods.kind
-        # Each of these does less than its kin, which are slow to build for a long ring.
+        # Only these are priced: each does less work than its variants, which are slow to build.
         rivals = "convert", *(("ring", "algorithm-1") if kind % 2 else ("ring-half", "algorithm-5"))
 
         def cost(option: str) -> float:

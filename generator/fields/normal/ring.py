@@ -1,5 +1,7 @@
-"""Products through GF(2)[x]/(x^p - 1), where beta is a sum of powers of x (Algorithm 9 of Dahab
-and others, 2006)."""
+"""Normal-basis products by the ring map: Algorithm 9 of Dahab and others (2006).
+
+beta is a sum of powers of x in GF(2)[x]/(x^p - 1), where a product is one of polynomials.
+"""
 
 from ...algebra.normal import Periods
 from ...ir.builder import Builder

@@ -1,5 +1,7 @@
-"""Products from AND, XOR and rotation: Algorithms 1 to 8 of Dahab, Hankerson, Hu, Long, Lopez and
-Menezes (2006). They come in three shapes, each with or without tables of rotations.
+"""Normal-basis products from AND, XOR and rotation.
+
+These are Algorithms 1 to 8 of Dahab, Hankerson, Hu, Long, Lopez and Menezes (2006). They come in
+three shapes, each with or without tables of rotations.
 
 A_i is a rotated left by i, which is a window on two copies of a. Every index here is public.
 """
@@ -184,15 +186,14 @@ class Rotations(Routines):
         return [(-1, [-1]), *((i, [j]) for pair in turns for i, j in (pair, pair[::-1]))]
 
     def _padded_row(self, i: int) -> list[int]:
-        """The padding comes in pairs, which cancel."""
+        """Row i, padded to `kind` entries. The padding comes in equal pairs, which cancel."""
         row = self.periods.rows[i]
         return row + [0] * (self.periods.kind - len(row))
 
     def _table(self, name: str, places: Sequence[Sequence[int]], tabled: bool) -> Ref:
         data = tuple(place for row in places for place in row)
-        return table(
-            f"algorithm_{name}_in_{self.row * tabled}", data, "Where each rotation starts."
-        )
+        row = self.row if tabled else 0
+        return table(f"algorithm_{name}_in_{row}", data, "Where each rotation starts.")
 
     def _operands(self, b: Builder) -> list[Ref]:
         return [b.output("r", self.words), *(b.input(name, self.words) for name in "ab")]
