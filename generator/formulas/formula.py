@@ -1,4 +1,4 @@
-"""Reads the formula files. Arithmetic is in characteristic 2, unless a file says `odd`."""
+"""Reads the TOML files of formulas. Arithmetic is in characteristic 2 unless a file says `odd`."""
 
 from __future__ import annotations
 
