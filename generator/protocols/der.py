@@ -1,4 +1,4 @@
-"""A signature in DER: a SEQUENCE of two INTEGERs. Signatures are public."""
+"""Converts ECDSA signatures to and from DER, in variable time, as signatures are public."""
 
 from ..ir.builder import Builder
 from ..ir.nodes import Function, Ref, Value
@@ -10,7 +10,7 @@ LONGEST_HEAD = 5  # a tag and a length, as far as a reader follows them
 
 
 def der_bytes(scalar_bytes: int) -> int:
-    """Of the longest, in which each number has a zero byte for its sign."""
+    """The length of the longest signature in DER, where each number needs a leading zero."""
 
     def wrapped(size: int) -> int:
         return size + 2 + (size >= 0x80) + (size >= 0x100)
@@ -22,7 +22,7 @@ class Der(Routines):
     vartime = True
 
     def __init__(self, target: Target, length: int) -> None:
-        """Passes change a function for its target, so each has its own."""
+        """`target` is only a cache key: passes rewrite functions, so targets cannot share them."""
         super().__init__("der_{}")
         self.length, self.most = length, der_bytes(length)
 

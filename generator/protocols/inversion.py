@@ -76,7 +76,8 @@ class Inversion(Routines):
             for j, (u, v) in enumerate(rows):
                 column = columns[j] + u.times(x) + v.times(y)
                 if not exact:
-                    multiples += [m.cancelling(column)] * (k == 0)
+                    if k == 0:
+                        multiples.append(m.cancelling(column))
                     column += multiples[j].times(digit)
                 if k:
                     b.store(places[j] + (k - 1), column.convert("narrow", WORD) & m.ones)

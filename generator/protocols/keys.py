@@ -15,7 +15,7 @@ from .nonces import STATE_WORDS, Nonces
 from .scalars import Scalars
 from .sha256 import Sha256
 
-# Only a toy curve, on which some digests have no signature, uses them up.
+# The nonces to try. Only a toy curve, where some digests have no signature, runs out of them.
 MOST_CANDIDATES = 1000
 
 
@@ -36,7 +36,7 @@ class Keys(Routines):
         self.nonces = Nonces(sha, self.length)
 
     def entries(self) -> dict[str, Function]:
-        """Each constant-time function that takes a scalar clears up after itself."""
+        """The public functions by name. Those that take a secret scalar then wipe the stack."""
         once = self.context.decisions.once
         keyed = {
             "public_key": self.public_key,
@@ -81,7 +81,7 @@ class Keys(Routines):
         out, d = b.output("secret", self.x_length, 8), self.context.scalar(b, "d")
         peer, length = b.input("peer", 0, 8), b.argument("peer_len", secret=False)
         point = self.group.point.array(b, "point")
-        decode = self.points["point_from_bytes" + "_cleared" * bool(cleared)]
+        decode = self.points["point_from_bytes_cleared" if cleared else "point_from_bytes"]
         valid = decode(point, peer, length).equals(1) & self.modular.in_range(d)
         point.value = self.points["point_mul"](d, point.value)
         self.x_of(out, point)

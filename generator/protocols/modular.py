@@ -1,4 +1,4 @@
-"""Integers modulo the order of a curve, as limbs in memory."""
+"""Montgomery arithmetic modulo the order of a curve, on limbs in memory."""
 
 from ..curves.context import order_table
 from ..curves.integers import Integer, Integers, combine
@@ -10,7 +10,7 @@ from ..targets.target import Target
 
 
 def divsteps_needed(bits: int) -> int:
-    """Enough for any two numbers of so many bits, when delta starts at 1/2 (Wuille's bound)."""
+    """The divsteps that suffice for numbers of `bits` bits, with delta = 1/2 (Wuille's bound)."""
     return (45907 * bits + 30179) // 19929
 
 
@@ -36,7 +36,7 @@ class Modular(Integers):
         return table(f"mod_{name}_radix{self.radix}", tuple(self.split(value)), doc)
 
     def is_nonzero(self, b: Builder, a: Ref) -> Value:
-        """A mask."""
+        """A mask: whether a is not 0."""
         return self.load(b, a).is_zero() ^ -1
 
     @routine

@@ -1,4 +1,4 @@
-"""The generator of RFC 6979 (Pornin): HMAC_DRBG over SHA-256.
+"""Deterministic ECDSA nonces by RFC 6979 (Pornin): HMAC_DRBG over SHA-256.
 
 Its state is three pieces: HMAC's inner and outer states under the key K, and then the value V.
 """
@@ -101,12 +101,12 @@ def _parts(state: Ref) -> list[Ref]:
 
 
 def _pieces(size: Value) -> Value:
-    """That a seed takes. Padding adds 9 bytes or more, and V and the seed fill whole blocks."""
+    """The pieces in a padded seed: padding adds 9 bytes or more, and with V they fill blocks."""
     return (size + (PIECE_BYTES + 9 + 63) >> 6) * 2 - 1
 
 
 def _padding() -> Ref:
-    """For a message of one piece."""
+    """SHA-256's padding for a message of one piece, after HMAC's block of key."""
     return _piece("padding", 1 << 63, 8 * BEFORE_SEED)
 
 

@@ -1,4 +1,4 @@
-"""The public arithmetic modulo the order, on big-endian bytes."""
+"""The API's `scalar_*` functions: arithmetic modulo the order, on big-endian bytes."""
 
 from ..ir.builder import Builder
 from ..ir.nodes import Function, Ref
@@ -9,7 +9,7 @@ SEED_MARGIN = 8  # bytes beyond a scalar's, which leave a bias below 2^-64 (FIPS
 
 
 class Scalars(Routines):
-    """Every product divides by R, so the last one is by R^2."""
+    """Each Montgomery product divides by R, which a product by R^2 makes up for."""
 
     def __init__(self, modular: Modular, invert: Function) -> None:
         super().__init__("scalar_{}")

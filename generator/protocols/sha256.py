@@ -137,7 +137,7 @@ class Sha256(Routines):
 
 @cache
 def first_block(word: int) -> tuple[int, ...]:
-    """The state after a block of eight such words, worked out at generation time."""
+    """The state after a first block that repeats `word`, worked out at generation time."""
     state, half = list(FIRST_STATE), [word] * PIECE_WORDS
     Interpreter().run(Sha256(Target(), compact=True).compress, state, state, half, half)
     return tuple(state)
@@ -165,7 +165,7 @@ def _round(words: list[Value], message: Value) -> list[Value]:
 
 
 def _rotations(word: Value, *places: int) -> Value:
-    """Their XOR. Nested, it needs one copy of the word where instructions overwrite an operand."""
+    """The XOR of a word's rotations. Nesting them saves copies on two-operand machines."""
     total = word
     for higher, lower in pairwise(reversed(places)):
         total = total.apply("rotate", attr=higher - lower) ^ word
@@ -183,6 +183,6 @@ def _mix_two(vector: Value, i: int, j: int, first: int, second: int, shift: int)
 
 
 def _pick(vector: Value, *words: int | None) -> Value:
-    """None gives 0."""
+    """Shuffles a vector's 32-bit words. None gives a zero word."""
     places = (128 if word is None else 4 * word + i for word in words for i in range(4))
     return vector.apply("shuffle_bytes", vector.builder.const(from_bytes(places), BLOCK))
