@@ -1,4 +1,4 @@
-"""How long code takes on a CPU, if nothing limits it but the ports that its operations need."""
+"""The cost model: how long code takes on a CPU, if only its execution ports limit it."""
 
 import tomllib
 from collections import Counter
@@ -53,7 +53,7 @@ def cpus() -> dict[str, Cpu]:
 
 
 def work_of(body: list[Node], known: Known | None = None) -> Work:
-    """Through calls and loops. A loop of unknown length counts once, and so does a branch.
+    """Counts operations, into calls and loops. A branch or a loop of unknown length counts once.
 
     With `known`, even an empty one, it is the work of one run: those values and the constants are
     followed into calls, where they settle the lengths of loops and which branches are taken.
@@ -91,7 +91,7 @@ def _learn(value: Value, known: Known) -> None:
 
 
 def _trips(node: Node, known: Known) -> int:
-    """Of the body of a loop or a branch."""
+    """How many times the body of a loop or a branch runs."""
     args = [known[value][0] for value in inputs(node) if value in known]
     if node.op == "when":
         return int(all(args))
@@ -101,8 +101,12 @@ def _trips(node: Node, known: Known) -> int:
 
 
 def count_operations(body: list[Node]) -> Counter[str]:
-    """By class."""
+    return by_class(work_of(body))
+
+
+def by_class(work: Work) -> Counter[str]:
+    """Adds up the operations of each cost class."""
     counts: Counter[str] = Counter()
-    for (op, _), n in work_of(body).items():
+    for (op, _), n in work.items():
         counts[OPERATIONS[op].kind] += n
     return counts

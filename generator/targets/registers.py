@@ -1,4 +1,4 @@
-"""The assembly that clears a machine's registers, as `registers.toml` lists it."""
+"""Reads `registers.toml`: the inline assembly that clears each machine's registers."""
 
 import re
 import tomllib
@@ -28,7 +28,7 @@ class Clearing(NamedTuple):
 
 
 def clearings() -> dict[str, list[Clearing]]:
-    """By the macro that compilers define for the machine."""
+    """Each machine's statements, keyed by the macro that compilers define for it."""
     data = tomllib.loads(files(__package__).joinpath("registers.toml").read_text("utf-8"))
     return {macro: [Clearing.of(**row) for row in rows] for macro, rows in data.items()}
 

@@ -1,4 +1,4 @@
-"""The targets as Rust has them, from `rust.toml`."""
+"""Reads `rust.toml`: each target's features and spellings in Rust."""
 
 from __future__ import annotations
 
@@ -9,8 +9,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from ..ir.nodes import Shape
-from .target import Extra, Target
+from .target import Extra, Spellings, Target, merged, read_spellings
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class Dialect:
     features: Sequence[str] = ()
     scalar_features: Sequence[str] = ()  # that no spelling needs, but the compiler can use
     helpers: str = ""  # each `unsafe fn` is given the target's features
-    spell: dict[Shape, dict[str, str]] = field(default_factory=dict)
+    spell: Spellings = field(default_factory=dict)
 
     def needs(self, extras: Sequence[Extra]) -> list[Feature]:
         return features([*self.features, *(extra.feature or extra.ops[0] for extra in extras)])
@@ -44,8 +43,7 @@ def features(keys: Sequence[str]) -> list[Feature]:
 def dialect(name: str) -> Dialect:
     data = dict(_data()[name])
     base = dialect(data.pop("extends")) if "extends" in data else Dialect()
-    own = {Shape(*map(int, key.split("x"))): ops for key, ops in data.pop("spell").items()}
-    spell = {key: base.spell.get(key, {}) | own.get(key, {}) for key in base.spell | own}
+    spell = merged(base.spell, read_spellings(data.pop("spell")))
     helpers = "\n".join(filter(None, (base.helpers, data.pop("helpers", ""))))
     return replace(base, spell=spell, helpers=helpers, **data)
 
@@ -54,8 +52,7 @@ def dialect(name: str) -> Dialect:
 def in_rust(target: Target) -> Target:
     """The same target with Rust's spellings."""
     vectors = {shape: ops for shape, ops in target.spell.items() if shape.words > 1}
-    own = dialect(target.name).spell
-    return replace(target, spell={s: vectors.get(s, {}) | own.get(s, {}) for s in vectors | own})
+    return replace(target, spell=merged(vectors, dialect(target.name).spell))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""What an instruction set can do, what that costs and how it is spelled."""
+"""A target: the operations of an instruction set and their spelling in C, read from TOML."""
 
 from __future__ import annotations
 
@@ -11,6 +11,17 @@ from statistics import fmean
 
 from ..ir.nodes import Function, Node, Shape, Value, has_vectors, walk
 from .cpu import Cpu, cpus, work_of
+
+Spellings = dict[Shape, dict[str, str]]  # the template of each operation, by shape
+
+
+def read_spellings(tables: dict[str, dict[str, str]]) -> Spellings:
+    """From TOML, where a shape is written WORDSxBITS."""
+    return {Shape(*map(int, key.split("x"))): ops for key, ops in tables.items()}
+
+
+def merged(base: Spellings, own: Spellings) -> Spellings:
+    return {shape: base.get(shape, {}) | own.get(shape, {}) for shape in base | own}
 
 
 @dataclass(frozen=True)
@@ -34,7 +45,7 @@ class Target:
     guard: str = ""  # the preprocessor condition under which its code compiles
     enabled: str = ""  # and the one under which it needs no `target` attribute
     headers: list[str] = field(default_factory=list)
-    prelude: str = ""  # follows them, in a file of its own alone
+    prelude: str = ""  # C that follows the headers, only where the target has its own file
     features: str = ""  # for the `target` attribute
     scalar_features: str = ""  # the same, for functions on integers alone
     emulated: bool = False  # whether SIMDe can stand in for the CPU
@@ -45,7 +56,7 @@ class Target:
     supported: str = ""  # statements that return 0 unless the CPU has `features`
     extras: tuple[Extra, ...] = ()
     helpers: str = ""
-    spell: dict[Shape, dict[str, str]] = field(default_factory=dict)
+    spell: Spellings = field(default_factory=dict)
     integers_from: Target | None = None  # the one that it extends, if it adds vectors alone
 
     @staticmethod
@@ -53,8 +64,8 @@ class Target:
     def read(name: str) -> Target:
         data = tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text("utf-8"))
         base = Target.read(data.pop("extends")) if "extends" in data else Target()
-        own = {Shape(*map(int, key.split("x"))): ops for key, ops in data.pop("spell").items()}
-        spell = {key: base.spell.get(key, {}) | own.get(key, {}) for key in base.spell | own}
+        own = read_spellings(data.pop("spell"))
+        spell = merged(base.spell, own)
         helpers = "\n".join(filter(None, (base.helpers, data.pop("helpers", ""))))
         helpers = data.pop("own_helpers", helpers)  # in place of the inherited ones
         data["prelude"] = "\n".join(filter(None, (base.prelude, data.get("prelude"))))
@@ -64,10 +75,11 @@ class Target:
 
     @property
     def scalar(self) -> Target:
-        """The target whose code on integers it has. Such code is made once for all of them."""
+        """The target whose integer code it shares, so that such code is made only once."""
         return self.integers_from or self
 
     def serving(self, function: Function) -> Target:
+        """The target to compile a function for: `scalar`, unless it uses vectors."""
         return self if has_vectors(function) else self.scalar
 
     def extras_for(self, functions: Iterable[Function]) -> list[Extra]:
@@ -76,13 +88,13 @@ class Target:
         return [e for e in self.extras if any(op in e.ops and n >= e.words for op, n in used)]
 
     def attribute(self, extras: Iterable[Extra] | None = None) -> str:
-        """By default with every extra."""
+        """The string for the compiler's `target` attribute; by default with every extra."""
         more = (extra.feature for extra in (self.extras if extras is None else extras))
         return ",".join(filter(None, (self.features, *more)))
 
     @property
     def limb_bits(self) -> int:
-        """The most for the limbs of a long integer, which leaves room to add up their products."""
+        """The widest limb of a long integer that leaves room to add up products."""
         return self.multiplier_bits - 4
 
     @property
@@ -98,12 +110,12 @@ class Target:
 
     @property
     def cpus(self) -> list[Cpu]:
-        """Those that pick it at run time."""
+        """The CPUs that pick this target at run time."""
         found = [cpu for cpu in cpus().values() if self.name in cpu.picks]
         assert found, f"no CPU in cpus.toml picks {self.name}"
         return found
 
     def cycles(self, body: list[Node]) -> float:
-        """The mean over its CPUs of a bound from their ports: good for ranking, and no more."""
+        """The modelled time, averaged over its CPUs. It is good for ranking, and no more."""
         work = work_of(body)
         return fmean(cpu.cycles(work) for cpu in self.cpus)
