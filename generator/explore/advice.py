@@ -1,11 +1,11 @@
-"""Which representation to build a named curve in. Only its whole kP decides."""
+"""Advises which polynomial to compute a named curve in, by the cost of a whole kP."""
 
 from typing import Any
 
 from .software import WHOLE
 from .survey import HARDWARE, Question, Row
 
-MARGIN = 0.05  # of the modelled cycles, that another representation must save
+MARGIN = 0.05  # the share of the modelled cycles that another representation must save
 
 
 def curve_advice(q: Question, rows: list[Row]) -> dict[str, Any] | None:

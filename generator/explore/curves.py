@@ -1,4 +1,4 @@
-"""Curves y^2 = x^3 - 3x + b over GF(p) that gain a subgroup of prime order over GF(p^m)."""
+"""Searches for curves y^2 = x^3 - 3x + b over GF(p) with a prime-order subgroup over GF(p^m)."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -21,7 +21,7 @@ def find_curve(
     bits: int = 0,
     progress: Callable[[int, int, str], None] = lambda *_: None,
 ) -> OddCurve | None:
-    """For the first b of 1, -1, 3, -3, 4 and so on, with an order of at least this many bits."""
+    """The first curve, for b = 1, -1, 3, -3, 4, ..., with a prime order of at least `bits` bits."""
     p, m = field.characteristic, field.degree
     for tried, (b, trace) in enumerate(islice(_traces(p), MOST_TRIED)):
         progress(tried, MOST_TRIED, f"b = {b}")
@@ -36,12 +36,13 @@ def find_curve(
 
 def as_toml(field: ExtensionField, curve: OddCurve) -> str:
     p, prime = field.characteristic, field.text.removeprefix("GF(").partition(")")[0]
+    polynomial = [f'polynomial = "{binomial_text(field)}"'] if field.degree > 1 else []
     lines = [
         "format = 1",
         "",
         "[field]",
         f'characteristic = "{prime}"',
-        *[f'polynomial = "{binomial_text(field)}"'] * (field.degree > 1),
+        *polynomial,
         "",
         "[curve]",
         f"a = {signed(curve.a, p)}",
@@ -57,6 +58,7 @@ def as_toml(field: ExtensionField, curve: OddCurve) -> str:
 
 
 def _traces(p: int) -> Iterator[tuple[int, int]]:
+    """Each b that gives a nonsingular curve, with that curve's trace of Frobenius."""
     for b in range(1, p // 2 + 1):
         if (4 * A**3 + 27 * b * b) % p:
             yield b, (trace := frobenius_trace(p, A % p, b))

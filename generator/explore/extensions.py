@@ -1,4 +1,4 @@
-"""Primes 2^n ± c and their binomials for a field of a wanted size, ranked by a product's cost."""
+"""Searches for extension fields GF(p^m) with p = 2^n ± c, and ranks them by a product's cost."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,13 +15,15 @@ from ..targets import TARGETS
 from .survey import LEADERS, Row
 
 MAX_OFFSET = 1 << 16  # of c
-SHORTLIST = 48  # at least
+SHORTLIST = 48  # at least this many candidates are priced
 LEAST_CURVE_DEGREE = 5  # index calculus beats rho below this
 _MULTIPLIERS = 32, 52, 64  # the widths of the integer products that CPUs have
 
 
 @dataclass(frozen=True)
 class Wish:
+    """What the user asks of a field."""
+
     bits: int  # of the field, or with `curve` of the order; 0 asks for the given fields alone
     target: str
     word: int = MAX_PRIME_BITS
@@ -39,18 +41,19 @@ class Wish:
         return list(range(1, MAX_DEGREE + 1))
 
     def size(self, p: int, m: int) -> int:
-        """A subfield curve's subgroup lacks a factor of about p."""
-        return int(p ** (m - (self.curve and m > 1))).bit_length()
+        """The bits of the field, or of the order: a subfield curve's lacks a factor of about p."""
+        exponent = m - 1 if self.curve and m > 1 else m
+        return int(p**exponent).bit_length()
 
     def suits(self, p: int, m: int) -> bool:
-        """Up to a quarter too large, or as little as a bit more in p makes it."""
+        """Whether it is large enough, and too large by at most a quarter or m bits."""
         slack = max(self.bits // 4, m)
         fits = p.bit_length() <= self.word and m in self.degrees
         return fits and self.bits <= self.size(p, m) <= self.bits + slack
 
 
 def candidates(wish: Wish) -> list[ExtensionField]:
-    """The likely cheap ones first, taking turns among the widths of multiplier."""
+    """The fields that suit, the likely cheap ones first, alternating among multiplier widths."""
     found = [
         field
         for m in wish.degrees
@@ -78,7 +81,7 @@ def ranking(wish: Wish) -> tuple[list[Row], dict[str, int]]:
     }
     ranked = sorted(cycles, key=lambda field: (cycles[field], _simplicity(field)))
     rows = [
-        _row(field, cycles[field], ["given"] * (field in wish.given), names.get(field))
+        _row(field, cycles[field], ["given"] if field in wish.given else [], names.get(field))
         for rank, field in enumerate(ranked)
         if rank < wish.top or not wish.top or field in wish.given
     ]

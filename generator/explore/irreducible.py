@@ -1,4 +1,8 @@
-"""Tests thousands of sparse polynomials at once. Each is a row of its middle exponents."""
+"""Tests thousands of trinomials or pentanomials over GF(2) for irreducibility at once.
+
+Each polynomial is a row of its middle exponents. Most are ruled out cheaply, by the parity of their
+number of factors or by a small factor. The rest get Rabin's test.
+"""
 
 from collections.abc import Callable
 from functools import cache, lru_cache, reduce
@@ -25,7 +29,7 @@ def irreducible(m: int, rows: Array) -> Array:
 
 
 def _reducible_by_parity(m: int, rows: Array) -> Array:
-    """Known to have an even number of factors: Swan (1962) for trinomials, else Bluher (2006)."""
+    """Which rows have an even number of factors: Swan (1962) for trinomials, else Bluher (2006)."""
     awkward = m % 8 in (3, 5)
     if rows.shape[1] > 1:
         covered = (rows % 2 == 1) & (3 * rows < m) | (rows % 4 == m % 4)
@@ -38,7 +42,7 @@ def _reducible_by_parity(m: int, rows: Array) -> Array:
 
 @cache
 def _small_irreducibles() -> list[list[int]]:
-    """By degree, from 2: neither z nor z + 1 divides a trinomial or a pentanomial."""
+    """Listed by degree, from 2: neither z nor z + 1 divides a trinomial or a pentanomial."""
     found, products = [[0b11]], set[int]()
     for d in range(2, SIEVE_DEPTH + 1):
         if 2 * (d - 1) <= SIEVE_DEPTH:
@@ -67,7 +71,8 @@ def _rabin(m: int, rows: Array) -> Array:
     power, earlier = z, []
     for n in range(1, m):
         power = square(power)
-        earlier += [power ^ z] * (m % n == 0 and n > SIEVE_DEPTH)
+        if m % n == 0 and n > SIEVE_DEPTH:
+            earlier.append(power ^ z)
     passed: Array = (square(power) == z).all(axis=0)
     for j in np.flatnonzero(passed) if earlier else ():
         f = gf2.from_exponents((m, *rows[j].tolist(), 0))
@@ -77,7 +82,7 @@ def _rabin(m: int, rows: Array) -> Array:
 
 
 def _squarer(m: int, rows: Array) -> Callable[[Array], Array]:
-    """Reduces as `fields.binary.reduce.by_shifts` does, with its own shifts in each column."""
+    """Squares each column modulo its own polynomial, as `fields.binary.reduce.by_shifts` does."""
     count, words = len(rows), m // 64 + 1
 
     def shifter(right: Array) -> Callable[[Array], Array]:

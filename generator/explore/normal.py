@@ -1,4 +1,4 @@
-"""A degree's Gaussian normal bases."""
+"""Lists the Gaussian normal bases of GF(2^m), with their complexities."""
 
 from itertools import islice
 from typing import Any
@@ -11,7 +11,7 @@ LISTED = 3
 
 
 def normal_bases(m: int) -> dict[str, Any]:
-    """Those of the smallest types. One that `build` would refuse has no spec."""
+    """The bases of the smallest types. One that `build` would refuse has no `spec`."""
     buildable = m <= MAX_MAPPED_DEGREE
     bases = [
         {

@@ -1,4 +1,4 @@
-"""From a survey to an answer: what is listed, the Pareto front, and why the winner wins."""
+"""Turns a survey into the report of `explore`: the ranking, the Pareto front and an explanation."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -24,7 +24,7 @@ OPERATIONS = {
 
 
 def answer(q: Question, found: Found, rows: list[Row]) -> dict[str, Any]:
-    """Rows that were timed have `ns`, `kernel_ns` and `noise`, and the clock ranks them."""
+    """The report as plain data. Timed rows have `ns`, `kernel_ns` and `noise`, and rank first."""
     target, priced = q.targets[0], [row for row in rows if "cycles" in row]
     timed = sorted((row for row in rows if "ns" in row), key=lambda row: row["ns"])
     rows = timed + [row for row in rows if "ns" not in row]
@@ -78,7 +78,7 @@ def kernel_costs(row: Row, target: str, timed: bool) -> list[float]:
 
 
 def spearman(xs: Sequence[float], ys: Sequence[float]) -> float | None:
-    """Ties share the mean of their ranks. None where there is no order to compare."""
+    """Spearman's rank correlation, or None without an order. Ties share their mean rank."""
     if len(xs) < 3 or min(len(set(xs)), len(set(ys))) < 2:
         return None
     ranks = [[sum((v > w) + (v >= w) for w in values) for v in values] for values in (xs, ys)]
@@ -86,18 +86,22 @@ def spearman(xs: Sequence[float], ys: Sequence[float]) -> float | None:
 
 
 def _beats(costs: list[float], others: list[float], noise: float) -> bool:
-    """Clearly better somewhere, and clearly worse nowhere."""
+    """Pareto dominance: better by more than the noise somewhere, and nowhere worse by more."""
     ratios = np.divide(costs, others)
     return bool(ratios.max() <= 1 + noise < 1 / ratios.min())
 
 
 def _scope(q: Question, found: Found, priced: int, rows: int) -> str:
-    friendly = " that are square-root-friendly" * q.friendly
+    """Says how far the search went, and how many candidates were priced."""
+    friendly = " that are square-root-friendly" if q.friendly else ""
     sizes = {"trinomial": len(found.trinomials), "pentanomial": len(found.pentanomials)}
-    counts = " and ".join(f"{n:,} {kind}{'s' * (n != 1)}" for kind, n in sizes.items()) + friendly
+    counted = (f"{n:,} {kind}{'' if n == 1 else 's'}" for kind, n in sizes.items())
+    counts = " and ".join(counted) + friendly
     text = f"The search was exhaustive: it found {counts}."
     if found.bound:
-        further = f" ({found.friendly_bound} if square-root-friendly)" * bool(found.friendly_bound)
+        further = (
+            f" ({found.friendly_bound} if square-root-friendly)" if found.friendly_bound else ""
+        )
         text = (
             f"The search was bounded: it tried every trinomial, but pentanomials only up "
             f"to a second exponent of {found.bound}{further}, and found {counts}."
@@ -118,14 +122,14 @@ def _scope(q: Question, found: Found, priced: int, rows: int) -> str:
 
 
 def _explanation(q: Question, candidates: list[Row], standard: Row) -> str:
-    """The winner is set against the standard polynomial, or if it is that, against the next."""
+    """Compares the winner with the standard polynomial, or with the runner-up if that won."""
     if not candidates:
         return f"No trinomial or pentanomial of degree {q.degree} has only odd exponents."
     winner = candidates[0]
     rival = standard if winner is not standard else next(iter(candidates[1:]), winner)
     if rival is winner:
         return f"{winner['spec']} is the standard polynomial, and the only one listed."
-    name = f"{winner['spec']}{', the standard polynomial,' * (winner is standard)}"
+    name = f"{winner['spec']}, the standard polynomial," if winner is standard else winner["spec"]
     other = "the standard polynomial" if rival is standard else "the next"
     if q.workload in HARDWARE:
         costs = "{area:,} XORs and a depth of {depth}".format_map

@@ -1,4 +1,4 @@
-"""A degree's redundant rings, priced beside its standard polynomial."""
+"""Lists the redundant rings that hold GF(2^m), and prices them against its standard polynomial."""
 
 from itertools import islice
 from typing import Any
@@ -19,9 +19,10 @@ SLOW_DEGREE = 512  # above it a further ring takes seconds to find, so one fewer
 
 
 def redundant_rings(q: Question, standard: int) -> dict[str, Any]:
-    """The generator takes the first that it finds, which need not be the first in rank."""
+    """`taken` is the ring that the generator uses: the first found, not always the cheapest."""
     m, target = q.degree, q.targets[0]
-    found = [*islice(rings(m), min(q.leaders, LISTED - (m > SLOW_DEGREE)))]
+    most = LISTED - 1 if m > SLOW_DEGREE else LISTED
+    found = list(islice(rings(m), min(q.leaders, most)))
     rows: list[Row] = [
         _named(ring.modulus) | {"factor": gf2.exponents(ring.factor), "taken": ring is found[0]}
         for ring in found

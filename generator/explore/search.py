@@ -1,4 +1,4 @@
-"""The irreducible trinomials and pentanomials of a degree."""
+"""Finds the irreducible trinomials and pentanomials of one degree over GF(2)."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ def search(m: int, friendly: bool = False, enough: int = 0, each: Each = in_turn
     """
     if friendly and m % 2 == 0:
         return Found([], [], None)
-    step = 1 + friendly
+    step = 2 if friendly else 1
     trinomials = _tested(m, not friendly, np.arange(1, m, step)[:, None])
     chunks = list(_chunks(range(1 + 2 * step, m, step)))
     work = partial(_pentanomials, m, step, not (friendly or enough))
@@ -56,6 +56,7 @@ def search(m: int, friendly: bool = False, enough: int = 0, each: Each = in_turn
 
 
 def _chunks(seconds: range) -> Iterator[range]:
+    """Cuts the range of second exponents into pieces of about CHUNK pentanomials."""
     start = size = 0
     for i in range(len(seconds)):
         size += (i + 1) * (i + 2) // 2
@@ -73,7 +74,7 @@ def _pentanomials(m: int, step: int, mirrored: bool, seconds: range) -> list[int
 
 
 def _tested(m: int, mirrored: bool, rows: Array) -> list[int]:
-    """A polynomial is irreducible with its reciprocal, so with `mirrored` one test serves both."""
+    """The irreducible ones. With `mirrored`, one test serves a polynomial and its reciprocal."""
     rows = irreducible(m, rows[rows[:, 0] + rows[:, -1] <= m] if mirrored else rows)
     both = np.concatenate([rows, m - rows]) if mirrored else rows
     return sorted({gf2.from_exponents((m, *row, 0)) for row in both.tolist()})

@@ -1,4 +1,7 @@
-"""Binary curves from a seed. docs/explore.md publishes the derivation, so it must not change."""
+"""Derives random binary curves from a seed, for `find`.
+
+docs/explore.md publishes the derivation, so it must not change.
+"""
 
 import json
 from hashlib import shake_256
@@ -35,7 +38,7 @@ class Search(NamedTuple):
 
 
 def prime_order(modulus: int, a: int, b: int, cofactor: int) -> int | None:
-    """None unless the curve has the cofactor times a prime points, and is as strong as can be."""
+    """The curve's prime order, or None if it has none or is weaker than its field allows."""
     curve, size = AffineCurve(modulus, a, b), 2 ** gf2.degree(modulus)
     if b == 0 or (curve.field.degree > _TINY and has_small_torsion(curve)):
         return None

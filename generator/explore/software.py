@@ -1,4 +1,4 @@
-"""What a workload costs on a target, counted on the kernels that would be emitted."""
+"""Prices a workload for one polynomial and target, on the kernels that would be emitted."""
 
 from collections import Counter
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""One degree's candidates, each a row of costs. The dearer a cost, the fewer rows get it."""
+"""Gathers the candidate polynomials of one degree, with a row of costs for each.
+
+Every candidate gets a count of gates. Slower figures go only to a shortlist, and the slowest only
+to the leaders.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -15,17 +19,19 @@ from .software import WHOLE, Kernels
 from .whole import whole_kp
 
 Row = dict[str, Any]
-LEADERS = 10  # that get every cost when all candidates are listed
+LEADERS = 10  # candidates that get every cost, unless `top` gives another number
 MOST_LEADERS = 100
-SHORTLIST = 3  # times as many are priced
+SHORTLIST = 3  # candidates priced for each leader
 RIVALS = 2  # leaders of another workload whose kP is set against the standard curve's
-SEARCHED = 12  # times as many are looked for; friendly ones are too rare for that
+SEARCHED = 12  # candidates sought for each leader; square-root-friendly ones are too rare for that
 HARDWARE = AREA, DEPTH  # workloads that rank by gates, where the others rank by cycles
 GATES = {"tau": "square_xors", "tau-inverse": "sqrt_xors", "halving": "sqrt_xors"}
 
 
 @dataclass(frozen=True)
 class Question:
+    """What the user asks of `explore`."""
+
     degree: int
     targets: tuple[str, ...]  # the first one ranks
     workload: str = "mul"
@@ -48,7 +54,7 @@ class Question:
 
 
 def survey(q: Question, each: Each = in_turn) -> tuple[Found, list[Row]]:
-    """The rows that were found or are tagged: first by `cycles` if priced, then by gates."""
+    """The search's result, and the rows: priced ones by their cost, then the rest by gates."""
     found = _found(q, each)
     family, standard = found.trinomials + found.pentanomials, _standard(q)
     tags = {"standard": [standard], "lowest": found.pentanomials[:1], "given": q.given}
@@ -57,7 +63,7 @@ def survey(q: Question, each: Each = in_turn) -> tuple[Found, list[Row]]:
         f: {
             "exponents": gf2.exponents(f),
             "spec": gf2.to_text(f),
-            "curve_spec": curve and curve + _setting(f) * (f != standard),
+            "curve_spec": curve + _setting(f) if curve and f != standard else curve,
             "tags": [tag for tag in tags if f in tags[tag]],
             "found": f in members,
         }
@@ -158,5 +164,5 @@ def _kp(curve: str, target: str, f: int) -> Row:
 
 def _detailed(q: Question, f: int) -> Row:
     software = {target: Kernels(f, target).costs() for target in q.targets[1:]}
-    shared = {} if q.workload in HARDWARE else shared_costs(f, q.sharing)  # or it has them
+    shared = {} if q.workload in HARDWARE else shared_costs(f, q.sharing)  # else in `_priced`
     return shared | {"sqrt_z": gf2.exponents(root_of_z(f)), "software": software}

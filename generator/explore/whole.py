@@ -1,6 +1,5 @@
-"""What a named curve's constant-time kP costs, counted on the functions that would be emitted."""
+"""Prices a named curve's whole constant-time kP, on the functions that would be emitted."""
 
-from collections import Counter
 from statistics import fmean
 from typing import Any
 
@@ -8,24 +7,21 @@ from ..algebra import gf2
 from ..choices import Decisions, Site
 from ..families import family_of
 from ..ir.nodes import Function, Value
-from ..ir.operations import OPERATIONS
 from ..spec import read_spec
 from ..spec.model import Spec
 from ..spec.representation import represented
 from ..targets import TARGETS
-from ..targets.cpu import Known, Work, work_of
+from ..targets.cpu import Known, Work, by_class, work_of
 
 UNCOMPRESSED = 4  # the first byte of such a point, in SEC 1
 
 
 def whole_kp(curve: str, target: str, modulus: int) -> dict[str, Any]:
-    """With that polynomial as its representation."""
+    """The cycles and operations of one kP, computed modulo that polynomial."""
     spec = represented(read_spec(curve), gf2.to_text(modulus))
     steps = [work_of(function.body, known) for function, known in calls(spec, target)]
     cycles = fmean(sum(map(cpu.cycles, steps)) for cpu in TARGETS[target].cpus)
-    operations: Counter[str] = Counter()
-    for (op, _), n in sum(steps, Work()).items():
-        operations[OPERATIONS[op].kind] += n
+    operations = by_class(sum(steps, Work()))
     return {"cycles": round(cycles, 1), "operations": dict(sorted(operations.items()))}
 
 
