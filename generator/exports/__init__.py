@@ -1,4 +1,4 @@
-"""Drop-ins for other libraries: thin templates over the same kernels."""
+"""The kinds of `export`: projects and drop-ins for other libraries, over the same kernels."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -1,6 +1,6 @@
-"""Known answers for the loops over arrays, from plain integer arithmetic.
+"""Known answers for testing the loops over arrays, from plain integer arithmetic.
 
-Each array repeats a few values, so a long one takes no room: the results of a map repeat too.
+Each test array repeats PERIOD values. The results repeat too, so a long array takes no room.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -43,7 +43,10 @@ class Answers:
         self.values, (self.one,) = self._bytes(self._values), self._bytes([1])
 
     def of(self, declaration: Declaration) -> list[bytes]:
-        """Parameter k starts at value k. A sum has a result for each length; a map has PERIOD."""
+        """The expected results: one for each length of a sum, or PERIOD for an elementwise loop.
+
+        The array of parameter k starts at value k.
+        """
         if declaration.name == "fe_inv_batch":
             return self._bytes(self.ring.invert(self._at(i + 1)) for i in range(PERIOD))
         text = STATEMENTS.get(declaration.name)
@@ -53,7 +56,7 @@ class Answers:
             operands = {}
             for k, each in enumerate(declaration.pointers):
                 values = self._bases if each.type == Type.BASE else self._values
-                operands[each.name] = values[(k + i * bool(each.length)) % PERIOD]
+                operands[each.name] = values[(k + i if each.length else k) % PERIOD]
             return self._evaluate(statement.term, operands)
 
         terms = list(map(term, range(PERIOD)))
@@ -68,7 +71,7 @@ class Answers:
 
     @property
     def matrix(self) -> list[list[bytes]]:
-        """Input k starts at value k, and the matrix at value 0."""
+        """The rows that `fe_matrix_batch` gives. Input k starts at value k, the matrix at 0."""
 
         def entry(j: int, i: int) -> int:
             pairs = ((self._at(j * COLUMNS + k), self._at(k + i)) for k in range(COLUMNS))
@@ -103,6 +106,6 @@ class Answers:
 
 
 def _arbitrary(serial: int, size: int) -> int:
-    """Not zero."""
+    """A fixed pseudorandom number from 1 to size - 1."""
     digest = shake_128(bytes([serial])).digest(size.bit_length() // 8 + 9)
     return int.from_bytes(digest) % (size - 1) + 1

@@ -1,4 +1,4 @@
-"""An installable C library for each spec, with an imported target and a pkg-config file."""
+"""`export cmake`: an installable C library for each spec, with a pkg-config file."""
 
 from .project import Kind, project_name
 

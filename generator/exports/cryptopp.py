@@ -1,4 +1,4 @@
-"""A subclass of Crypto++'s binary fields, and curves over it."""
+"""`export cryptopp`: a subclass of Crypto++'s binary fields, and curves over it."""
 
 from ..algebra import gf2
 from ..library.variant import Variant

@@ -1,4 +1,4 @@
-"""The part of a library that serves its field, for the kinds that print it in their own form."""
+"""Picks out a library's field functions, for the exports that print them as a header or Rust."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -10,7 +10,7 @@ from ..library.files import Library
 from ..library.interface import Generated
 
 SINGLES = "add", "sub", "neg", "mul", "mul_add", "sqr", "from_bytes", "to_bytes"
-# Operations of the IR. A call is a small part of the time of anything longer.
+# In operations of the IR. For a longer function, the cost of the call hardly matters.
 LONGEST_INLINED = 600
 
 
@@ -39,7 +39,7 @@ class FieldCode:
 
 def field_declarations(library: Generated) -> dict[str, Declaration]:
     kernels, every = library.variant.spec.kernels, library.interface.functions
-    return {name: each for name, each in every.items() if name[:3] == "fe_" or name in kernels}
+    return {name: each for name, each in every.items() if name.startswith("fe_") or name in kernels}
 
 
 def _length(function: Function) -> int:

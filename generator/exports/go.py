@@ -1,4 +1,4 @@
-"""A Go module with a package for each spec's field: Go assembly, pure Go, and no cgo."""
+"""`export go`: a module with a package for each field, in Go assembly and pure Go, without cgo."""
 
 import re
 

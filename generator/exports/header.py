@@ -1,4 +1,4 @@
-"""One C header for each spec's field, whose functions are all static."""
+"""`export header`: one C header for each field, whose functions are all static."""
 
 from dataclasses import replace
 

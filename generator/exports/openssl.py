@@ -1,4 +1,4 @@
-"""An OpenSSL provider. `harness/output/provider.py` also builds it."""
+"""`export openssl`: an OpenSSL provider. `harness/output/provider.py` also builds it."""
 
 from collections.abc import Sequence
 

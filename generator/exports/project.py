@@ -1,4 +1,4 @@
-"""Fills in the templates of one kind of drop-in."""
+"""Renders the templates of one kind of export into the files of a project."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -22,8 +22,12 @@ MAX_NAME_LENGTH = 64  # that of a crate
 
 @dataclass(frozen=True)
 class Kind:
-    """Every file under `templates/exports/NAME/` is rendered, once for each spec if its path has
-    `{p}` in it. Paths are formatted with the same values as texts. An empty one is no file."""
+    """One kind of export.
+
+    Every template under `templates/exports/NAME/` is rendered, once for each spec if its path has
+    `{p}` in it. Paths are formatted with the same values. A template that renders empty gives no
+    file.
+    """
 
     name: str
     vendor: str  # the folder for a spec's C, or "" where it has none
@@ -66,7 +70,7 @@ class Kind:
 
 
 def project_name(variants: Sequence[Variant]) -> str:
-    """fieldsmith_k163_k233. A hash stands for the end of a long list."""
+    """Such as fieldsmith_k163_k233. In a name that is too long, a hash replaces the rest."""
     name = "_".join(["fieldsmith", *(variant.prefix.lower() for variant in variants)])
     if len(name) <= MAX_NAME_LENGTH:
         return name
@@ -86,7 +90,7 @@ def has_plain_words(spec: Spec) -> bool:
 
 
 def _check_names(libraries: Sequence[Generated]) -> None:
-    """`a` has names that start with `a_pclmul_`, which may be those of the prefix `a_pclmul`."""
+    """Refuses prefixes whose C names clash, as those of `a` and `a_pclmul` can."""
     declared = {
         library.variant.prefix: {
             word

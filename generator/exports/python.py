@@ -1,4 +1,4 @@
-"""A pip-installable project with a cffi package for each spec."""
+"""`export python`: a pip-installable project with a cffi package for each spec."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ RESULTS = {Type.VOID: "None", Type.INT: "int", Type.SIZE: "int", Type.TEXT: "Any
 
 
 def for_numpy(variant: Variant) -> Variant:
-    """Where no layout is named, one in which numpy's integers serve as they lie."""
+    """Unless a layout is named, picks one in which numpy's integer arrays need no conversion."""
     spec, field = variant.spec, variant.spec.field
     # Wider elements gain nothing: `words` is such a layout already, or none is.
     is_narrow = field.byte_length <= 4 if field.characteristic == 2 else field.degree == 1
@@ -34,7 +34,7 @@ def for_numpy(variant: Variant) -> Variant:
 
 
 def native_values(spec: Spec) -> Values:
-    """The plain data of the arrays' `Native`."""
+    """The fields of `python_arrays.native.Native` that are plain data."""
     field, storage = spec.field, storage_of(spec)
     p, is_mapped, bits = field.characteristic, False, 0
     if isinstance(field, BinaryField):
@@ -64,7 +64,7 @@ def native_values(spec: Spec) -> Values:
 
 
 def statement_values(spec: Spec) -> Values:
-    """The plain data of the arrays' `Kernels`."""
+    """The statements, as `python_arrays.kernels.Kernels` takes them."""
     return {
         name: (s.text, [tuple(operand) for operand in (s.result, *s.inputs)], s.reads_result)
         for name, s in spec.kernels.items()
@@ -88,7 +88,7 @@ def _spec_values(variant: Variant) -> Values:
 
 class _Python(Kind):
     def files(self, libraries: Sequence[Generated]) -> dict[str, str]:
-        """The array class is no template, because `fieldsmith.load` runs the same files."""
+        """Adds `python_arrays`, which is no template because `fieldsmith.load` runs it too."""
         shared = files("fieldsmith.generator.exports.python_arrays")
         texts = super().files(libraries)
         if not any(library.variant.spec.curve for library in libraries):

@@ -1,4 +1,4 @@
-"""An arithmetic back end for RELIC's `src/low/`, one for each spec."""
+"""`export relic`: an arithmetic back end for RELIC's `src/low/`, one for each spec."""
 
 from ..algebra import gf2
 from ..errors import InputError

@@ -1,4 +1,4 @@
-"""A crate with a module for each spec: a field in Rust alone, or a curve over vendored C."""
+"""`export rust`: a crate with a module for each spec: a field in Rust, or a curve over C."""
 
 from collections.abc import Sequence
 
@@ -27,7 +27,7 @@ POINTERS = {Direction.IN: "*const ", Direction.OUT: "*mut ", Direction.VALUE: ""
 
 def _signature(function: Declaration) -> str:
     parameters = ", ".join(
-        f"{identifier(each.name)}: {'*const ' * bool(each.rows)}"
+        f"{identifier(each.name)}: {'*const ' if each.rows else ''}"
         f"{POINTERS[each.direction]}{TYPES[each.type]}"
         for each in function.parameters
     )
@@ -59,10 +59,8 @@ def _spec_values(variant: Variant) -> Values:
     reserved = *NO_RAW_FORM, "FieldElement", "Base", *(f"{own}_in_place" for own in spec.kernels)
     if taken := next((kernel for kernel in spec.kernels if kernel in reserved), None):
         raise InputError(f"'{taken}' cannot name a function in Rust; give the kernel another name")
-    order, declared = (
-        curve.order.to_bytes(curve.scalar_bytes) if curve else b"",
-        declarations_of(spec),
-    )
+    order = curve.order.to_bytes(curve.scalar_bytes) if curve else b""
+    declared = declarations_of(spec)
     is_plain = spec.field.characteristic == 2 and not spec.leaves_its_polynomial
     return {
         "module": identifier(name),

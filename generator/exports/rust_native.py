@@ -1,4 +1,4 @@
-"""A field's code in Rust: a module for each target, and the choice between them."""
+"""Prints a field as pure Rust: a module for each target, and the dispatch between them."""
 
 import re
 from functools import cached_property
@@ -20,7 +20,7 @@ def is_native(variant: Variant) -> bool:
 
 
 def raw_name(name: str) -> str:
-    """A kernel's own could be that of anything else in a module."""
+    """A function's name in Rust. A user's kernel gets a prefix, so that it cannot clash."""
     return name if name in DECLARATIONS else f"kernel_{name}"
 
 
@@ -34,7 +34,9 @@ class _Module:
         self.needs = self.dialect.needs(code.extras)
         self.welcome = features(self.dialect.scalar_features)
         self.bits = sorted({(w, bit) for f in self.needs + self.welcome for w, bit in f.bits})
-        guards = [self.dialect.guard, *[RECENT] * any(f.is_recent for f in self.needs)]
+        guards = [self.dialect.guard]
+        if any(feature.is_recent for feature in self.needs):
+            guards.append(RECENT)
         if better := spare.get(self.name):
             guards = [f"any(test, not({dialect(better).guard}))"]
         self.guard = _cfg("all", guards)

@@ -1,4 +1,4 @@
-"""The safe form of each function on arrays, worked out from its declaration."""
+"""Derives safe Rust wrappers, on slices, from the declarations of the array functions."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Wrapper:
     name: str
     declaration: Declaration
     doc: str
-    replaced: Parameter | None = None  # the input that the result is too
+    replaced: Parameter | None = None  # the input that the result overwrites
 
     @property
     def result(self) -> Parameter:
@@ -58,7 +58,7 @@ class Wrapper:
 
 
 def wrappers(declarations: dict[str, Declaration]) -> Iterator[Wrapper]:
-    """By their names in Rust. Its references cannot overlap, so a map comes in place too."""
+    """A wrapper for each, and an in-place one where it helps: Rust's slices cannot overlap."""
     for name, declaration in declarations.items():
         statement = declaration.doc.rpartition(" for ")[0].rstrip(",")
         doc = f"`{statement}`" + ("; zero gives zero." if "gives 0" in declaration.doc else ".")

@@ -1,4 +1,4 @@
-"""The two functions of tiny-ECDH-c, with its macros and its byte layout."""
+"""`export tiny-ecdh`: the two functions of tiny-ECDH-c, with its macros and its byte layout."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ _NIST_CURVES = [f"{kind}{degree}" for degree in (163, 233, 283, 409, 571) for ki
 
 
 def _nist_name(spec: Spec) -> str | None:
-    """Goes by the parameters, so that a curve from a file is recognized too."""
+    """The NIST name, found by the parameters, so that a curve from a file is recognised too."""
     for name in _NIST_CURVES:
         if name[1:] == str(spec.field.degree):
             named = read_spec(name)

@@ -1,4 +1,7 @@
-"""Verilog for a binary field and its Koblitz curve. The harness gives the test bench's answers."""
+"""`export verilog`: modules for a binary field and its Koblitz curve, with a test bench.
+
+The harness supplies the test bench's answers.
+"""
 
 import shlex
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The array class, with the operators that galois gives its own."""
+"""The array class. Its operators follow those of the galois package."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ class Array:
 
     @classmethod
     def from_coefficients(cls, values: object) -> Self:
-        """In odd characteristic. They lie on the last axis, the constant term first."""
+        """From coefficients on the last axis, constant term first. Odd characteristic only."""
         given, native = integers(values), cls._odd_codec().native
         if given.shape[-1:] != (native.degree,):
             raise native.error(
@@ -88,7 +88,7 @@ class Array:
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        """That of `np.asarray(self)`."""
+        """The dtype of `np.asarray(self)`."""
         return self._codec.dtype
 
     @property
@@ -102,7 +102,7 @@ class Array:
         return self._of(self._data.copy())
 
     def tolist(self) -> Any:
-        """Of integers."""
+        """The elements as nested lists of integers."""
         return np.asarray(self).tolist()
 
     def inverse(self) -> Self:
@@ -115,7 +115,7 @@ class Array:
         return self._fold(axis, is_product=True)
 
     def dot(self, other: object) -> Any:
-        """Of scalars, vectors and matrices."""
+        """The product of scalars, vectors or matrices, as `np.dot` has it."""
         dimensions = self.ndim, getattr(other, "ndim", 0)
         if max(dimensions) > 2:
             raise ValueError("dot takes at most two dimensions; @ takes stacks of matrices")
@@ -245,7 +245,7 @@ class Array:
 
     @classmethod
     def _result(cls, data: Data) -> Any:
-        """With no axis left, it is an element."""
+        """An array, or a single element if no axis is left."""
         return cls._of(data) if data.ndim else cls._codec.native.from_memory(data.tobytes())
 
     @classmethod

@@ -1,4 +1,4 @@
-"""Between elements as the C stores them, and their integers, bytes and coefficients.
+"""Converts between elements as the C stores them, and their integers, bytes and coefficients.
 
 All three go through digits, which lie on a last axis, lowest first: the coefficients in odd
 characteristic, and else the pieces of the integer. Nothing here branches or indexes on a value,
@@ -32,7 +32,7 @@ class Codec:
         self.is_plain = self.count == 1 and loops.dtype == self.dtype and not is_changed
 
     def from_integers(self, values: Data) -> Data:
-        """The result may share their memory."""
+        """The result may share memory with `values`."""
         if self.count == 1:
             self._check(values, self.native.bits + 1 if self.native.bits else self._p)
             digits = values.astype(self.digit, copy=False)[..., None]
@@ -104,7 +104,7 @@ class Codec:
         return self._store(digits.astype(self.digit, copy=False))
 
     def _check(self, values: Data, limit: int) -> None:
-        """A scan stops early only at a bad value, and then the error says as much."""
+        """Checks the range. A scan stops early only at a bad value, which the error reveals too."""
         kind = values.dtype.kind
         is_bad = kind != "u" and np.any(values < 0)
         if is_bad or (
@@ -151,7 +151,7 @@ class Codec:
 
     @cached_property
     def _images(self) -> tuple[dict[int, Data], dict[int, Data]]:
-        """Of each bit in use, on the way to the C's basis and on the way back."""
+        """The image of each bit in use, under the map to the C's basis and under its inverse."""
         native, inward, outward = self.native, {}, {}
         for bit in filter(lambda bit: native.bits >> bit & 1, range(8 * self.length)):
             memory = native.memory_of(native.from_bytes((1 << bit).to_bytes(self.length, "big")))

@@ -1,4 +1,7 @@
-"""numpy's own functions on an array. The rest raise TypeError, and never see its integers."""
+"""Makes numpy's ufuncs and functions work on field arrays.
+
+Those that are not handled here raise TypeError, and never see the array's integers.
+"""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ from .native import Data, Native
 
 
 def dense(data: Data) -> Data:
-    """As the C takes it. Copies only if it must."""
+    """A contiguous, aligned array, as the C needs. Copies only if it must."""
     return data if data.flags.c_contiguous and data.flags.aligned else data.copy()
 
 
@@ -109,7 +109,7 @@ class Loops:
         return result
 
     def fold(self, a: Data, axes: tuple[int, ...], is_product: bool) -> Data:
-        """By halves, so that each call has many elements whichever the axes are."""
+        """A sum or a product over axes. It halves the rows, so each call gets many elements."""
         a = np.moveaxis(a, axes, range(len(axes)))
         count, shape = prod(a.shape[: len(axes)]), a.shape[len(axes) :]
         if not count:
@@ -147,7 +147,7 @@ class Loops:
 
 
 def _rows(matrix: Data) -> Data:
-    """Their addresses."""
+    """The address of each row."""
     start = matrix.ctypes.data
     return np.arange(start, start + matrix.nbytes, int(matrix[0].nbytes), dtype=np.uintp)
 

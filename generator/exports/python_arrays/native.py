@@ -1,4 +1,4 @@
-"""All that arrays know of a compiled field."""
+"""Describes a compiled field to the array class: its parameters, layout and C functions."""
 
 from __future__ import annotations
 

@@ -18,7 +18,7 @@ def has_field(values: object) -> bool:
 
 
 def integers(values: Any, number: Callable[[Any], int] = operator.index) -> Data:
-    """In one of numpy's integer types, or else Python's own."""
+    """The values as an array of one of numpy's integer types, or else of Python's integers."""
     if has_field(values) or hasattr(values, "mask"):
         raise TypeError(f"expected plain integers, not {type(values).__name__}")
     if isinstance(values, (bytes, bytearray)):
@@ -33,7 +33,7 @@ def integers(values: Any, number: Callable[[Any], int] = operator.index) -> Data
 
 
 def elements(codec: Codec, values: Any) -> Data:
-    """As the C stores them. The result may share memory with `values`."""
+    """The values as the C stores them. The result may share memory with `values`."""
     native = codec.native
     if (single := native.stored(values)) is not None:
         return single
