@@ -1,4 +1,4 @@
-"""Each family of fields says which choices it has, and puts its kernels and curves together."""
+"""The families of fields. Each lists its choices, and assembles its kernels and curves."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -31,7 +31,7 @@ def choices_of(spec: Spec) -> dict[str, Choice]:
 
 
 def every_option() -> dict[str, list[str]]:
-    """Of each choice, in any family."""
+    """The options of each choice, over all families."""
     found: dict[str, dict[str, Condition]] = {}
     for choice in (choice for family in FAMILIES for choice in family.choices):
         found.setdefault(choice.name, {}).update(choice.options)

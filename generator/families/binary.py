@@ -1,4 +1,4 @@
-"""GF(2^m) in a polynomial basis."""
+"""Assembles the kernels and curves of GF(2^m) in a polynomial basis."""
 
 from typing import Any
 
@@ -69,6 +69,7 @@ def points_over(
 
 
 def _loop_field(wide: BinaryField) -> BinaryField:
+    """The field that a curve's loops compute in: the wide one, or a ring that holds it."""
     if wide.decisions[RING] == "off":
         return wide
     fields = {"on": RingField(wide, wide.layout), "off": wide}
@@ -76,7 +77,7 @@ def _loop_field(wide: BinaryField) -> BinaryField:
 
 
 def loop_cycles(field: BinaryField) -> float:
-    """Of the steps of one kP, and for a ring of going in and out of it."""
+    """The modelled cycles of one kP's loop, with the maps into and out of a ring."""
     step = STEP_PRODUCTS * field.cycles(field.mul) + STEP_SQUARES * field.cycles(field.sqr)
     cycles = step * field.period / STEP_BITS / field.lanes
     if isinstance(field, RingField):

@@ -1,4 +1,4 @@
-"""GF(p)[x]/(x^m - omega)."""
+"""Assembles the kernels and curves of GF(p)[x]/(x^m - omega), in odd characteristic."""
 
 from ..arrays.entries import Arrays
 from ..choices import AUTO, Decisions, Site
@@ -44,7 +44,7 @@ def assemble(decisions: Decisions) -> Kernels:
 
 
 def product_cycles(field: model.ExtensionField, target: Target) -> float:
-    """Roughly, for each element of a batch."""
+    """A rough cost of one product in a batch, for ranking fields."""
     decisions = Decisions(Site(model.Spec("", field), target), {})
     layout = _layouts(target, field)[-1]
     reducers = (option for option in REDUCE.options_at(decisions.site) if option != AUTO)
@@ -53,6 +53,8 @@ def product_cycles(field: model.ExtensionField, target: Target) -> float:
 
 
 def _layouts(target: Target, field: model.ExtensionField) -> list[Layout]:
-    """A long coefficient takes four of a vector's products, which two lanes do not repay."""
+    """The scalar layout, and the wide one if it has enough lanes to pay."""
+    # A coefficient above 32 bits takes four vector products, which two lanes do not repay.
     fewest_lanes = 4 if field.characteristic >> 32 else 2
-    return [Layout(target, 1, 1), *[Layout.wide(target)] * (target.lanes >= fewest_lanes)]
+    scalar = Layout(target, 1, 1)
+    return [scalar, Layout.wide(target)] if target.lanes >= fewest_lanes else [scalar]

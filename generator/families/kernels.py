@@ -1,4 +1,4 @@
-"""What a family of fields hands to a backend."""
+"""The field, array and curve code that a family of fields hands to a back end."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

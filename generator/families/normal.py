@@ -1,4 +1,4 @@
-"""GF(2^m), computed in a Gaussian normal basis."""
+"""Assembles the kernels and curves of GF(2^m) in a Gaussian normal basis."""
 
 from ..arrays.entries import Arrays
 from ..choices import Decisions
