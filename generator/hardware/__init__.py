@@ -1,1 +1,1 @@
-"""Circuits for binary fields and Koblitz curves, which `printers/verilog.py` spells."""
+"""Circuits for binary fields and Koblitz curves, which `printers/verilog.py` prints."""

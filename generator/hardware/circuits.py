@@ -1,4 +1,4 @@
-"""The linear maps of a field as networks of two-input XOR gates, and what they cost."""
+"""Builds and prices networks of two-input XOR gates for a field's linear maps."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ Gate = tuple[int, int]
 
 
 class Network(NamedTuple):
-    """The inputs are the first wires, and each gate adds one more."""
+    """Wires are numbered: the inputs come first, and each gate's output is one more."""
 
     gates: list[Gate]
     outputs: list[int]
@@ -33,7 +33,7 @@ def check_sharing(sharing: str) -> str:
 
 
 def unshared_costs(modulus: int) -> dict[str, int]:
-    """Each output bit has a tree of its own."""
+    """Gate counts and depths where each output bit has an XOR tree of its own."""
     m, costs = gf2.degree(modulus), {}
     for name, images in (maps := matrices(modulus)).items():
         fan_in = _fan_in(_packed(images, m))
@@ -44,6 +44,7 @@ def unshared_costs(modulus: int) -> dict[str, int]:
 
 
 def shared_costs(modulus: int, sharing: str = DEPTH) -> dict[str, int]:
+    """Gate counts and depths with common sums shared, for the maps that are small enough."""
     m, costs = gf2.degree(modulus), dict[str, int]()
     for name, images in matrices(modulus).items():
         if _can_share(images):
@@ -53,7 +54,7 @@ def shared_costs(modulus: int, sharing: str = DEPTH) -> dict[str, int]:
 
 
 def matrices(modulus: int) -> dict[str, list[int]]:
-    """The image of each input bit."""
+    """The square, the root and the reduction, each as the image of every input bit."""
     m = gf2.degree(modulus)
     powers, roots = times_z(modulus, 1, 2 * m - 1), [0] * m
     roots[::2], roots[1::2] = powers[: (m + 1) // 2], times_z(modulus, root_of_z(modulus), m // 2)
@@ -67,14 +68,14 @@ def times_z(modulus: int, a: int, count: int) -> list[int]:
 
 
 def root_of_z(modulus: int) -> int:
-    """The modulus is even^2 + z odd^2, which is 0 in the field."""
+    """The square root of z is even/odd, because the modulus even^2 + z odd^2 is 0."""
     field, digits = gf2.Residues(modulus), f"{modulus:b}"[::-1]
     even, odd = (int(digits[start::2][::-1], 2) for start in (0, 1))
     return field.multiply(even, field.invert(odd))
 
 
 def network(images: Sequence[int], m: int, sharing: str) -> Network:
-    """Of a map onto m bits. Each output joins its two shallowest wires first."""
+    """The network of a linear map onto m bits. Each output adds its shallowest wires first."""
     uses, gates, depths = _packed(images, m), list[Gate](), [0] * len(images)
     known: dict[Gate, int] = {}
     if is_shared := sharing != NONE and _can_share(images):

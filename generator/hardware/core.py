@@ -1,9 +1,10 @@
-"""kP on a Koblitz curve, from an integer to an affine point, around one multiplier.
+"""A core that computes kP on a Koblitz curve with one multiplier, from k to an affine point.
 
-Points are in complete coordinates, so no scalar is an exception. The registers `point` apply the
-powers of tau that they are `owed`, up to w - 1 in a cycle. An addition takes a table's entry, and
-leaves its result there. The two-sided loop (Ahmadi, Hankerson and Rodriguez-Henriquez) has a second
-point: one is added to while the other applies tau or its inverse, and then they change places.
+Points are in complete coordinates, so no scalar is an exception. The register `owed` counts the
+powers of tau still to be applied to `point`, which takes up to w - 1 of them in a cycle. An
+addition takes an entry of the table, and leaves its result in `point`. The two-sided loop (Ahmadi,
+Hankerson and Rodriguez-Henriquez) has a second point: one is added to while the other applies tau
+or its inverse, and then they change places.
 """
 
 from functools import cache

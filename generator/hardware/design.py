@@ -1,4 +1,4 @@
-"""All the modules for one spec."""
+"""Puts together all the hardware modules for one spec."""
 
 from collections.abc import Mapping
 
@@ -22,7 +22,7 @@ class Design:
         return [*self.spec.warnings, *lacks]
 
     def modules(self) -> tuple[dict[str, Module], Core | None]:
-        """Those that are for users, by their jobs, and the core among them."""
+        """The public modules, keyed by operation, and the kP core if the spec has one."""
         field, curve = Field(self.prefix, self.spec, self.options), self.spec.curve
         public = {MAPS[which][0]: field.map(which) for which in MAPS}
         public["mul"] = field.product(field.inner.mul)

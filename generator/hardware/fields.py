@@ -1,4 +1,4 @@
-"""A binary field's square, root and products as modules."""
+"""Hardware modules for a binary field's square, square root and product."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ def linear_map(name: str, doc: str, images: Sequence[int], m: int, sharing: str)
 
 
 class Arithmetic:
-    """In the basis that the multiplier works in."""
+    """The modules in the basis that the multiplier works in."""
 
     def __init__(self, prefix: str, spec: Spec, options: Options) -> None:
         self.prefix, self.options, self.m = prefix, options, spec.field.degree
@@ -87,7 +87,7 @@ class Arithmetic:
         return module
 
     def _polynomial(self, n: int) -> Module:
-        """Without the reduction."""
+        """The product of two polynomials of n bits, without reduction."""
         is_leaf, numbers = n <= self.options.leaf, count()
         method = "as in school" if is_leaf else "by Karatsuba and Ofman's method"
         module = Module(f"{self.prefix}_poly{n}", f"r = ab, as polynomials of {n} bits, {method}.")

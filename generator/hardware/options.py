@@ -1,4 +1,4 @@
-"""The choices of a design."""
+"""Reads and checks the `--set` choices of `export verilog`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -27,7 +27,7 @@ NAMES = *(option.name for option in fields(Options)), REPRESENTATION
 
 
 def settled(spec: Spec, settings: Mapping[str, str]) -> tuple[Spec, Options]:
-    """The spec in the basis that its multiplier needs. Its choices for the C are passed over."""
+    """The options, and the spec in the multiplier's basis. Its choices for C are ignored."""
     if not isinstance(spec.field, BinaryField):
         raise InputError(f"export verilog needs a binary field, not {spec.field.text}")
     if name := next((name for name in settings if name not in NAMES), None):

@@ -1,8 +1,9 @@
-"""Turns a scalar into tau-adic digits, by one division by tau in each cycle.
+"""A circuit that recodes a scalar into tau-adic digits, by one division by tau in each cycle.
 
-The first m divisions reduce it. Each first takes away a multiple of delta, which changes no point,
-and tau^m is 1 on the curve. That leaves k modulo delta, as Montgomery's reduction would. The
-multiple is chosen to leave an odd quotient. Later divisions take away a digit (Solinas, 2000).
+The first m divisions reduce k modulo delta, in the way of Montgomery's reduction. Before each, a
+multiple of delta is subtracted, which changes no point, and dividing by tau^m changes none either.
+The multiple is chosen to leave an odd quotient. Each later division first subtracts a digit
+(Solinas, 2000).
 """
 
 from math import isqrt
@@ -16,7 +17,7 @@ from .rtl import Module, Signal, bits_for, constant, joined, one_of
 
 
 class Recoder:
-    """A digit u is stored as (|u| - 1)/2, with its sign above that. Its gap is from the last."""
+    """Stores a digit u as (|u| - 1)/2 under a sign bit, and its gap from the digit before."""
 
     def __init__(self, prefix: str, curve: Curve, m: int, options: Options) -> None:
         mu, self.m, self.loop = tau.trace_of(curve.a), m, options.loop
@@ -66,7 +67,7 @@ class Recoder:
             self._gaps(module, start, ~reducing & ~ready, takes, found, ready)
 
     def _multiples(self) -> dict[int, Tau]:
-        """Of delta, by the residue modulo tau^2 from which each leaves tau."""
+        """For each residue modulo tau^2, the multiple of delta to subtract to leave tau."""
         mu = self.expansion.mu
         options = (self.delta * Tau(x, y, mu) for x, y in ((0, 0), (1, 0), (-1, 0), (0, 1)))
         return {(self.expansion.residue(c) + 2) % 4: c for c in options}

@@ -1,4 +1,4 @@
-"""Signals and modules: what a circuit is before it is spelled.
+"""A small register-transfer language: signals and modules, before they are printed as Verilog.
 
 Every signal has a width, and operands must agree in it. All registers share the clock `clk`.
 """
@@ -44,7 +44,7 @@ class Signal:
         return Signal("negate", self.width, (self,))
 
     def __getitem__(self, bits: int | slice) -> Signal:
-        """As a list of bits is indexed, the lowest first. Only a name can be cut."""
+        """A bit or a slice, with the lowest bit at 0. Only a named signal can be sliced."""
         taken = range(self.width)[
             bits if isinstance(bits, slice) else slice(bits, bits + 1 or None)
         ]
@@ -62,7 +62,7 @@ class Signal:
         return self._binary("equal", other, 1)
 
     def below(self, other: Signal | int) -> Signal:
-        """As unsigned numbers."""
+        """Compares as unsigned numbers."""
         return self._binary("below", other, 1)
 
     def choose(self, chosen: Signal, other: Signal | int) -> Signal:
@@ -92,7 +92,7 @@ def constant(value: int, width: int) -> Signal:
 
 
 def joined(parts: Iterable[Signal]) -> Signal:
-    """The lowest first."""
+    """The concatenation, with the first part in the lowest bits."""
     kept = tuple(part for part in parts if part.width)
     return Signal("join", sum(part.width for part in kept), kept) if kept[1:] else kept[0]
 
@@ -122,6 +122,7 @@ def by_value(cases: Iterable[tuple[Signal, Signal]]) -> dict[Signal, list[Signal
 
 
 def indexed(index: Signal, options: Sequence[Signal]) -> Signal:
+    """A multiplexer: `options[index]`."""
     if len(options) == 1:
         return options[0]
     bit = (len(options) - 1).bit_length() - 1
@@ -212,7 +213,7 @@ class Module:
         self.body.append(Note(text))
 
     def place(self, module: Module, name: str, *operands: Signal) -> list[Signal]:
-        """Gives its outputs. A single one takes the name itself."""
+        """Instantiates a module, and returns its outputs. A single output is named `name`."""
         ports = {p.attr: p.like(x) for p, x in zip(module.inputs, operands, strict=True)}
         for port in module.outputs:
             own = f"{name}_{port.attr}" if module.outputs[1:] else name
@@ -222,7 +223,7 @@ class Module:
 
     @property
     def parts(self) -> list[Module]:
-        """Itself and all that it holds, once each."""
+        """This module and every one that it instantiates, at any depth, once each."""
         held = dict.fromkeys(item.module for item in self.body if isinstance(item, Instance))
         return list(dict.fromkeys([self, *(part for each in held for part in each.parts)]))
 

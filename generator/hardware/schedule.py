@@ -1,4 +1,4 @@
-"""Lays a group formula out on one multiplier, a product to a cycle. Sums and squares are wires."""
+"""Schedules a group formula on one multiplier, one product a cycle. Sums and squares take none."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
@@ -34,7 +34,7 @@ class Scheduler(NamedTuple):
     def __call__(
         self, name: str, inputs: Mapping[str, Signal], reusable: Sequence[Signal] = ()
     ) -> Schedule:
-        """A product takes the first register whose value is needed no more."""
+        """Schedules the named formula. Each product takes the first register that is free."""
         products, results = self._expanded(name, list(inputs))
         homes: dict[str | int | None, Signal] = dict(inputs.items())
         homes[None], cycles = constant(self.one, self.product.width), []

@@ -1,4 +1,4 @@
-"""A controller with a register for each state, of which at most one is high."""
+"""A one-hot state machine: a register for each state, of which at most one is high."""
 
 from dataclasses import dataclass, field
 
@@ -21,7 +21,7 @@ class Controller:
         self.states, self.next = list[State](), start
 
     def then(self, name: str, until: Signal | None = None) -> State:
-        """It lasts one cycle, or until a condition holds."""
+        """Adds a state, which lasts one cycle, or until a condition holds."""
         module, name = self.module, f"s{len(self.states)}_{name}"
         active = module.register(name)
         leaving = active if until is None else module.wire(f"{name}_ends", active & until)
@@ -31,7 +31,7 @@ class Controller:
         return state
 
     def repeat(self, first: State, unless: Signal) -> None:
-        """From the latest state back to an earlier one."""
+        """Jumps from the latest state back to an earlier one, unless a condition holds."""
         first.ways_in.append(self.next & ~unless)
         self.next &= unless
 
