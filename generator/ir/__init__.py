@@ -1,1 +1,1 @@
-"""The intermediate representation that kernels and programs share."""
+"""The intermediate representation (IR): operations on words, field elements and points."""

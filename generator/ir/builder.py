@@ -1,4 +1,4 @@
-"""Records one function, sharing equal operations and refusing to leak a secret."""
+"""Records the IR of one function. It shares equal operations, and refuses to leak a secret."""
 
 from __future__ import annotations
 
@@ -43,19 +43,20 @@ class Builder:
         self._secrets = True
 
     def finish(self, doc: str = "") -> Function:
-        """As recorded. `passes.finish` also runs the pipeline."""
+        """The function as recorded. `passes.finish` also runs the pipeline."""
         self.function.doc, self._known = doc, {}
         return self.function
 
     # Properties
 
     def variable_time(self) -> None:
-        """Nothing is secret in this function, and its name says so."""
+        """Declares that nothing in this function is secret, and adds `_vartime` to its name."""
         assert not self._body, "timing is declared first"
         self.function.vartime, self._secrets = True, False
         self.function.name = self.function.name.replace("_vartime", "") + "_vartime"
 
     def claim(self, meaning: str, parameter: int = 0) -> None:
+        """Declares what this kernel computes, for `build` to check."""
         self.function.claim = Meaning(meaning, parameter)
 
     # Parameters and storage
@@ -68,7 +69,7 @@ class Builder:
         return self._parameter(Buffer(self.fresh(name), size, "output", True, bits, self))
 
     def rows(self, name: str, role: Literal["input", "output"], bits: int) -> Ref:
-        """Public pointers, to memory that has this role."""
+        """A parameter that is an array of public pointers, to memory that has this role."""
         return self._parameter(Buffer(self.fresh(name), 0, role, False, 64, self, row_bits=bits))
 
     def argument(self, name: str, *, secret: bool, shape: Shape = WORD) -> Value:
@@ -87,13 +88,14 @@ class Builder:
     # Values
 
     def const(self, words: int | tuple[int, ...], shape: Shape = WORD) -> Value:
-        """The words repeat to fill the register."""
+        """A constant. The words repeat to fill the register."""
         key = "const", shape, (filled := _filled(words, shape))
         if (value := self._known.get(key)) is None:
             value = self._known[key] = self.define("const", shape, (), filled, False)
         return value
 
     def op(self, op: str, shape: Shape, *args: Value, attr: Any = None) -> Value:
+        """A pure operation, simplified, or the same one if it was recorded before."""
         key = op, shape, args, attr
         if (value := self._known.get(key)) is None:
             for i in OPERATIONS[op].public:
@@ -159,7 +161,7 @@ class Builder:
     def arguments(
         self, callee: Function, given: Sequence[Any], first: int = 0
     ) -> tuple[Operand, ...]:
-        """Checks them against the parameters from `first` on."""
+        """Checks a call's arguments against the callee's parameters, from `first` on."""
         if callee.vartime and not self.function.vartime:
             raise Leak(f"{self.function.name} calls {callee.name}")
         args: list[Any] = [self.const(arg) if isinstance(arg, int) else arg for arg in given]
@@ -197,7 +199,7 @@ class Builder:
 
     @contextmanager
     def independent_loop(self, stop: Value, step: int) -> Iterator[Value]:
-        """No pass reads what another writes. `stop` is a multiple of `step`, and is not 0."""
+        """A loop whose passes share no data. `stop` is a nonzero multiple of `step`."""
         with self.loop(stop, step=step) as counter:
             yield counter
         self.function.independent_loops.append(self._body[-1])
@@ -227,13 +229,14 @@ class Builder:
 
     @contextmanager
     def recording(self) -> Iterator[list[Node]]:
-        """Into a new block, which can use what the present one has."""
+        """Records into a new block, which can use the values of the present one."""
         outer = self._body, self._known
         self._body, self._known = [], dict(self._known)
         yield self._body
         self._body, self._known = outer
 
     def admit(self, value: Value, secrets_allowed: bool, place: str) -> None:
+        """Raises Leak if a secret value is put in a place that allows none."""
         if value.secret and not secrets_allowed:
             raise Leak(f"{self.function.name} puts a secret in {place}")
 

@@ -1,4 +1,4 @@
-"""Big-endian byte strings as words, on a machine of either byte order."""
+"""Records loads and stores of big-endian byte strings, for a machine of either byte order."""
 
 from functools import reduce
 from operator import or_
@@ -8,7 +8,7 @@ from .nodes import Ref, Value
 
 
 def read_big_endian(b: Builder, data: Ref, length: int) -> list[Value]:
-    """Low word first."""
+    """The number's words, low word first."""
     words = [b.load(data + at, op="load_big") for at in range(length - 8, -1, -8)]
     if left := length % 8:
         words.append(reduce(or_, (b.load(data + (left - 1 - i)) << 8 * i for i in range(left))))

@@ -68,7 +68,7 @@ class Type:
         return Place(ref.buffer, ref.offset, ref.index, type=self)
 
     def output(self, b: Builder, name: str = "r", count: int = 1) -> Place:
-        """A parameter that the function writes, and may read. A count of 0 is the caller's."""
+        """A parameter that the function may write and read. Count 0: the caller knows it."""
         return self._typed(b.output(name, count * self.size))
 
     def inputs(self, b: Builder, name: str, count: int = 0) -> Place:
@@ -117,13 +117,13 @@ class Stored(Value):
     type: Type
 
     def named(self, name: str) -> Self:
-        """Its name in the C, unless it has one."""
+        """Gives it a name for the C, unless it has one."""
         self.label = self.label or name
         return self
 
 
 class Element(Stored):
-    """An integer operand is the field's constant that it spells."""
+    """A field element. An integer operand stands for the constant with that encoding."""
 
     __slots__ = ()
 
@@ -192,7 +192,7 @@ class Element(Stored):
 
 
 class Point(Stored):
-    """A sequence of its coordinates."""
+    """A point, which acts as the sequence of its coordinates."""
 
     __slots__ = ()
 
@@ -215,19 +215,19 @@ def choose(mask: Value, if_set: Any, if_clear: Any) -> Any:
 
 
 def lane(kind: Type, wide: Element, index: int) -> Element:
-    """One of the elements of a wide one."""
+    """The element in one lane of a wide element."""
     element: Element = kind.shared(wide.builder, "lane", wide, attr=index)
     return element
 
 
 def side_by_side(kind: Type, elements: Sequence[Element]) -> Element:
-    """A wide element."""
+    """The wide element that has these in its lanes."""
     wide: Element = kind.record(elements[0].builder, "lanes", *elements)
     return wide
 
 
 def swap(mask: Value, first: Place, second: Place) -> None:
-    """In each lane where the mask is set."""
+    """Swaps two places, in each lane where the mask is set."""
     first.type.check(second.type)
     mask.builder.effect("swap", first, second, _for_lanes(mask, first.type))
 
@@ -265,7 +265,7 @@ class Place(Ref):
         return self.type.record(b, "read", self)
 
     def update(self, point: Point) -> None:
-        """Writes the first coordinates alone, where a formula gives no more."""
+        """Writes only the first coordinates, for a formula that gives no more."""
         assert self.type.names[: len(point.type.names)] == point.type.names
         point.type.at(self).value = point
 

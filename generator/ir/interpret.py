@@ -1,4 +1,4 @@
-"""Runs IR on Python lists, with bounds checked and unwritten memory caught."""
+"""Interprets IR on Python lists. It catches overruns, and reads of unwritten memory."""
 
 from collections.abc import Iterator
 from typing import Any, cast
@@ -71,9 +71,8 @@ class Interpreter:
         if arg.buffer not in frame:
             frame[arg.buffer] = _allocate(arg.buffer), 0
         memory, base = frame[arg.buffer]
-        return memory, (base + arg.offset + (0 if arg.index is None else frame[arg.index][0])) % (
-            1 << 64
-        )
+        index = 0 if arg.index is None else frame[arg.index][0]
+        return memory, (base + arg.offset + index) % (1 << 64)
 
 
 def _allocate(buffer: Buffer) -> Any:
@@ -100,7 +99,7 @@ def _store(node: Effect, pointer: Pointer, value: tuple[int, ...]) -> None:
 
 
 def _places(node: Node, words: int, start: int) -> tuple[int, list[range]]:
-    """The bits of an item, and the items of each word that moves, from its low end."""
+    """The bits of a buffer's item, and for each word moved the indexes of its items, low first."""
     bits, how = cast(Ref, node.args[0]).buffer.bits, node.op.partition("_")[2]
     if how == "big":
         return bits, [range(start + 7, start - 1, -1)]

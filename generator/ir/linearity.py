@@ -1,7 +1,7 @@
 """Proves that a kernel is linear or bilinear over GF(2), so that a basis tests it in full.
 
-The kernel is interpreted on symbols. A word is known by the products of inputs that its bits are
-sums of, and by which of its bits an integer carry may have spoilt.
+The kernel is interpreted on symbols. For each word it tracks which monomials in the inputs its bits
+are sums of, and which of its bits an integer carry may have spoilt.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -63,7 +63,7 @@ def _prove(
 
 class _Symbolic(Interpreter):
     def passes(self, loop: Effect, counts: range, frame: Frame) -> Iterator[int]:
-        """A loop on registers alone, as a run of squarings is, soon stops changing their forms."""
+        """Stops early once a loop on registers alone, such as a run of squarings, is stable."""
         operands = [arg for node in walk(loop.body) for arg in node.args]
         closed = not any(isinstance(arg, Ref) or arg is loop.attr[0] for arg in operands)
         carried = variables(loop.body)
@@ -166,7 +166,7 @@ def _products(a: Form, b: Form) -> frozenset[Monomial]:
 
 @cache
 def _carries(a: int, b: int) -> int:
-    """The bits where the integer product of words within `a` and `b` may not be the carry-less."""
+    """The bits where a carry may reach, in a product of words within the masks `a` and `b`."""
     columns = [0] * (a.bit_length() + b.bit_length())
     for i in gf2.exponents(a):
         for j in gf2.exponents(b):

@@ -1,4 +1,4 @@
-"""What the operations compute that take more than a line of `operations.py` to say."""
+"""Reference semantics of the operations that take more than a line of `operations.py`."""
 
 from collections.abc import Callable
 from itertools import pairwise

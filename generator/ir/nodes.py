@@ -1,4 +1,7 @@
-"""Values, memory and functions. Operators on a value record into the builder that made it."""
+"""The IR's data types: values, memory, effects and functions.
+
+An operator on a value records an operation in the builder that made the value.
+"""
 
 from __future__ import annotations
 
@@ -168,7 +171,7 @@ class Ref:
 
 
 class WordRef(Ref):
-    """Moves on by words, though its buffer has shorter items."""
+    """A position that moves in steps of words, though its buffer has shorter items."""
 
     def __add__(self, step: Value | int) -> Ref:
         return by_words(super().__add__(step * (64 // self.buffer.bits)))
@@ -230,7 +233,7 @@ class Meaning(NamedTuple):
 
 @dataclass(eq=False)
 class Function:
-    """Its properties are declared as it is recorded. Nothing is ever read from its name."""
+    """One function of the output. Its properties are declared, and never read from its name."""
 
     name: str
     builder: Builder
@@ -249,7 +252,7 @@ class Function:
     program: list[Any] = field(default_factory=list)  # its body on elements, for callers to inline
 
     def __call__(self, *args: Operand | int) -> Any:
-        """Records a call. Without its first argument, it gives the value that belongs there."""
+        """Records a call. With the output argument left out, it returns that result as a value."""
         if len(args) == len(self.params):
             return self.builder_of(args).call(self, *args)
         result = self.params[0]
@@ -263,7 +266,7 @@ class Function:
 
 
 def walk(body: list[Node]) -> list[Node]:
-    """Each node, before those of its own body."""
+    """Every node, with a loop or a branch before the nodes of its body."""
     nodes: list[Node] = []
     for node in body:
         nodes.append(node)
@@ -273,6 +276,7 @@ def walk(body: list[Node]) -> list[Node]:
 
 
 def inputs(node: Node) -> Iterator[Value]:
+    """The values that a node reads, the indexes of its addresses among them."""
     for arg in node.args:
         value = arg.index if isinstance(arg, Ref) else arg
         if value is not None:
@@ -288,18 +292,18 @@ def outputs(node: Node) -> list[Operand]:
 
 
 def buffers(body: list[Node]) -> list[Buffer]:
-    """Those that it touches, in order of first use."""
+    """The buffers that the code touches, in order of first use."""
     refs = (arg for node in walk(body) for arg in node.args if isinstance(arg, Ref))
     return list(dict.fromkeys(ref.buffer for ref in refs))
 
 
 def variables(body: list[Node]) -> list[Variable]:
-    """Those that it sets, in order of first use."""
+    """The variables that the code sets, in order of first use."""
     return list(dict.fromkeys(node.attr for node in walk(body) if node.op == "set"))
 
 
 def widest(node: Node) -> Shape:
-    """Of its result and its operands."""
+    """The widest shape among a node's result and operands."""
     shape = node.shape if isinstance(node, Value) else HALF
     for arg in node.args:
         if isinstance(arg, Value) and arg.shape > shape:
@@ -312,7 +316,7 @@ def has_vectors(function: Function) -> bool:
 
 
 def trip_count(node: Node) -> int | None:
-    """Of a loop whose bounds are constants."""
+    """How many times a loop runs, if its bounds are constants."""
     bounds = [value.attr[0] for value in inputs(node) if value.op == "const"]
     if node.op != "loop" or len(bounds) < 2:
         return None

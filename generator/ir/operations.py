@@ -17,7 +17,7 @@ from .words import Words, signed, to_bytes
 
 @dataclass(frozen=True)
 class Operation:
-    """`meaning` goes by `span`.
+    """One row of the table. What `meaning` takes depends on `span`:
 
     word      It takes the attribute, the word size, and one word of each operand.
     block     It takes the attribute, and a two-word block of each operand.
@@ -172,7 +172,7 @@ OPERATIONS: dict[str, Operation] = {
 
 
 def evaluate(op: str, attr: Any, shape: Shape, args: list[Words]) -> Words:
-    """Of an operation on words."""
+    """The result of a pure operation on known words."""
     span, meaning = OPERATIONS[op].span, OPERATIONS[op].meaning
     assert meaning, f"{op} is not pure"
     if span == "word":

@@ -1,4 +1,4 @@
-"""The rewrites that are particular to one operation. Each takes the attribute and the operands."""
+"""Peephole rules for single operations. Each takes the attribute and the operands."""
 
 from typing import cast
 

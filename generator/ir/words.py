@@ -1,4 +1,4 @@
-"""Registers as Python sees them: tuples of unsigned integers, low word first."""
+"""The contents of a register in Python: a tuple of unsigned integers, low word first."""
 
 from collections.abc import Iterable
 
