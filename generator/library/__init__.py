@@ -1,1 +1,1 @@
-"""One output: its spec and choices, a back end for each target, and its files."""
+"""One generated library: its spec and choices, a back end for each target, and its files."""

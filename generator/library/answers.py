@@ -1,4 +1,4 @@
-"""The known answers that the self-test carries."""
+"""Computes the known answers for the generated self-test, in plain integer arithmetic."""
 
 import hmac
 from collections.abc import Iterator
@@ -62,7 +62,7 @@ def known_answers(field: BinaryField | ExtensionField, curve: Curve | None) -> d
 
 
 def _nonces(order: int, seed: bytes) -> Iterator[int]:
-    """Those of RFC 6979's candidates that are in range."""
+    """The candidates for RFC 6979's nonce that are in range, in order."""
     key, value, bits = bytes(32), b"\1" * 32, order.bit_length()
     for attempt, data in enumerate([b"\0" + seed, b"\1" + seed, *[b"\0"] * (MOST_CANDIDATES - 1)]):
         key = hmac.digest(key, value + data, "sha256")

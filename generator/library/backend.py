@@ -1,4 +1,4 @@
-"""Everything that one target contributes: the public operations, and the claims to check."""
+"""One target's part of a library: its functions, and the claims for the harness to check."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,7 @@ from .claims import Claim, claims_of
 
 @dataclass(frozen=True)
 class Part:
-    """A constant-time piece to time on its own. It takes buffers alone, of these sizes in bytes."""
+    """A constant-time function to time alone. Its parameters are buffers of these byte sizes."""
 
     name: str
     symbol: str
@@ -64,7 +64,7 @@ class Backend:
 
     @property
     def decisions(self) -> dict[str, str]:
-        """Shared code also asks about choices that this family does not offer."""
+        """The choices made, less those that shared code asked for and this family lacks."""
         offered, made = choices_of(self._decisions.site.spec), sorted(self._decisions.made.items())
         return {use: option for use, option in made if use.split()[0] in offered}
 
@@ -76,7 +76,7 @@ class Backend:
 
     @cached_property
     def exported(self) -> list[Function]:
-        """What the dispatcher or the harness calls; the rest is static."""
+        """The functions that the dispatcher or the harness calls; the rest are static."""
         claimed = (claim.function for claim in self.claims)
         called = *self.entries.values(), *self._parts.values(), *self._watched, *claimed
         return list(dict.fromkeys(called))

@@ -31,8 +31,8 @@ class Claim:
 
     @property
     def window(self) -> int:
-        """The bits that index a table at once, where the kernel is no linear circuit."""
-        return TABLE_WINDOW * self.function.vartime
+        """How many bits index a table at once in a variable-time kernel; 0 for the others."""
+        return TABLE_WINDOW if self.function.vartime else 0
 
     def prove(self) -> None:
         linearity.prove(self.function, self.words, self.lanes, PRODUCTS.get(self.meaning, [(0,)]))

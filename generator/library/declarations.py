@@ -1,4 +1,4 @@
-"""Every public C function. The header, the dispatcher, the bindings and the harness read this."""
+"""Declares every public C function, for the header, the dispatcher, bindings and the harness."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
@@ -11,7 +11,7 @@ SEED_BYTES, DER_BYTES = "SEED_BYTES", "DER_BYTES"
 
 
 class Type(StrEnum):
-    """As C spells it. The first three take the prefix."""
+    """The C type of a parameter or a result. The first three take the library's prefix."""
 
     ELEMENT = "fe"
     POINT = "point"
@@ -84,7 +84,7 @@ def _number(name: str, type_: Type) -> Parameter:
 
 
 def _sized(name: str, length: str) -> tuple[Parameter, Parameter]:
-    """Bytes, and then how many there are."""
+    """A pointer to bytes, and the parameter that gives their length."""
     return _reads(name, Type.BYTE, length), _number(length, Type.SIZE)
 
 
@@ -93,7 +93,7 @@ def _each(parameter: Parameter) -> Parameter:
 
 
 def _batch(*parameters: Parameter) -> tuple[Parameter, ...]:
-    """n of each, and then n."""
+    """Each parameter as an array of n items, followed by n."""
     return *map(_each, parameters), _N
 
 
@@ -343,7 +343,7 @@ DECLARATIONS = {declaration.name: declaration for declaration in _EVERY}
 
 
 def declaration_for(spec: Spec, name: str) -> Declaration:
-    """Two functions are described differently for some specs."""
+    """A kernel's declaration, or a standard one as it applies to this spec."""
     if name in spec.kernels:
         return _kernel(name, spec.kernels[name])
     usual = DECLARATIONS[name]
@@ -359,14 +359,17 @@ def declaration_for(spec: Spec, name: str) -> Declaration:
 
 
 def declarations_of(spec: Spec) -> dict[str, Declaration]:
-    """Every one that any spec may have, and then its own kernels."""
+    """Every standard declaration, whether this spec has it or not, and then its kernels."""
     return {name: declaration_for(spec, name) for name in (*DECLARATIONS, *spec.kernels)}
 
 
 def _kernel(name: str, statement: Statement) -> Declaration:
-    result = _writes(statement.result.c_name, Type.ELEMENT, *["n"] * statement.result.is_array)
+    def length(is_array: bool) -> tuple[str, ...]:
+        return ("n",) if is_array else ()
+
+    result = _writes(statement.result.c_name, Type.ELEMENT, *length(statement.result.is_array))
     inputs = (
-        _reads(x.c_name, Type.BASE if x.in_base else Type.ELEMENT, *["n"] * x.is_array)
+        _reads(x.c_name, Type.BASE if x.in_base else Type.ELEMENT, *length(x.is_array))
         for x in statement.inputs
     )
     parameters = replace(result, is_read=statement.reads_result), *inputs, _N

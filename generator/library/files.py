@@ -1,4 +1,4 @@
-"""The files of one variant."""
+"""Renders the C files of one variant."""
 
 import shlex
 from functools import cached_property
@@ -91,7 +91,7 @@ class Library:
         return [found[name] for name in sorted(found)]
 
     def _conditions(self) -> dict[str, str]:
-        """When each target is compiled."""
+        """The preprocessor condition under which each target is compiled."""
         conditions = {target.name: target.guard for target in self.variant.targets}
         for name, better in self.variant.spare_targets.items():
             conditions[name] = f"!HAS_{better.upper()} || defined(FIELDSMITH_BACKEND_{name})"

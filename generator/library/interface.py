@@ -34,7 +34,7 @@ class Interface:
 
     @property
     def types(self) -> dict[Type, tuple[int, int]]:
-        """Those that take the prefix: an item's bits, and how many items, or 0 for no array."""
+        """For each prefixed type, an item's bits and the number of items; 0 for no array."""
         storage = self.storage
         types = {Type.ELEMENT: (storage.bits, 0 if storage.is_integer else storage.size)}
         types[Type.BASE] = storage.base_bits, 0

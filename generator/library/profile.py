@@ -1,4 +1,4 @@
-"""A profile: the choices that `tune` found for a spec, by target."""
+"""Reads and writes profiles: the choices that `tune` found for a spec, by target."""
 
 import json
 from dataclasses import dataclass
@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from ..choices import Site
-from ..errors import InputError, unknown
+from ..errors import InputError, quoted, unknown
 from ..families import choices_of
 from ..spec.files import load_json, read_file
 from ..spec.model import Spec
-from ..spec.text import decode, quoted
+from ..spec.text import decode
 from ..targets import TARGETS
 
 FORMAT = 1
@@ -53,7 +53,7 @@ class Profile:
 
 
 def identity(spec: Spec) -> dict[str, Any]:
-    """The same for every way to write a spec."""
+    """What identifies a field and its curve, however the spec was written."""
     return {**spec.field.identity, "curve": spec.curve and spec.curve.identity}
 
 

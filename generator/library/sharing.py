@@ -32,7 +32,7 @@ def share(backends: Sequence[Backend]) -> tuple[dict[str, Own], dict[tuple[str, 
 
 
 def _own(backend: Backend, places: dict[str, int]) -> Own:
-    """The shared functions come last."""
+    """The shared functions are defined last, so any that is called earlier needs a prototype."""
     texts, defined = backend.definitions, set(backend.exported)
     announced: dict[Function, None] = {}
     for function in sorted(texts, key=lambda function: places.get(texts[function], -1)):

@@ -1,4 +1,4 @@
-"""A variant as plain data: its parameters, the constants derived from them, and its choices."""
+"""Describes a variant as plain data: its parameters, derived constants and choices."""
 
 import re
 from typing import Any
@@ -93,7 +93,7 @@ def _equation(field: ExtensionField, curve: Curve) -> dict[str, Any]:
     if curve.trace is None:
         return {"equation": "y^2 = x^3 + ax + b", "trace": None}
     a, b = (signed(c, field.characteristic) for c in (curve.a, curve.b))
-    terms = f" {a:+}x" * bool(a) + f" {b:+}" * bool(b)
+    terms = (f" {a:+}x" if a else "") + (f" {b:+}" if b else "")
     return {"equation": "y^2 = x^3" + re.sub("[+-]", r"\g<0> ", terms), "trace": curve.trace}
 
 

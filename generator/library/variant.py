@@ -1,4 +1,4 @@
-"""A spec with its targets, choices and prefix: all that decides the output."""
+"""A variant: a spec with its targets, choices and prefix, which is all that decides the output."""
 
 from __future__ import annotations
 
@@ -55,6 +55,7 @@ class Variant:
         prefix: str | None = None,
         profile: Profile | None = None,
     ) -> Variant:
+        """Checks a request, and applies the settings that change the spec itself."""
         names = _target_names(named := list(targets))
         requested = {
             name.lower(): str(option).lower()
@@ -87,7 +88,7 @@ class Variant:
         return Variant(spec, names, dict(sorted(requested.items())), prefix, profile, bool(named))
 
     def on(self, target: str) -> Variant:
-        """For one target alone: the profile's choices, under those settings that apply there."""
+        """The variant for one target: its profile's choices, overridden by those given."""
         site, declared = Site(self.spec, TARGETS[target]), choices_of(self.spec)
         tuned = self.profile.choices(target) if self.profile and not _small(self.choices) else {}
         given = {n: o for n, o in self.choices.items() if o in declared[n].options_at(site)}
@@ -99,13 +100,13 @@ class Variant:
 
     @property
     def spare_targets(self) -> dict[str, str]:
-        """Each target in plain C that is of no use where an earlier one compiles, with that one."""
+        """Maps each later plain-C target to the first, which makes it needless if it compiles."""
         plain = [target.name for target in self.targets if not target.machine]
         return dict.fromkeys(plain[1:], plain[0]) if plain else {}
 
     @property
     def settings(self) -> dict[str, str]:
-        """All that `--set` gave. What changes the spec itself is no `Choice`."""
+        """All that `--set` gave: the choices, and the representation and layout of the spec."""
         spec, basis = self.spec, ""
         usual = None if spec.curve or spec.field.characteristic > 2 else spec.binary.normal
         if spec.field.characteristic == 2 and spec.field.tower and spec == in_usual_basis(spec):
@@ -153,7 +154,7 @@ def all_variants(variant: Variant) -> list[Variant]:
 
 
 def _compact(spec: Spec) -> Spec:
-    """Small code has no kernels for a tower's steps."""
+    """The spec for `optimise=size`, which has no kernels for a tower's own basis."""
     return represented(spec, "polynomial") if spec.by_steps else spec
 
 
@@ -162,6 +163,7 @@ def _small(choices: Mapping[str, str]) -> bool:
 
 
 def _idle(choices: Mapping[str, str]) -> list[str]:
+    """The choices that `optimise=size` would leave without effect."""
     return [name for name in choices if name not in SMALL_CHOICES] if _small(choices) else []
 
 
