@@ -1,4 +1,4 @@
-"""The pipeline. Each pass takes a function and gives one that computes the same."""
+"""The pipeline of passes. Each takes a function and returns one that computes the same."""
 
 from ..ir.builder import Builder
 from ..ir.nodes import Function
@@ -28,6 +28,7 @@ ON_WORDS = (stagger_loops, plan_calls, fuse_xors, guard_secrets, verify)
 
 
 def finish(b: Builder, doc: str = "") -> Function:
+    """Ends a recording, and lowers its elements and points to words."""
     function = b.finish(doc)
     for run in ON_ELEMENTS if function.has_elements else ():
         function = run(function)
@@ -35,6 +36,7 @@ def finish(b: Builder, doc: str = "") -> Function:
 
 
 def fit(function: Function, target: Target) -> Function:
+    """Adapts a function on words to a target, and verifies it."""
     for run in ON_WORDS:
         function = run(function, target)
     return function

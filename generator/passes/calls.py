@@ -1,4 +1,4 @@
-"""Decides how the C compiler should treat each function."""
+"""Decides which functions the C compiler must keep out of line, keep scalar, or flatten."""
 
 from functools import lru_cache
 from math import inf

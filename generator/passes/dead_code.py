@@ -1,4 +1,4 @@
-"""Drops what no effect needs, and the comments that then describe nothing."""
+"""Dead code elimination. It also drops the comments that are left with nothing to describe."""
 
 from ..ir.nodes import Function, Node, Value, Variable, inputs, outputs, trip_count, walk
 

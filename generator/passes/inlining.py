@@ -1,4 +1,4 @@
-"""Opens up short formulas and packed points, so that the other passes see their coordinates."""
+"""Inlines short formulas, and splits points into coordinates for the other passes to see."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ BUDGET = 2  # operations; the call of a longer formula costs less than its copie
 
 
 def inline_formulas(function: Function) -> Function:
-    """A result that is passed on whole would have to be packed again, so its call stays."""
+    """A call stays if its point is passed on whole, as that would have to be packed again."""
     used_by = users(function)
 
     def rule(node: Node) -> Value | None:

@@ -1,7 +1,7 @@
-"""Deals the independent products of a program to the lanes of a few registers.
+"""Vectorises a formula: its independent products run side by side, in the lanes of registers.
 
 Every narrow place that the program writes stays in registers throughout. Wide ones are read and
-written whole. Sums are free: they are made while lanes are routed.
+written whole. Sums take no round of their own: they are made while operands move to their lanes.
 """
 
 from collections.abc import Mapping, Sequence
@@ -163,7 +163,7 @@ class _Dealer:
         self.held = {}
 
     def _route(self, terms: Sequence[Term]) -> Limbs:
-        """One term in each lane, or None where any will do."""
+        """Gathers one term into each lane. None stands where any value will do."""
         padded = [*terms, *[None] * (self.field.lanes - len(terms))]
         sums = [None if term is None else self._sources(term) for term in padded]
         routed = [
@@ -197,7 +197,7 @@ class _Dealer:
         return lanes
 
     def _wanted(self, term: Term) -> list[int]:
-        """The lanes of the places that it goes to, itself or as an operand."""
+        """The lanes of the places that a term ends up in, itself or through a later product."""
         places = (cut.index(s) for cut in self.cuts for s in cut if self.written.get(s) is term)
         users = (user for user, pair in self.products.items() if any(x is term for x in pair))
         return [*places, *(j for user in users for j in self._wanted(user))]
@@ -221,7 +221,7 @@ def _addends(term: Term) -> list[Term]:
 def _cheapest_rounds(
     products: Mapping[Term, tuple[Term, Term]], inputs: set[Term], lanes: int
 ) -> list[list[Term]]:
-    """Tries each order of rounds of squares and rounds of any products, for the first rounds."""
+    """Groups the products into rounds. It tries each of the first eight as squares only."""
 
     def rounds(squares_only: Sequence[bool]) -> list[list[Term]]:
         done, batches = set(inputs), []

@@ -1,4 +1,4 @@
-"""Finds the values that need no name, because they can be written inside their users."""
+"""Finds the values that need no variable, because they can be printed inside their users."""
 
 from math import inf
 from operator import itemgetter
@@ -57,7 +57,7 @@ def nested(function: Function, target: Target) -> set[Operand]:
 
 
 def _takes(node: Node, position: int, target: Target) -> bool:
-    """Not if the operand would be computed more than once. Compilers warn of `x = x`."""
+    """Whether to nest an operand: not if it would be computed twice, or would give `x = x`."""
     operand = node.args[position]
     if node.op == "set" and isinstance(operand, Value):
         return operand.attr is not node.attr

@@ -1,4 +1,4 @@
-"""Lets two products that are only added share one reduction."""
+"""Lazy reduction: lets two products that are only added together share one reduction."""
 
 from functools import reduce
 from operator import add

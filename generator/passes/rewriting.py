@@ -1,4 +1,4 @@
-"""What passes share: replacing nodes, and finding who uses each."""
+"""Helpers for passes: replacing nodes, and finding the users of each value."""
 
 from collections import defaultdict
 from collections.abc import Callable

@@ -16,14 +16,16 @@ from . import finish
 
 
 class Routines:
-    vartime = False  # whether all of them are
+    """The base of a class that owns `@routine` and `@family` methods, and keeps their results."""
+
+    vartime = False  # whether all of its functions are variable-time
 
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern  # keeps the names of two owners apart, as in "gf_{}_x8"
         self.built: dict[tuple[Any, ...], Function] = {}
 
     def check(self, function: Function) -> None:
-        """An owner may ask more of its routines."""
+        """A hook for a subclass to check each function as it is built."""
 
 
 Owner = TypeVar("Owner", bound=Routines)
@@ -54,10 +56,11 @@ def family(
 
 
 def routine(method: Callable[[Any, Builder], None]) -> "cached_property[Function]":
+    """A `family` with no further arguments, read as a property."""
     return cached_property(family(method))
 
 
 def short_name(key: object) -> str:
-    """A long number is named by its hash."""
+    """A key as part of a C name. A long number is replaced by its hash."""
     is_long = isinstance(key, int) and key >> 32
     return sha256(str(key).encode()).hexdigest()[:12] if is_long else str(key)

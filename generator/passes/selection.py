@@ -1,4 +1,4 @@
-"""Picks the instructions that a target offers in place of the plain ones."""
+"""Instruction selection: three-way XORs, and the guards that keep a compiler constant-time."""
 
 from ..ir.nodes import WORD, Function, Node, Value, inputs, walk
 from ..targets.target import Target
@@ -7,7 +7,7 @@ from .rewriting import rewrite, users
 
 
 def fuse_xors(function: Function, target: Target) -> Function:
-    """Left to itself, Clang reorders long sums and then spills their terms."""
+    """Uses three-way XORs. Left to itself, Clang reorders long sums and spills their terms."""
     values = (node for node in walk(function.body) if isinstance(node, Value))
     xors = [value for value in values if value.op == "xor" and target.has("xor3", value.shape)]
     if not xors:
@@ -21,7 +21,7 @@ def fuse_xors(function: Function, target: Target) -> Function:
 
 
 def guard_secrets(function: Function, target: Target) -> Function:
-    """For a target whose compilers would otherwise branch on a carry, or call their library."""
+    """Hides carries and products, where compilers would branch or call their library."""
 
     def guard(node: Node) -> None:
         if node.op.startswith("store") and target.has("hide", WORD):

@@ -15,7 +15,7 @@ from .rewriting import rewrite
 
 STAGE_DEPTH = 4  # operations in a row
 MOST_HANDED_ON = 12  # registers; more are spilled
-LONGEST_PASS = 400  # operations; more have enough side by side
+LONGEST_PASS = 400  # operations; a longer pass has enough parallel work of its own
 Stages = dict[Node, int]
 
 
@@ -30,13 +30,13 @@ def stagger_loops(function: Function, target: Target) -> Function:
 
 
 def _is_repeated(node: Node) -> bool:
-    """Whether a stage that needs it had better make it again than be handed it."""
+    """Whether it is cheaper to compute again in each stage than to hand on."""
     is_load = node.op.startswith("load")
     return isinstance(node, Value) and (is_load or node.op == "const" or node.shape == WORD)
 
 
 def _stages(body: list[Node]) -> Stages:
-    """Each operation is as late as it can be. Empty where that would gain nothing."""
+    """The stage of each operation, as late as it can be. Empty if staging would gain nothing."""
     nodes = [node for node in body if node.op != "comment" and not _is_repeated(node)]
     stores = [node for node in nodes if isinstance(node, Effect)]
     is_plain = all(node.op.startswith("store") for node in stores)
@@ -55,7 +55,7 @@ def _stages(body: list[Node]) -> Stages:
 
 
 def _handed_on(stages: Stages) -> dict[tuple[Value, int], None]:
-    """Each value with each stage that takes it from the one before."""
+    """The pairs of a value and a stage that receives it from the stage before."""
     return {
         (value, stage): None
         for node, own in stages.items()
@@ -65,7 +65,7 @@ def _handed_on(stages: Stages) -> dict[tuple[Value, int], None]:
 
 
 def _record(b: Builder, loop: Node, stages: Stages) -> None:
-    """A stage that has no index yet, or none left, takes the last one, and stores nothing."""
+    """Records the pipelined loop. A stage out of range takes the last index, and stores nothing."""
     (start, stop), (counter, step), last = inputs(loop), loop.attr, max(stages.values())
     assert start.is_zero
     inside = set(loop.body)

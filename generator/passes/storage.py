@@ -1,8 +1,8 @@
-"""Gives each element and point its memory, and turns each operation into the call of a kernel.
+"""Assigns memory to each element and point, and turns each operation into a kernel's call.
 
-A value that is read stays where it is, and one that is written is computed in its place, unless
-that would spoil something that is still needed. The rest share local arrays. An output may be the
-same object as an input, so that counts too.
+A value that is read stays where it is, and one that is written is computed in its destination,
+unless that would overwrite something that is still needed. The rest share local arrays. Any output
+may alias an input.
 """
 
 from __future__ import annotations
@@ -98,7 +98,7 @@ class _Plan:
                     self.hoisted.update(index)
 
     def share_the_rest(self) -> None:
-        """Each takes the first gap that fits."""
+        """Puts each remaining value in the first gap of the spare array that fits it."""
         spare, living = self.spare, list[Stored]()
         for at, value in enumerate(self.nodes):
             if (
@@ -117,7 +117,7 @@ class _Plan:
             living.append(value)
 
     def split_the_spare(self) -> None:
-        """Into as many arrays as it can, so that the compiler sees which stores are never read."""
+        """Splits the spare array up, so that the compiler sees which stores are never read."""
         sharers = [value for value, home in self.homes.items() if home.buffer is self.spare]
         start = end = 0
         for value in sorted(sharers, key=lambda value: self.homes[value].offset):
@@ -280,7 +280,7 @@ def _same(a: Ref, b: Ref) -> bool:
 
 
 def _overlap(a: Ref, b: Ref) -> bool:
-    """Whether they may share memory. What is no place may reach all of its buffer."""
+    """Whether they may share memory. A plain `Ref` may reach all of its buffer."""
     if a.buffer is not b.buffer and {a.buffer.role, b.buffer.role} != {"input", "output"}:
         return False
     if not (isinstance(a, Place) and isinstance(b, Place)):

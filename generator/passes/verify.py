@@ -37,10 +37,8 @@ def _fault(node: Node, known: set[object], target: Target) -> str:
         return f"takes {operation.arity} operands"
     if not isinstance(node.attr, operation.attr or type(None)):
         return "has the wrong kind of attribute"
-    for arg in node.args:
-        value = arg.index if isinstance(arg, Ref) else arg
-        if value is not None and value not in known:
-            return "uses a value that is not there yet"
+    if any(value not in known for value in inputs(node)):
+        return "uses a value that is not there yet"
     if operation.meaning and isinstance(node, Value):
         shapes = {arg.shape for arg in node.args if isinstance(arg, Value)}
         if len(shapes) > 1 or not (operation.converts or node.shape in shapes):

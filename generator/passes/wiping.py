@@ -1,6 +1,7 @@
-"""How deep a function's stack can reach, and the code that clears it afterwards.
+"""Estimates how much stack a function uses, and builds the code that wipes it afterwards.
 
-Both depths are upper estimates in bytes. The harness checks them against the compiled code.
+The depths, with and without optimisation, are upper estimates in bytes. The harness checks them
+against the compiled code.
 """
 
 from collections.abc import Sequence
@@ -27,7 +28,7 @@ def depth(function: Function, lanes: int, optimised: bool = True) -> int:
     nodes = walk(function.body)
     sizes = (buffer.byte_length for buffer in buffers(function.body) if buffer.role == "local")
     unit = ALIGNMENT if lanes > 1 else 8
-    buffered = sum(size + -size % unit for size in sizes) + ALIGNMENT * (lanes > 1)
+    buffered = sum(size + -size % unit for size in sizes) + (ALIGNMENT if lanes > 1 else 0)
     callees = [depth(node.attr, lanes, optimised) for node in nodes if node.op == "call"]
     if optimised:
         return FRAME + buffered + _spilled(nodes) + max(callees, default=0)
@@ -51,7 +52,7 @@ def _spilled(nodes: list[Node]) -> int:
 
 
 def _copies(node: Node) -> int:
-    """Of its operands and its result. An intrinsic is an inlined function, which doubles them."""
+    """The stack bytes of a node, unoptimised. An intrinsic copies its operands and result twice."""
     shape = max(widest(node), WORD)
     copies = (1 + max(1, len(node.args))) * (2 if shape.words > 1 else 1)
     return copies * shape.words * shape.bits // 8
