@@ -1,1 +1,1 @@
-"""Spells finished functions in each language."""
+"""Prints finished functions as C, Go, Rust or machine code, and circuits as Verilog."""

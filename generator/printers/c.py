@@ -1,4 +1,4 @@
-"""Spells IR as C. No other Python makes C statements."""
+"""Prints IR as C. No other Python module makes C statements."""
 
 import re
 from collections import Counter
@@ -53,11 +53,13 @@ class Body(NamedTuple):
 
 
 class Emitter:
+    """Prints the prototypes and definitions of one target's functions."""
+
     def __init__(self, target: Target, prefix: str) -> None:
         self.target, self.prefix = target, prefix
 
     def symbol(self, function: Function) -> str:
-        """Its name outside its target's file."""
+        """The function's name outside its target's file."""
         return f"{self.prefix}_{self.target.name}_{function.name}"
 
     def type(self, shape: Shape) -> str:
@@ -102,7 +104,7 @@ def _body(function: Function, target: Target, prefix: str) -> Body:
 
 @cache
 def _spelling(target: Target, op: str, shape: Shape) -> Spelling:
-    """An intrinsic, or a long spelling, gets a name that is the same on every target."""
+    """Wraps an intrinsic or a long spelling in a macro, named alike on every target."""
     text = target.spellings(shape)[op]
     if op == "const" or "{place}" in text or (shape.words == 1 and len(text) <= LONGEST_SPELLING):
         return Spelling(text)
@@ -122,7 +124,7 @@ def _parameter(field: re.Match[str]) -> str:
 
 @cache
 def _exposed(template: str) -> set[int]:
-    """The operands that stand beside an operator."""
+    """The operands that stand beside an operator, and so may need brackets."""
     fields = (field for field in _FIELD.finditer(template) if field[1].isdigit())
     return {int(field[1]) for field in fields if not _stands_alone(field)}
 
@@ -203,7 +205,7 @@ class _Printer:
             yield wrapped(f"{self.expression(node)};", indent)
 
     def listed_type(self, node: Node) -> str:
-        """Neighbours that only fetch a value or start a variable share one declaration."""
+        """The type, if the node can share a declaration with its neighbours; else ""."""
         if isinstance(node, Value) and node.op.startswith(("load", "get", "const")):
             return f"const {self.emitter.type(node.shape)}"
         if node.op == "set" and self.first_sets[node.attr] is node:

@@ -1,4 +1,4 @@
-"""Spells the portable target's field routines as Go, in gofmt's form."""
+"""Prints the portable target's field routines as Go, formatted as gofmt would."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Spells IR as C for a header, where every name shares a scope with the caller's."""
+"""Prints IR as C for a single header, where every name shares a scope with the caller's."""
 
 import re
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""The Jinja2 environment of everything in `templates`."""
+"""Renders the Jinja2 templates in `templates/`."""
 
 from collections.abc import Mapping
 from functools import cache

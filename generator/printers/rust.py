@@ -1,4 +1,4 @@
-"""Spells a field's IR as Rust. Memory is reached by raw pointers, because operands may overlap."""
+"""Prints a field's IR as Rust. It uses raw pointers, because operands may overlap."""
 
 import re
 from collections import Counter
@@ -61,7 +61,7 @@ def _pointer(buffer: Buffer) -> str:
 
 
 def _bracketed(expression: str) -> str:
-    """Unless it has no operator outside brackets."""
+    """Adds brackets if the expression has an operator outside any."""
     outside, changes = expression, 1
     while changes:
         outside, changes = _BRACKETED.subn("", outside)

@@ -1,4 +1,4 @@
-"""Comments, numbers and line breaks of C source."""
+"""Formats C source text: comments, numbers and line breaks."""
 
 import re
 from textwrap import wrap
@@ -8,7 +8,7 @@ _BREAK = re.compile(r"(?<=,) | (?=(?:[-+*/^&|<]|<<|>>|!=) )")
 
 
 def comment(text: str, indent: str = "") -> str:
-    """A C comment, which the text cannot end or continue."""
+    """A wrapped C comment. Characters that could end it or continue its line are defused."""
     safe = "".join(c if " " <= c <= "~" or c == "\n" else "_" for c in text)
     safe = safe.replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?").replace("\\", "_")
     width = COLUMNS - len(f"{indent}/*  */")

@@ -1,4 +1,4 @@
-"""Spells a module as Verilog-2001."""
+"""Prints a circuit's modules as Verilog-2001."""
 
 import re
 from collections.abc import Iterator
@@ -91,7 +91,7 @@ def _statement(text: str, level: int = 1) -> list[str]:
 
 
 def comment(text: str, indent: str = "") -> list[str]:
-    """Tools take orders from comments that start with certain words, so those words get a mark."""
+    """Comment lines. Words that tools would read as directives get an underscore."""
     safe = "".join(c if " " <= c <= "~" and c not in "\\`" else "_" for c in text)
     safe = re.sub(r"(?i)\b(verilator|synopsys|synthesis|pragma)\b", r"_\1", safe)
     return _wrapped(safe, f"{indent}// ", f"{indent}// ")

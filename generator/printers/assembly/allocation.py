@@ -1,4 +1,4 @@
-"""Gives registers to a block's values, and spills the one needed last (Belady, 1966)."""
+"""Register allocation. It spills the value that is needed last (Belady, 1966)."""
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ Store = tuple[Place, Source]
 
 
 def allocate(block: Block, registers: Sequence[str], first_slot: int) -> list[Instruction]:
-    """The shortest code that any of the orders gives."""
+    """Allocates each candidate order of the block, and keeps the shortest code."""
     tries = (_Allocator(_with_stores(block, o), registers, first_slot).run() for o in orders(block))
     return min(tries, key=len)
 
@@ -89,7 +89,7 @@ class _Allocator:
             self.code.append(instruction)
 
     def cost(self, step: Step) -> tuple[int, int]:
-        """The loads that it takes. In a tie, the source that is needed again sooner is loaded."""
+        """How many loads the step takes. In a tie, the source needed again sooner is loaded."""
         first, second = step.sources
         loads = isinstance(self.place(first), Memory) + (not self.is_operand(second))
         return loads, self.uses[first][1] if len(self.uses[first]) > 1 else len(self.actions)
@@ -103,7 +103,7 @@ class _Allocator:
         return place
 
     def is_operand(self, source: Source) -> bool:
-        """An instruction reads 16 bytes, which would overrun an element's odd last word."""
+        """Whether it can be read where it is. A 16-byte read would overrun an odd last word."""
         place = self.place(source)
         return isinstance(place, str) or place.size == VECTOR_BYTES
 

@@ -1,4 +1,4 @@
-"""Has PeachPy encode instructions. Nothing else imports it."""
+"""Encodes x86-64 instructions with PeachPy, which no other module imports."""
 
 import sys
 from functools import cache, lru_cache

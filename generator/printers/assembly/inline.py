@@ -1,4 +1,4 @@
-"""Spells the field's kernels as C functions whose whole body is one `asm` statement."""
+"""Prints the field's kernels as C functions whose whole body is one `asm` statement."""
 
 from collections.abc import Iterable
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""A kernel as machine code that any calling convention can wrap.
+"""Lowers one kernel to machine code that any calling convention can wrap.
 
 The code has no prologue, symbol or relocation. Its wrapper puts the parameters and two pointers,
 to the constants and to room for spills, in registers.
@@ -43,7 +43,7 @@ class Kernel:
 
 
 def can_lower(function: Function) -> bool:
-    """Whether it is straight-line code on blocks, but for loops that run a parameter's times."""
+    """Whether it is straight-line 128-bit code, with at most one loop that a parameter counts."""
 
     def plain(node: Node) -> bool:
         refs = (arg for arg in node.args if isinstance(arg, Ref))
@@ -101,7 +101,7 @@ def lower(function: Function) -> Kernel:
 
 
 def _repeated(body: list[Instruction], counter: str) -> list[Instruction]:
-    """A jump counts from its own end, so the one backwards depends on its own length."""
+    """A counted loop. A jump is relative to its own end, so the backward one adds its size."""
     body = [*body, Instruction("SUB", (counter, 1))]
     length = sum(len(encode(instruction).code) for instruction in body)
     jumps = ((size, Instruction("JNZ", (-length - size,))) for size in (2, 6))

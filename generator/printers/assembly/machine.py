@@ -1,4 +1,4 @@
-"""Instructions before and after they have registers."""
+"""The types of x86-64 instructions, before and after register allocation."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Orders in which a block's steps may run. The allocator's result decides between them."""
+"""Instruction scheduling: candidate orders of a block, which the allocator chooses between."""
 
 from collections import defaultdict
 from collections.abc import Iterator

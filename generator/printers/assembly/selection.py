@@ -1,4 +1,4 @@
-"""Chooses an AVX instruction for each operation of straight-line IR."""
+"""Instruction selection: an AVX instruction for each operation of straight-line IR."""
 
 from collections.abc import Callable, Mapping
 from typing import cast
