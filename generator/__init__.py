@@ -1,1 +1,1 @@
-"""Parameters in, text out. Nothing here runs a compiler or writes a file."""
+"""The compiler: turns parameters into source text. It runs no C compiler and writes no file."""

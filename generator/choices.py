@@ -1,4 +1,4 @@
-"""How a choice is declared, and how one backend settles it."""
+"""Choices between methods, as `--set` gives them, and how each is settled for one target."""
 
 from collections.abc import Callable, Hashable, Mapping
 from copy import copy
@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Site:
-    """All that decides whether an option applies."""
+    """A spec on a target: all that decides whether an option applies."""
 
     spec: Spec
     target: Target
@@ -55,12 +55,14 @@ def on_gls(site: Site) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Choice:
+    """A named decision. Each option has a condition that says where it applies."""
+
     name: str
     summary: str
     options: Mapping[str, Condition]
     default: Callable[[Site], str] = lambda site: AUTO
     needs: tuple[tuple[str, str], ...] = ()  # settings under which this choice has an effect
-    tunable: bool = True  # False where it is no matter of speed alone
+    tunable: bool = True  # False if it affects more than speed
 
     def options_at(self, site: Site) -> list[str]:
         return [option for option, applies in self.options.items() if applies(site)]
@@ -76,7 +78,7 @@ OPTIMISE = Choice(
 
 
 class Once:
-    """Calls a function once for any arguments, so that a library's targets share the result."""
+    """Memoises calls, so that the targets of one library share their results."""
 
     def __init__(self) -> None:
         self._call = cache(call)
@@ -87,14 +89,14 @@ class Once:
 
 
 class Decisions:
-    """Settles choices for one target. A request that does not apply there gives the default."""
+    """Settles choices for one target. A request that does not apply there gets the default."""
 
     def __init__(self, site: Site, requested: Mapping[str, str], once: Once | None = None) -> None:
         self.site, self.requested, self.once = site, requested, once or Once()
         self.made: dict[str, str] = {}
 
     def at(self, site: Site) -> "Decisions":
-        """For a part of the backend where other options apply. It keeps one record with this."""
+        """A view for another site, which records its decisions in the same `made`."""
         other = copy(self)
         other.site = site
         return other

@@ -1,4 +1,4 @@
-"""The one error that means "the input is wrong", and how its messages quote that input."""
+"""The error for bad input, and helpers that quote that input safely in its messages."""
 
 import re
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ class InputError(ValueError):
 
 
 def may_be_key(text: str) -> bool:
-    """Whether it holds enough hex, decimal or Base64 for a private key, however that is spaced."""
+    """Whether the text has enough hex, decimal or Base64 for a private key, however spaced."""
     return bool(_HEX_KEY.search(_PADDING.sub("", text))) or any(
         # Long names are not random: they have one letter case, and short words.
         re.search("(?i)[g-wyz]", run) and re.search("[a-z].*[A-Z]|[A-Z].*[a-z]|[^+/_-]{12}", run)
@@ -25,7 +25,7 @@ def may_be_key(text: str) -> bool:
 
 
 def quoted(value: object) -> str:
-    """Short enough for a message, and never a private key."""
+    """The value for a message: shortened if it is long, and hidden if it may be a private key."""
     huge = isinstance(value, int) and value.bit_length() > 64
     text = f"{value:#x}" if huge else repr(value)
     if may_be_key(text):
