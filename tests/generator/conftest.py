@@ -19,7 +19,7 @@ def compile_alone():
         functions = [fit(function, target) for function in reachable(roots)]
         definitions = [emitter.definition(f, exported=True) for f in functions]
         tables = {b for f in functions for b in buffers(f.body) if b.role == "table"}
-        empty = {"banner": "", "p": "t", "P": "T", "backends": [], "tables": []}
+        empty = {"banner": "", "p": "t", "P": "T", "backends": [], "tables": [], "has_msvc": False}
         parts = [
             render("internal.h.j2", empty),
             "#undef INTERNAL",
