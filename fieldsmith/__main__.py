@@ -1,4 +1,4 @@
-"""`python -m fieldsmith`."""
+"""Runs the command line as `python -m fieldsmith`."""
 
 from .cli import main
 

@@ -27,6 +27,7 @@ from ._options import (
     Settings,
     Specs,
     Targets,
+    TunedTargets,
     UnusedOut,
     complete_spec,
     designs_of,
@@ -50,9 +51,19 @@ app = typer.Typer(
 @app.callback(invoke_without_command=True)
 def _top(
     context: typer.Context,
-    version: Annotated[bool, Option("--version", help="Print the version.")] = False,
+    version: Annotated[bool, Option("--version", help="Print the version and exit.")] = False,
 ) -> None:
-    """Generates validated, vectorised C for finite fields and curves."""
+    """Generate fast, constant-time C for finite fields and elliptic curves.
+
+    Most commands take a SPEC, which says what field or curve you want: a standard name such as
+    K-283, a polynomial, or a parameter file. `fieldsmith COMMAND --help` explains a command and its
+    options.
+
+    \b
+    To get started:
+      fieldsmith list          see the fields and curves that have names
+      fieldsmith build K-283   build and check a C library in out/k283/
+    """
     if version:
         display.result(f"fieldsmith {VERSION}")
         raise typer.Exit
@@ -71,15 +82,33 @@ def _build(
     kernels: Kernels = None,
     profiles: Profiles = None,
     all_variants: Annotated[
-        bool, Option("--all-variants", help="Validate every option of every choice too.")
+        bool,
+        Option(
+            "--all-variants",
+            help="Also check each other option of each choice that `show` lists. This is slow.",
+        ),
     ] = False,
     vectors: Annotated[
-        list[Path] | None, Option(metavar="FILE...", help="Check these known-answer files too.")
+        list[Path] | None,
+        Option(
+            metavar="FILE...",
+            help="Also check the code against these test-vector files, in NIST's CAVP or ACVP "
+            "format. Put the SPEC before this option.",
+        ),
     ] = None,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
-    """Generate, compile and validate."""
+    """Generate a C library, compile it and check that it is correct.
+
+    Checks the compiled code against a reference model, and for branches or memory addresses that
+    depend on secrets. Writes the sources, a static and a shared library, and a record of the
+    checks. If a check fails, there is no library and the exit status is 1.
+
+    \b
+    Example:
+      fieldsmith build K-283
+    """
     from .harness.build import build
     from .harness.output.folders import place
     from .harness.output.report import evidence_table, failure_text
@@ -115,7 +144,15 @@ def _generate(
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
-    """Write the C only: no compiler, no validation."""
+    """Write the C sources only, without compiling or checking them.
+
+    Use it to read the code, or where there is no C compiler. Use `build` for code that you will
+    rely on.
+
+    \b
+    Example:
+      fieldsmith generate "z^233 + z^74 + 1" --prefix f233 -o src
+    """
     from .harness.generate import write_sources
 
     variants = variants_of(specs, targets, settings, kernels, prefix, profiles)
@@ -130,12 +167,17 @@ def _generate(
 @app.command("export")
 def _export(
     name: Annotated[
-        str, Argument(metavar="KIND", help=f"{one_of(EXPORTS)}.", autocompletion=lambda: EXPORTS)
+        str,
+        Argument(
+            metavar="KIND",
+            help=f"What to write: {one_of(EXPORTS)}.",
+            autocompletion=lambda: EXPORTS,
+        ),
     ],
     specs: Specs,
-    out: Annotated[Path, Option("-o", "--out", metavar="DIR", help="Write to DIR/KIND/.")] = Path(
-        "out"
-    ),
+    out: Annotated[
+        Path, Option("-o", "--out", metavar="DIR", help="Write the project to DIR/KIND/.")
+    ] = Path("out"),
     prefix: Prefix = None,
     targets: Targets = None,
     settings: Settings = None,
@@ -144,7 +186,15 @@ def _export(
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
-    """Validate, and write a drop-in for another library, or Verilog."""
+    """Package the code for another library or language, or as Verilog.
+
+    Checks the code as `build` does, then writes a project of the given KIND, such as an OpenSSL
+    provider or a Python package. If a check fails, nothing is written.
+
+    \b
+    Example:
+      fieldsmith export openssl K-283
+    """
     from .harness.export import export, libraries_of
     from .harness.output.report import evidence_table, failure_text, hardware_table
 
@@ -186,7 +236,15 @@ def _bench(
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
-    """Time each operation, beside OpenSSL, NTL or GLS254."""
+    """Measure how fast the generated code runs on this CPU.
+
+    Checks the code, then times each operation. Where they are installed, it also times OpenSSL or
+    NTL, and the fast curve GLS254, for comparison.
+
+    \b
+    Example:
+      fieldsmith bench K-283
+    """
     from .harness.output.report import bench_table
     from .harness.timing.bench import bench
 
@@ -206,18 +264,31 @@ def _bench(
 def _tune(
     specs: Specs,
     out: Annotated[
-        Path, Option("-o", "--out", metavar="DIR", help="Write DIR/PREFIX.profile.json.")
+        Path,
+        Option("-o", "--out", metavar="DIR", help="Write the profile to DIR/PREFIX.profile.json."),
     ] = Path("out"),
     prefix: Prefix = None,
-    targets: Targets = None,
+    targets: TunedTargets = None,
     settings: Settings = None,
     kernels: Kernels = None,
-    profile: Annotated[Path | None, Option(metavar="FILE", help="Write FILE instead.")] = None,
-    budget: Annotated[float, Option(metavar="SECONDS", help="The time for each SPEC.")] = 300,
+    profile: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the profile to FILE instead.")
+    ] = None,
+    budget: Annotated[
+        float, Option(metavar="SECONDS", help="How long to search, for each SPEC.")
+    ] = 300,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
-    """Save this CPU's fastest valid choices as a profile."""
+    """Find the fastest algorithms for this CPU, and save them.
+
+    Checks and times the choices that `show` lists, except any that --set holds fixed. The winners
+    go in a profile, a file that `build` and the other commands take with --profile.
+
+    \b
+    Example:
+      fieldsmith tune K-283 --budget 120
+    """
     from .harness.output.report import failure_text, tuning_table
     from .harness.tune.session import destinations, tune
 
@@ -250,14 +321,28 @@ def _show(
     kernels: Kernels = None,
     profiles: Profiles = None,
     pem: Annotated[
-        bool, Option("--pem", help="Print the curve's parameters as PEM, by OID if it has one.")
+        bool,
+        Option(
+            "--pem",
+            help="Print the curve as PEM parameters, for tools such as OpenSSL. A standard "
+            "curve is named by its OID.",
+        ),
     ] = False,
     explicit: Annotated[
-        bool, Option("--explicit", help="As --pem, but in full and never by OID.")
+        bool,
+        Option("--explicit", help="Like --pem, but write out every parameter in place of an OID."),
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Print a spec as understood, with its choices and their options."""
+    """Describe a field or curve, and list what you can set for it.
+
+    Use it to see that a SPEC was read as you meant it, and what --set accepts for it. It writes no
+    file.
+
+    \b
+    Example:
+      fieldsmith show K-283
+    """
     from .generator.library.summary import summarise
 
     [variant] = variants_of([spec], targets, settings, kernels, prefix, profiles)
@@ -273,7 +358,14 @@ def _show(
 
 @app.command("list")
 def _list(as_json: Json = False) -> None:
-    """Print the named specs."""
+    """List the fields and curves that fieldsmith knows by name.
+
+    Any of these names can be the SPEC of another command.
+
+    \b
+    Example:
+      fieldsmith list
+    """
     from .generator.spec import listing
 
     if as_json:
@@ -282,7 +374,7 @@ def _list(as_json: Json = False) -> None:
 
 
 def run(arguments: Sequence[str]) -> int:
-    """Returns the exit status."""
+    """Runs a command, prints any error, and returns the exit status."""
     collect_seldom()
     if isinstance(sys.stdout, TextIOWrapper):  # a file's name may be in any encoding
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -12,7 +12,7 @@ from rich.text import Text
 
 
 def _console(*, stderr: bool = False) -> Console:
-    """Users' text is printed as it is, never read as markup."""
+    """A console that prints the user's text as it is, and never reads it as Rich markup."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
@@ -38,7 +38,7 @@ def error(message: str) -> None:
 
 @contextmanager
 def progress_bar(*, log: bool = False) -> Iterator[Callable[[int, int, str], None]]:
-    """With `log`, a pipe or a file gets a line for each step."""
+    """Yields a progress callback. With `log`, a pipe or a file gets a line for each step."""
     console = _console(stderr=True)
     if log and not console.is_terminal:
         yield lambda done, total, what: aside(f"[{done}/{total}] {what}")

@@ -1,4 +1,4 @@
-"""The `explore` command, which has one flow for binary fields and one for odd ones."""
+"""The `explore` command, for binary fields and for fields of odd characteristic."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from . import _display as display
-from ._options import FAILED, Jobs, Json, Targets, documents
+from ._options import FAILED, Jobs, Json, RankedTargets, documents
 from .generator.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,50 +24,111 @@ def explore(
         str,
         Argument(
             metavar="DEGREE",
-            help="A degree (283), or a range of them (160..600). With --odd, bits or a field.",
+            help="The m of GF(2^m), such as 283, or a range such as 160..600. With --odd, the "
+            "least size of the field in bits, or one field.",
         ),
     ],
     workload: Annotated[
         str,
         Option(
-            metavar="W",
-            help="Rank for mul, tau, tau-inverse, halving or kp; or in hardware for area or depth.",
+            metavar="NAME",
+            help="What to rank by: mul (a product), tau (three squares), tau-inverse (three "
+            "square roots), halving (a point halving) or kp (a scalar multiplication). For "
+            "hardware: area or depth, in XOR gates.",
         ),
     ] = "mul",
     sharing: Annotated[
-        str, Option(metavar="HOW", help="Share XOR gates for depth, depth+N, area, or none.")
+        str,
+        Option(
+            metavar="HOW",
+            help="How circuits share XOR gates when they are counted: depth (at the least "
+            "depth), depth+N (up to N levels deeper), area (at any depth) or none.",
+        ),
     ] = "depth",
     friendly: Annotated[
-        bool, Option("--sqrt-friendly", help="Only polynomials whose exponents are odd.")
+        bool,
+        Option(
+            "--sqrt-friendly",
+            help="Search only polynomials with odd exponents, which make square roots cheap.",
+        ),
     ] = False,
     top: Annotated[
-        int | None, Option(metavar="N", help="List N: 10, or 3 in a range. 0 searches for all.")
+        int | None,
+        Option(
+            metavar="N",
+            help="List the best N. The default is 10, or 3 for each degree of a range. "
+            "0 searches exhaustively and lists all.",
+        ),
     ] = None,
     given: Annotated[
-        list[str] | None, Option("--with", metavar="POLYNOMIAL", help="List this too. Repeatable.")
+        list[str] | None,
+        Option(
+            "--with",
+            metavar="POLYNOMIAL",
+            help="Include this polynomial in the list, or with --odd this field. Repeatable.",
+        ),
     ] = None,
     measure: Annotated[
-        bool, Option("--measure", help="Validate and time the leaders and the standard one.")
+        bool,
+        Option(
+            "--measure",
+            help="Compile, check and time the best candidates and the standard polynomial, and "
+            "rank them by those times.",
+        ),
     ] = False,
-    targets: Targets = None,
-    csv: Annotated[Path | None, Option(metavar="FILE", help="Write the rows as CSV.")] = None,
-    html: Annotated[Path | None, Option(metavar="FILE", help="Write a report with plots.")] = None,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on Dask.")] = None,
+    targets: RankedTargets = None,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the ranking to FILE as CSV.")
+    ] = None,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write a web page with plots to FILE.")
+    ] = None,
+    scheduler: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is at ADDRESS."),
+    ] = None,
     odd: Annotated[
-        bool, Option("--odd", help="Rank primes and binomials. The next three imply it.")
+        bool,
+        Option(
+            "--odd",
+            help="Rank fields GF(p)[x]/(x^m - w) for odd primes p, in place of binary fields. "
+            "--word, --degree and --curve each imply it.",
+        ),
     ] = False,
-    word: Annotated[int | None, Option(metavar="BITS", help="Only primes of up to BITS.")] = None,
-    degree: Annotated[int | None, Option(metavar="M", help="Only binomials of degree M.")] = None,
+    word: Annotated[
+        int | None,
+        Option(metavar="BITS", help="Search only primes p of up to BITS bits. The default is 64."),
+    ] = None,
+    degree: Annotated[
+        int | None, Option(metavar="M", help="Search only fields GF(p^M), of this degree.")
+    ] = None,
     curve: Annotated[
-        bool, Option("--curve", help="Find an odd curve whose order has that many bits.")
+        bool,
+        Option(
+            "--curve",
+            help="Also find a curve over such a field, with an order of DEGREE bits. For a "
+            "binary curve, use `fieldsmith find`.",
+        ),
     ] = False,
     out: Annotated[
-        Path, Option("-o", "--out", metavar="DIR", help="Write the curve to DIR/PREFIX.toml.")
+        Path,
+        Option(
+            "-o", "--out", metavar="DIR", help="With --curve, write the curve to DIR/PREFIX.toml."
+        ),
     ] = Path("out"),
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
-    """Rank polynomials or odd fields, or find an odd curve."""
+    """Find the best polynomial or prime for a field of a given size.
+
+    Ranks the irreducible trinomials and pentanomials for GF(2^DEGREE) by their estimated cost. With
+    --odd, it ranks fields GF(p^m) for odd primes p instead, and with --curve it also finds an
+    elliptic curve over one.
+
+    \b
+    Example:
+      fieldsmith explore 283 --top 5
+    """
     from .harness.explore import page, tables
     from .harness.explore.odd import read_wish
     from .harness.explore.questions import read_questions
@@ -132,7 +193,7 @@ def _binary(
 
 
 def _deliver(answers: Answers, reports: Reports, table: str | None) -> None:
-    """Without a table, it prints JSON."""
+    """Writes the report files, and prints the table, or JSON if `table` is None."""
     from .harness.output.report import failure_text
     from .harness.system.files import check_reports, replace_files
 

@@ -1,4 +1,4 @@
-"""The `find` command."""
+"""The `find` command, which derives a new binary curve from a seed."""
 
 import shlex
 from pathlib import Path
@@ -12,21 +12,43 @@ from ._options import Jobs, Json
 
 def find(
     field: Annotated[
-        str, Argument(metavar="FIELD", help="A degree (283), or a binary field as any SPEC.")
+        str,
+        Argument(
+            metavar="FIELD",
+            help="The m of GF(2^m), such as 283, or any SPEC of a binary field. For "
+            "cryptography, choose a prime m of at least 163.",
+        ),
     ],
     seed: Annotated[
-        str, Option(metavar="TEXT", help="Any text. The same seed gives the same curve.")
+        str,
+        Option(
+            metavar="TEXT",
+            help="Any text, which is not secret. The same seed gives the same curve.",
+        ),
     ] = "fieldsmith",
     cofactor: Annotated[
-        int, Option(metavar="2|4", help="The number of points over their prime order.")
+        int,
+        Option(
+            metavar="2|4",
+            help="The number of points on the curve, divided by the subgroup's prime order.",
+        ),
     ] = 2,
     out: Annotated[
-        Path, Option("-o", "--out", metavar="DIR", help="Write DIR/PREFIX.toml.")
+        Path, Option("-o", "--out", metavar="DIR", help="Write the curve to DIR/PREFIX.toml.")
     ] = Path("out"),
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
-    """Find a new binary curve of prime order, from a seed."""
+    """Find a new elliptic curve over a binary field.
+
+    Searches for a curve with a subgroup of prime order, and writes it to a file that `build` takes
+    as a SPEC. The curve is derived from the seed, so anyone can repeat the search to see that you
+    did not pick it by hand.
+
+    \b
+    Example:
+      fieldsmith find 163 --seed "Example Ltd"
+    """
     from .harness.explore import find as finding
     from .harness.system.files import check_folder_of, check_reports, replace_file
 

@@ -12,7 +12,7 @@ _GRACE = 2  # seconds to clean up in, before another signal counts
 
 @contextmanager
 def interruptible(*, until_exit: bool) -> Iterator[None]:
-    """With `until_exit`, signals are ignored afterwards, while Python shuts down."""
+    """Handles SIGINT and SIGTERM. With `until_exit`, later ones are ignored as Python exits."""
     raised: list[float] = []
     usual_hook = sys.unraisablehook
 

@@ -1,4 +1,4 @@
-"""What the commands share: their options, exit statuses and JSON."""
+"""The options, exit statuses and helpers that several commands share."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -24,11 +24,16 @@ def one_of(names: Iterable[str]) -> str:
 
 
 def complete_spec(incomplete: str) -> list[str]:
-    """Where no name fits, the shell offers files."""
+    """Names for shell completion. If none matches, the shell offers files."""
     from .generator.spec import named_specs
 
     names = (draft.aliases[0] for draft in named_specs())
     return [name for name in names if name.startswith(incomplete)]
+
+
+def _target_option(action: str, note: str) -> object:
+    text = f"{action} this instruction set only: {one_of(TARGETS)}. Repeatable. {note}"
+    return Option("--target", metavar="TARGET", help=text, autocompletion=lambda: list(TARGETS))
 
 
 def _limit_jobs(jobs: int | None) -> None:
@@ -37,34 +42,62 @@ def _limit_jobs(jobs: int | None) -> None:
 
 
 SPEC = (
-    "A name (K-283), a polynomial ('z^233 + z^74 + 1'), a field ('GF(2^29-3)[x]/(x^7-2)'), "
-    "or a TOML, JSON, PEM or DER file. Add 'normal' for a normal basis ('GF(2^163) normal')."
+    "The field or curve: a name from `fieldsmith list` (K-283), a polynomial over GF(2) "
+    "('z^233 + z^74 + 1'), a field ('GF(2^29-3)[x]/(x^7-2)'), or a TOML, JSON, PEM or DER file. "
+    "Add 'normal' for a normal basis ('GF(2^163) normal')."
 )
 Specs = Annotated[list[str], Argument(metavar="SPEC", help=SPEC, autocompletion=complete_spec)]
-Out = Annotated[Path, Option("-o", "--out", metavar="DIR", help="Write to DIR/PREFIX/.")]
+Out = Annotated[Path, Option("-o", "--out", metavar="DIR", help="Write the output to DIR/PREFIX/.")]
 # Scripts may give every command the same options, even one that writes no file.
 UnusedOut = Annotated[Path | None, Option("-o", "--out", hidden=True)]
-Prefix = Annotated[str | None, Option(metavar="NAME", help="Start each C name with NAME.")]
-TARGET = f"Only {one_of(TARGETS)}. Repeatable."
+Prefix = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="Start every C name and file name with NAME. By default this PREFIX comes from "
+        "the SPEC, such as k283.",
+    ),
+]
 Targets = Annotated[
     list[str] | None,
-    Option("--target", metavar="T", help=TARGET, autocompletion=lambda: list(TARGETS)),
+    _target_option(
+        "Generate code for",
+        "By default a library holds the common ones, and picks the best at run time.",
+    ),
+]
+TunedTargets = Annotated[
+    list[str] | None, _target_option("Tune", "The default is the best one that this CPU runs.")
+]
+RankedTargets = Annotated[
+    list[str] | None,
+    _target_option("Estimate costs for", "The best one that this CPU runs decides the ranking."),
 ]
 Settings = Annotated[
     list[str] | None,
-    Option("--set", metavar="CHOICE=OPTION", help="Set a choice that `show` lists. Repeatable."),
+    Option(
+        "--set",
+        metavar="CHOICE=OPTION",
+        help="Pick an algorithm or a feature, such as optimise=size. `fieldsmith show SPEC` "
+        "lists the choices. Repeatable.",
+    ),
 ]
 Kernels = Annotated[
     list[str] | None,
     Option(
         "--kernel",
         metavar="'NAME: STATEMENT'",
-        help="Add a loop of your own, such as 'mix: r[i] = a[i] + c * b[i]'. Repeatable.",
+        help="Add a function of your own that loops over arrays of field elements, such as "
+        "'mix: r[i] = a[i] + c * b[i]'. Repeatable.",
     ),
 ]
 Profiles = Annotated[
     list[Path] | None,
-    Option("--profile", metavar="FILE", help="Use the choices that `tune` saved. One for a SPEC."),
+    Option(
+        "--profile",
+        metavar="FILE",
+        help="Use the choices that `fieldsmith tune` saved in FILE. Give it once for each "
+        "SPEC that was tuned.",
+    ),
 ]
 Jobs = Annotated[
     int | None,
@@ -75,10 +108,10 @@ Jobs = Annotated[
         min=1,
         max=1024,
         callback=_limit_jobs,
-        help="Keep at most N cores busy. The default is all of them.",
+        help="Use at most N CPU cores. The default is all of them.",
     ),
 ]
-Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON, for scripts.")]
 
 
 def variants_of(
@@ -114,5 +147,5 @@ def designs_of(
 
 
 def documents(results: Sequence[object]) -> None:
-    """One SPEC gives its object; several give an array of them."""
+    """Prints JSON: an object for one SPEC, or an array for several."""
     display.document(results[0] if len(results) == 1 else results)

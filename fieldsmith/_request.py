@@ -1,4 +1,4 @@
-"""From the arguments that the command line and the Python interface share, to variants."""
+"""Turns the arguments of the command line or the Python API into variants to generate."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -85,7 +85,7 @@ def warnings_for(variant: Variant) -> Iterator[str]:
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, str]:
-    """Each is CHOICE=OPTION."""
+    """Reads the values of `--set`, each CHOICE=OPTION."""
     choices: dict[str, str] = {}
     for setting in settings:
         choice, _, option = (part.strip() for part in setting.lower().partition("="))
@@ -98,7 +98,7 @@ def parse_settings(settings: Iterable[str]) -> dict[str, str]:
 
 
 def parse_kernels(kernels: Iterable[str]) -> dict[str, str]:
-    """Each is NAME: STATEMENT."""
+    """Reads the values of `--kernel`, each NAME: STATEMENT."""
     statements: dict[str, str] = {}
     for kernel in kernels:
         name, colon, statement = (part.strip() for part in kernel.partition(":"))

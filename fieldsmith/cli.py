@@ -1,4 +1,4 @@
-"""The entry point. It takes charge of Ctrl-C first, and only then imports anything slow."""
+"""The command line's entry point. It sets up Ctrl-C handling before any slow import."""
 
 import atexit
 import gc
@@ -8,7 +8,7 @@ INTERRUPTED = 130
 
 
 def main(arguments: list[str] | None = None) -> int:
-    """Returns the exit status."""
+    """Runs a command, and returns its exit status."""
     words = sys.argv[1:] if arguments is None else arguments
     atexit.register(gc.freeze)  # or Python walks through all of the IR as it shuts down
     try:
