@@ -1,4 +1,8 @@
-"""Reads and checks what the user gave."""
+"""Reads the field or curve that the user asked for, and checks it.
+
+`read_spec` parses a name, a notation or a file into a `Draft`. `checking` then verifies the
+mathematics, derives what was left out, and gives a `Spec`.
+"""
 
 from .catalogue import listing, named_specs
 from .prefix import check_prefix

@@ -1,4 +1,4 @@
-"""A key, a certificate or parameters as bare Base64 or hex, as web forms and logs have them."""
+"""Recognises a key, certificate or parameters pasted as Base64 or hex, with no PEM header."""
 
 import re
 from base64 import b64decode
@@ -12,7 +12,7 @@ _SHORTEST = 7  # bytes, for the OID of a curve
 
 
 def bare_bytes(text: str) -> bytes:
-    """Empty unless it is such text, and starts as DER or an uncompressed point does."""
+    """Decodes hex or Base64. Empty unless the result starts like DER or an uncompressed point."""
     packed, data = re.sub(r"\\[nr]|[\s'\"`]", "", text), b""
     with suppress(ValueError):
         digits = re.sub(r"(?i)[0\\]x|[:,{}\[\]]", "", packed)
@@ -36,7 +36,7 @@ def curve_of_point(data: bytes) -> Draft | None:
 
 
 def _is_one_value(data: bytes) -> bool:
-    """An OID, or a sequence that holds one, whose length is that of the data."""
+    """Whether the data is exactly one DER value: an OID, or a sequence that holds one."""
     from asn1crypto import parser  # slow to import
 
     with suppress(ValueError, TypeError):

@@ -1,4 +1,4 @@
-"""Which primes and polynomials define a field of odd characteristic."""
+"""Checks and chooses the prime p and the modulus, usually x^m - omega, of a field GF(p^m)."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -31,7 +31,7 @@ def check_prime(p: int) -> int:
 
 
 def prime_power(q: int) -> tuple[int, int] | None:
-    """p and m > 1, for a q of up to 64 bits."""
+    """Writes q as p^m with p prime and m > 1, if it can. Only for q of up to 64 bits."""
     roots = ((round(q ** (1 / m)), m) for m in range(2, MAX_PRIME_BITS) if 0 < q < 1 << 64)
     return next(((root, m) for root, m in roots if root**m == q and is_prime(root)), None)
 
@@ -47,7 +47,7 @@ def check_extension_degree(m: int) -> int:
 
 
 def extension_of(p: int, polynomial: Terms, variable: str = "x") -> ExtensionField:
-    """For a prime p. Irreducibility is not checked."""
+    """The field GF(p)[x]/(polynomial). Neither p nor irreducibility is checked here."""
     terms = {e: c % p for e, c in polynomial.items() if c % p}
     m = check_extension_degree(max(terms, default=0))
     if terms[m] != 1:
@@ -76,7 +76,7 @@ def checked_extension(field: ExtensionField) -> ExtensionField:
 
 
 def binomials(p: int, m: int) -> Iterator[ExtensionField]:
-    """The irreducible ones, with omega in the order 1, -1, 2, -2 and so on."""
+    """The fields of the irreducible binomials of degree m, for omega = 1, -1, 2, -2 and so on."""
     for size in () if degree_flaw(p, m) else range(1, p // 2 + 1 if m > 1 else 2):
         for omega in (size, p - size)[:m]:
             if not _constant_flaw(p, m, omega):
@@ -97,7 +97,7 @@ def binomial_text(field: ExtensionField) -> str:
 
 
 def parameters(field: ExtensionField) -> dict[str, int | str]:
-    """As JSON gives them, with p = 2^n - c."""
+    """The field's parameters for JSON output, with p written as 2^n - c."""
     n, c = nearest_power(p := field.characteristic)
     return {
         "spec": field.text,

@@ -1,4 +1,4 @@
-"""The named specs, which are the TOML files of params/."""
+"""Looks up the named fields and curves, which are the TOML files of params/."""
 
 import re
 from difflib import get_close_matches
@@ -28,7 +28,7 @@ _OTHER_CURVES = {
 
 @cache
 def named_specs() -> tuple[Draft, ...]:
-    """Curves, then fields; binary ones first. Unchecked, so that listing them is quick."""
+    """Every named spec: curves first, then fields. They are unchecked, so listing is quick."""
     paths = (path for path in files("fieldsmith.params").iterdir() if path.name.endswith(".toml"))
     drafts = (parse_toml(path.read_text("utf-8")) for path in paths)
     return tuple(sorted(drafts, key=_place))
@@ -71,7 +71,7 @@ def unknown_name(name: str) -> InputError:
     for nearest in _nearest(key):
         title, *others = _index()[nearest].aliases
         spelt = "".join([f", which is {o!r}" for o in others if name_key(o) == nearest][:1])
-        hint = f"did you mean {title!r}{spelt * (name_key(title) != nearest)}?"
+        hint = f"did you mean {title!r}{spelt if name_key(title) != nearest else ''}?"
     return InputError(f"{quoted(name)} is not a named spec, a polynomial or a file; {hint}")
 
 
@@ -80,7 +80,7 @@ def is_over_a_large_prime(name: str) -> bool:
 
 
 def _nearest(key: str) -> list[str]:
-    """People mistype a name's letters more often than its size."""
+    """The closest name, preferring one of the same size: people more often mistype letters."""
     size = max(re.findall("[0-9]{3,}", key), default=None)
     alike = [name for name in _index() if size in re.findall("[0-9]+", name)]
     return get_close_matches(key, alike, 1, cutoff=0.4) or get_close_matches(key, _index(), 1)
@@ -99,6 +99,6 @@ def _index() -> dict[str, Draft]:
 
 
 def name_key(name: str) -> str:
-    """After a ^, a dash before a digit is a minus sign."""
+    """A name without case or punctuation, for lookup. A minus sign after a ^ is kept."""
     head, caret, tail = re.sub("[ _/]", "", plain(name)).partition("^")
     return head.replace("-", "") + caret + re.sub("-(?![0-9])", "", tail)

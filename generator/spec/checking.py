@@ -1,4 +1,4 @@
-"""From a draft to a checked spec, with its standard names if it has any."""
+"""Checks a draft and turns it into a spec, recognising standard fields and curves."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -57,7 +57,7 @@ def checked(draft: Draft, argument: str = "") -> Spec:
 
 
 def with_kernels(spec: Spec, statements: Mapping[str, str]) -> Spec:
-    """One of a name that the spec has already takes its place."""
+    """Adds the user's kernels to a spec. Each replaces any earlier one of the same name."""
     kernels, field = dict(spec.kernels), spec.field
     if len(kernels | dict(statements)) > MAX_KERNELS:
         raise InputError(f"there are more kernels than the limit of {MAX_KERNELS}")
@@ -82,7 +82,7 @@ def _normal_curve(field: BinaryField, given: CurveDraft) -> Curve:
 
 
 def as_written(field: BinaryField | ExtensionField, curve: Curve | CurveDraft) -> CurveDraft:
-    """As a draft has it."""
+    """The curve with its values in the basis that the user writes them in."""
     return _with_values(curve, field.coordinates if isinstance(field, BinaryField) else int)
 
 
@@ -92,7 +92,10 @@ def _with_values(curve: Curve | CurveDraft, change: Callable[[int], int]) -> Cur
 
 
 def _recognised_normal(spec: Spec, draft: Draft) -> Spec:
-    """A named curve in other bytes is not that curve to its aliases, so it has none of them."""
+    """Like `_recognised`, for a spec in a normal basis.
+
+    A named curve that was moved to a normal basis has other encodings, so it gets no aliases.
+    """
     field, basis = spec.binary, spec.binary.normal
     assert basis
     if not spec.curve:
@@ -109,17 +112,17 @@ def _recognised_normal(spec: Spec, draft: Draft) -> Spec:
     name = f"{twin.name}_normal{'' if is_smallest else basis.type}"
     if draft.name not in ("", name) or draft.choices:
         return replace(spec, name=draft.name or name)
-    title = f"{twin.aliases[0]} normal" + f" type {basis.type}" * (not is_smallest)
+    title = f"{twin.aliases[0]} normal" + ("" if is_smallest else f" type {basis.type}")
     return _as_named(replace(spec, name=name), title, f"{twin.aliases[0]} in a normal basis")
 
 
 def _as_named(spec: Spec, title: str, description: str) -> Spec:
-    """Any file that says no more than the name does gives the same output as the name."""
+    """Labels the spec by its standard name, so that a file and the name give the same output."""
     return replace(spec, argument=title, description=description)
 
 
 def _recognised(spec: Spec, draft: Draft) -> Spec:
-    """Standard names follow from the parameters: an edited copy of a named spec has lost them."""
+    """Adds the standard names, found by parameters, so that an edited copy loses them."""
     for named in named_specs():
         if named.field != (draft.field if draft.tower else spec.field):
             continue

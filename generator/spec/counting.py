@@ -1,4 +1,4 @@
-"""The number of points on a curve."""
+"""Counts the points of a binary curve, and has the bounds and recurrences for any curve."""
 
 from itertools import accumulate
 from math import isqrt
@@ -16,7 +16,10 @@ def hasse_multiples(size: int, step: int) -> range:
 
 
 def extension_counts(q: int, t: int, m: int, twisted: bool = False) -> list[int]:
-    """The number of points over GF(q^m), last, after numbers that may share factors with it."""
+    """Point counts of a curve of trace t over GF(q), in the subfields of GF(q^m).
+
+    The last is the count over GF(q^m). The others, which include the twists', help to factor it.
+    """
     traces, signs = [2, t], (-1, 1) if twisted else (1, -1)
     while len(traces) <= m:  # Weil's recurrence
         traces.append(t * traces[-1] - q * traces[-2])
@@ -24,7 +27,7 @@ def extension_counts(q: int, t: int, m: int, twisted: bool = False) -> list[int]
 
 
 def point_counts(curve: AffineCurve) -> list[int]:
-    """As `extension_counts`, from the smallest field that holds b."""
+    """The curve's `extension_counts`, starting from the smallest subfield that holds b."""
     field, m = curve.field, curve.field.degree
     if (d := subfield_degree(curve, m)) == m:
         modulus, b = field.modulus, curve.b
@@ -46,7 +49,7 @@ def trace(modulus: int, element: int) -> int:
 
 
 def subfield_degree(curve: AffineCurve, limit: int) -> int:
-    """Of the smallest field that holds b, or 0 if that is above the limit."""
+    """The degree of the smallest subfield that holds b, or 0 if that is above the limit."""
     conjugate = curve.b
     for d in range(1, limit + 1):
         if (conjugate := curve.field.square(conjugate)) == curve.b:
@@ -62,7 +65,7 @@ def _minimal_polynomial(field: gf2.Residues, b: int, degree: int) -> int:
 
 
 def _kloosterman_trace(modulus: int, b: int) -> int:
-    """Of y^2 + xy = x^3 + b, by a sum over the whole field."""
+    """The trace of Frobenius of y^2 + xy = x^3 + b, by a sum over the whole field."""
     field = gf2.Residues(modulus)
     terms = (field.multiply(b, x) ^ field.invert(x) for x in range(1, 1 << field.degree))
     return sum(1 if trace(modulus, term) else -1 for term in terms)

@@ -1,4 +1,4 @@
-"""Checks a curve, and derives what its spec left out."""
+"""Checks a binary curve, and derives any order, cofactor or generator that its spec left out."""
 
 from collections.abc import Iterator
 
@@ -37,7 +37,7 @@ def checked_curve(field: BinaryField, draft: CurveDraft) -> Curve:
 
 
 def check_order(field: BinaryField | ExtensionField, order: int | None) -> None:
-    """Its size first, because a test of primality takes cubic time."""
+    """Refuses an order that is too large or not prime. Size is first, as the quicker test."""
     if order and order > 3 * field.characteristic**field.degree:
         raise InputError(f"the order {quoted(order)} is too large for the field, by Hasse's bound")
     if order and not is_prime(order):
@@ -80,9 +80,9 @@ def _given_generator(curve: AffineCurve, draft: CurveDraft) -> Point:
 
 
 def _point_counts(curve: AffineCurve, order: int | None) -> list[int]:
-    """As `point_counts`, which a large order makes needless.
+    """Like `point_counts`, but skips the counting if a large order is given.
 
-    Hasse's bound then leaves one count, and that holds once a point is seen to have the order.
+    Hasse's bound then allows only one count, which the caller confirms by checking the generator.
     """
     size = 2**curve.field.degree  # the count is even, as one point has order 2
     allowed = hasse_multiples(size, 2 * order)[:2] if order and order > 2 else None
@@ -94,7 +94,7 @@ def _point_counts(curve: AffineCurve, order: int | None) -> list[int]:
 
 
 def order_and_cofactor(draft: CurveDraft, counts: list[int]) -> tuple[int, int]:
-    """The last count is the curve's; the others are hints for factoring it."""
+    """Derives and checks both. `counts` has hints for factoring, then the number of points."""
     *hints, points = counts
     if points == 1:
         raise InputError("the curve has no point but the identity")

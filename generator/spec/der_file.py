@@ -1,4 +1,4 @@
-"""EC parameters in DER or PEM (SEC 1, appendix C), alone or in a key, certificate or request."""
+"""Reads EC parameters in DER or PEM (SEC 1), alone or in a key, certificate or request."""
 
 import re
 from base64 import b64decode
@@ -22,11 +22,11 @@ _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError,
 
 
 class _Foreign(InputError):
-    """A block that is sound, but names no binary curve."""
+    """Raised for a PEM block that is valid, but names no binary curve."""
 
 
 def parse_pem(text: str) -> Iterator[Draft]:
-    """At least one curve. Blocks such as an issuer's RSA certificate are passed over."""
+    """Yields each curve, and raises if there is none. Blocks such as RSA's are skipped."""
     found: list[Draft] = []
     complaint = ""
     for label, body in dict.fromkeys(_BLOCK.findall(text)):
@@ -122,7 +122,7 @@ def _in_request(data: bytes) -> Draft:
 
 
 def _in_bundle(data: bytes) -> Draft:
-    """PKCS #7. Its issuers' certificates may be of any kind."""
+    """Reads a PKCS #7 bundle, whose issuers' certificates may be of any kind."""
     from asn1crypto import cms, pem
 
     certificates = cms.ContentInfo.load(data)["content"]["certificates"]

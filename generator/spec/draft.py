@@ -1,4 +1,4 @@
-"""What a notation or a file said, before any of the mathematics is checked."""
+"""A field or curve as it was parsed, before any of the mathematics is checked."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from .model import BinaryField, ExtensionField, NormalBasis
 
 @dataclass(frozen=True)
 class CurveDraft:
-    """None stands for a value to derive."""
+    """A curve's parameters as given. None marks a value that is to be derived."""
 
     a: int
     b: int
@@ -24,7 +24,7 @@ class CurveDraft:
 
 @dataclass(frozen=True)
 class NormalDraft:
-    """None stands for the smallest type, and for the usual beta."""
+    """A normal basis as given. None asks for the smallest type, or for the default beta."""
 
     type: int | None = None
     beta: int | None = None
@@ -54,7 +54,7 @@ class Draft:
 
 
 def point_of(data: bytes, degree: int) -> tuple[int, int | None, int | None]:
-    """From a SEC 1 point of a binary curve: x, then y or the bit that stands for it."""
+    """Splits a SEC 1 point into (x, y, None), or (x, None, parity) if it is compressed."""
     size = (degree + 7) // 8
     x, y = int.from_bytes(data[1 : 1 + size]), int.from_bytes(data[1 + size :])
     if len(data) == 1 + size and data[0] in (2, 3):

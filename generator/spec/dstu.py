@@ -1,4 +1,4 @@
-"""The explicit parameters of a key of DSTU 4145, Ukraine's standard for signatures."""
+"""Reads the explicit curve parameters of DSTU 4145, Ukraine's standard for signatures."""
 
 from typing import Any, ClassVar, Literal
 
@@ -60,7 +60,10 @@ def explicit_draft(given: dict[str, Any], byte_order: Literal["little", "big"]) 
 
 
 def _decompress(curve: AffineCurve, packed: int) -> Point:
-    """The last bit is the trace of y/x. x can spare it, because x has the trace of a."""
+    """Expands a compressed point: x, with the trace of y/x in place of its lowest bit.
+
+    That bit of x can be recovered, because x has the same trace as a.
+    """
     field = curve.field
     x = packed ^ trace(field.modulus, packed ^ curve.a)
     if not x or not (point := curve.lift(x, 0)):

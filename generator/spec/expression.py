@@ -1,4 +1,4 @@
-"""The one parser of integers and polynomials as people write them: 2^61 - 1, or 3x^2 - 5."""
+"""Parses integers and polynomials as people write them, such as 2^61 - 1 or 3x^2 - 5."""
 
 import re
 import unicodedata
@@ -42,7 +42,7 @@ class Polynomial(NamedTuple):
 
 
 def without_markup(text: str) -> str:
-    """LaTeX, HTML and typeset symbols as they would be typed."""
+    """Rewrites LaTeX, HTML and typeset symbols as they would be typed."""
     text = GREEK.sub(lambda name: unicodedata.lookup(f"greek small letter {name[1]}"), text)
     for pattern, replacement in _MARKUP:
         text = re.sub(pattern, replacement, text).strip()
@@ -51,12 +51,12 @@ def without_markup(text: str) -> str:
 
 @lru_cache(8)
 def typed(given: str) -> str:
-    """With no markup, no full stop, and no space beside a symbol."""
+    """The text with no markup, no final full stop, and no spaces around symbols."""
     return re.sub(r"(?<![ \w]) +| +(?![ \w])|[.;] *$", "", without_markup(plain(given))).strip()
 
 
 def is_bracketed(text: str) -> bool:
-    """(2^29-3) is, but (1)+(2) is not."""
+    """Whether one pair of brackets encloses it all: true of (2^29-3), but not of (1)+(2)."""
     depths = accumulate((symbol == "(") - (symbol == ")") for symbol in text[:-1])
     return text[:1] + text[-1:] == "()" and all(depth > 0 for depth in depths)
 
@@ -68,7 +68,7 @@ def parse_expression(given: str, what: str) -> Polynomial:
 def parse_in_variables(
     given: str, what: str, variables: Sequence[str], literal: Callable[[str], Terms]
 ) -> Terms:
-    """`literal` says what each number stands for."""
+    """Parses a polynomial in several variables. `literal` gives each number's terms."""
     return _parsed(given, what, lambda text: _MixedParser(text, variables, literal)).terms
 
 
@@ -97,12 +97,15 @@ def parse_number(given: str, what: str) -> int:
 
 
 def binary_exponents(text: str) -> list[int]:
-    """Of a polynomial over GF(2) with no markup. One that is written twice is listed twice."""
+    """The exponents of a polynomial over GF(2), with any repeats. The text has no markup."""
     return [exponent for exponent, _ in _Parser(text, binary=True).whole()]
 
 
 class _Parser:
-    """Over GF(2) it takes only sums, as 2x^2 and x^5 x^2 are more likely slips than products."""
+    """A recursive-descent parser for polynomials in one variable.
+
+    Over GF(2) it takes only sums, as 2x^2 and x^5 x^2 are more likely slips than products.
+    """
 
     token, most_terms = _TOKEN, MAX_TERMS
 
@@ -181,7 +184,7 @@ class _Parser:
         return self.times(self.number(token.replace("_", "")), [(0, 1)])
 
     def weight(self) -> int:
-        """Takes a variable, and gives its exponent."""
+        """Consumes a variable, and returns the exponent that represents it."""
         if self.variable not in ("", self.next):
             raise self.second_variable()
         self.variable = self.pop()
@@ -239,6 +242,8 @@ class _Parser:
 
 
 class _MixedParser(_Parser):
+    """Parses several variables, by packing their exponents into one integer."""
+
     most_terms = MAX_MIXED_TERMS
 
     def __init__(self, text: str, variables: Sequence[str], literal: Callable[[str], Terms]):
@@ -262,7 +267,7 @@ class _MixedParser(_Parser):
 
 
 def decimal(digits: str) -> int:
-    """An exponent or a degree."""
+    """Reads an exponent or a degree, refusing one with absurdly many digits."""
     if len(digits) > 1000:
         raise InputError(f"the number {quoted(digits)} is far above the limit on the degree")
     return int(digits)

@@ -1,4 +1,4 @@
-"""Files as people save them."""
+"""Reads input files within a size limit, and JSON without conflicting keys."""
 
 import json
 import os
@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 def read_file(path: Path, limit: int, parse: Callable[[bytes], T]) -> T:
-    """Errors name the file. The limit is in bytes."""
+    """Parses a file of at most `limit` bytes. Errors name the file."""
     try:
         with open(path, "rb", opener=_open_pipe if path.is_fifo() else None) as file:
             data = file.read(limit + 1)
@@ -35,7 +35,7 @@ def read_file(path: Path, limit: int, parse: Callable[[bytes], T]) -> T:
 
 
 def _open_pipe(path: str, flags: int) -> int:
-    """One that no program writes to reads as empty, where a plain open would wait for ever."""
+    """Opens a named pipe. With no writer it reads as empty, where `open` would wait for ever."""
     descriptor, poll = os.open(path, flags | os.O_NONBLOCK), select.poll()
     poll.register(descriptor, select.POLLIN)
     poll.poll(1000 * _WRITER_WAIT)

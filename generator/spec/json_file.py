@@ -1,4 +1,4 @@
-"""Binary curves in the JSON of the Standard Curve Database (J08nY/std-curves)."""
+"""Reads binary curves from the JSON of the Standard Curve Database (J08nY/std-curves)."""
 
 from difflib import get_close_matches
 from typing import Any
@@ -20,7 +20,7 @@ _KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
 
 
 def parse_json(text: str, pick: str = "") -> Draft:
-    """One curve, or a category of them, from which `pick` names one."""
+    """Reads a file of one curve, or the curve named `pick` from a file of several."""
     top = load_json(text)
     is_category = isinstance(top, dict) and "curves" in top
     curves = _get(top, "curves", list) if is_category else top if isinstance(top, list) else [top]

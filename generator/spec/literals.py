@@ -1,4 +1,4 @@
-"""Numbers whose base is marked as in Verilog, VHDL or print: 9'h11b, x"11b", 16#11b#, 435₈."""
+"""Reads numbers whose base is marked as in Verilog, VHDL or print: 9'h11b, 16#11b#, 435₈."""
 
 import re
 
@@ -20,14 +20,14 @@ _FORMS = [
 
 
 def in_hex(text: str) -> str:
-    """With each such number as 0x and its digits."""
+    """Rewrites each such number in the text as 0x and hex digits."""
     for form in _FORMS:
         text = form.sub(_hex, text)
     return text
 
 
 def refuse_literals(text: str) -> None:
-    """For files, where the b of 4'b1011 has been a hex digit: none may change its meaning."""
+    """Refuses such numbers where they could be misread, as the b of 4'b1011 for a hex digit."""
     for form in _FORMS:
         if match := form.search(text):
             raise InputError(f"for {quoted(match[0])} write {quoted(_hex(match))}")

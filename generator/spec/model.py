@@ -1,4 +1,4 @@
-"""A spec as understood. Every instance that `read_spec` returns has been checked."""
+"""The checked form of a field or curve, which the rest of fieldsmith works from."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -26,21 +26,21 @@ class BinaryField:
     """GF(2)[z] modulo an irreducible polynomial; bit i of `modulus` is the coefficient of z^i."""
 
     modulus: int
-    normal: NormalBasis | None = None  # of its bytes; in Python, elements stay polynomials
-    tower: Tower | None = None  # likewise; `modulus` is then that of an element that generates it
+    normal: NormalBasis | None = None  # the basis of encodings; Python still uses polynomials
+    tower: Tower | None = None  # likewise; `modulus` is then a generator's minimal polynomial
     characteristic: ClassVar[int] = 2
 
     @property
     def text(self) -> str:
         if self.tower:
-            return f"GF(2){self.tower.steps_text}" + " dense" * self.tower.is_dense
+            return f"GF(2){self.tower.steps_text}" + (" dense" if self.tower.is_dense else "")
         if self.normal:
             return f"GF(2^{self.degree}) normal type {self.normal.type}"
         return f"GF(2)[z]/({gf2.to_text(self.modulus)})"
 
     @property
     def identity(self) -> dict[str, str]:
-        """What manifests and profiles know it by."""
+        """The values that identify this field in manifests and profiles."""
         if self.tower:
             return {"modulus": self.text}
         basis = self.normal and {
@@ -50,7 +50,7 @@ class BinaryField:
         return {"modulus": hex(self.modulus), **(basis or {})}
 
     def written(self, element: int) -> int:
-        """The integer that an element's bytes spell."""
+        """The element's encoding, read as a big-endian integer."""
         if self.tower:
             places = self.tower.places
             return sum(1 << places[i] for i in gf2.exponents(self.coordinates(element)))
@@ -58,11 +58,11 @@ class BinaryField:
 
     @property
     def bits(self) -> int:
-        """Those that such an integer may have."""
+        """A mask of the bits that an encoding may have set."""
         return sum(1 << at for at in (self.tower.places if self.tower else range(self.degree)))
 
     def coordinates(self, element: int) -> int:
-        """In the basis of its bytes, with no gaps."""
+        """The element's bits in the basis of its encoding, without padding."""
         if self.tower:
             return linear.apply(self._to_tower, element)
         if self.normal:
@@ -95,13 +95,13 @@ class BinaryField:
 class ExtensionField:
     """GF(p)[x]/(x^degree - omega), with omega in [0, p), or else a tower.
 
-    An element is the integer that its bytes spell.
+    An element is held as its encoding, read as a big-endian integer.
     """
 
     characteristic: int
     degree: int
     omega: int
-    tower: Tower | None = None  # of any modulus but a binomial, too
+    tower: Tower | None = None  # also used for a single modulus that is not a binomial
 
     @cached_property
     def ring(self) -> Extension:
@@ -118,23 +118,23 @@ class ExtensionField:
 
     @property
     def text(self) -> str:
-        """A SPEC that gives it again."""
+        """The field in a notation that `read_spec` accepts."""
         p, (n, c) = self.characteristic, nearest_power(self.characteristic)
         prime = f"2^{n}{-c:+}" if p > 256 and c * c < 1 << n else str(p)
         if self.tower:
             return f"GF({prime}){self.tower.steps_text}"
-        return f"GF({prime})" + f"[x]/(x^{self.degree}{-signed(self.omega, p):+})" * (
-            self.degree > 1
-        )
+        if self.degree > 1:
+            return f"GF({prime})[x]/(x^{self.degree}{-signed(self.omega, p):+})"
+        return f"GF({prime})"
 
     @property
     def identity(self) -> dict[str, str]:
-        """What manifests and profiles know it by."""
+        """The values that identify this field in manifests and profiles."""
         return {"characteristic": hex(self.characteristic), "modulus": self.text}
 
 
 def is_koblitz(a: int, b: int) -> bool:
-    """Of a binary curve with these coefficients."""
+    """Whether the binary curve with these coefficients is a Koblitz curve."""
     return b == 1 and a < 2
 
 
@@ -155,7 +155,7 @@ class Curve:
 
     @property
     def identity(self) -> dict[str, str]:
-        """What manifests and profiles know it by."""
+        """The values that identify this curve in manifests and profiles."""
         return {number.name: hex(getattr(self, number.name)) for number in fields(Curve)}
 
     @property
@@ -176,6 +176,8 @@ class OddCurve(Curve):
 
 @dataclass(frozen=True)
 class Spec:
+    """A checked field, perhaps with a curve over it, and how its elements are to be held."""
+
     name: str  # the default prefix: a lower-case C identifier
     field: BinaryField | ExtensionField
     curve: Curve | None = None
@@ -187,7 +189,7 @@ class Spec:
     description: str = ""
     normal: NormalBasis | None = None  # to compute in, in place of any polynomial basis
     twist: int | None = None  # to compute by a tower's steps, holding each element a as a^(2^twist)
-    layout: str = ""  # of an element in memory, once it is asked for and so is public
+    layout: str = ""  # an element's layout in memory, if the user chose one
     kernels: Mapping[str, Statement] = default(default_factory=dict)
 
     @property
@@ -204,13 +206,15 @@ class Spec:
 
     @property
     def by_steps(self) -> bool:
+        """Whether a binary tower computes over its base field, rather than in one flat basis."""
         return self.twist is not None
 
     @property
     def inner(self) -> "Spec":
-        """That of the kernels on words: itself, or by steps the field below.
+        """The spec that the word-level kernels serve: this one, or a tower's base field.
 
-        That is held as the multiples of z^s modulo z^s f, where s makes the degree whole words.
+        The base field is held as multiples of z^s modulo z^s f, where s pads the degree to whole
+        words.
         """
         if not self.by_steps:
             return self

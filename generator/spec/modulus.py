@@ -1,4 +1,4 @@
-"""Which polynomials define a field."""
+"""Checks and chooses the irreducible polynomial of a binary field."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -32,7 +32,7 @@ def modulus_of(exponents: Sequence[int]) -> int:
 
 
 def modulus_with_terms(m: int, terms: int | Mapping[str, int]) -> int:
-    """From the middle terms of a trinomial or a pentanomial, as DER has them."""
+    """A trinomial or pentanomial of degree m, from its middle exponents as DER gives them."""
     middle = [terms] if isinstance(terms, int) else list(terms.values())
     if max(middle) > check_degree(m):
         raise InputError(f"a middle term of the polynomial is above its degree, {m}")
@@ -51,7 +51,7 @@ def is_field(modulus: int) -> bool:
 
 
 def shown(modulus: int) -> str:
-    """For a message. The terms of a private key would give it away as well as its digits."""
+    """The polynomial for a message, or a placeholder if it may be a private key given in error."""
     return HIDDEN if may_be_key(hex(modulus)) else quoted(gf2.to_text(modulus))
 
 

@@ -1,4 +1,4 @@
-"""Which Gaussian normal basis is meant, and whether it exists."""
+"""Chooses a Gaussian normal basis of GF(2^m), and checks that it exists."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,7 +19,7 @@ MAX_TYPE = 100
 
 
 def types(m: int) -> Iterator[int]:
-    """Those that GF(2^m) has, from the smallest up."""
+    """The types of Gaussian normal basis that GF(2^m) has, from the smallest up."""
     return (kind for kind in range(1, MAX_TYPE + 1) if m % 8 and exists(m, kind))
 
 
@@ -53,12 +53,12 @@ def checked_type(m: int, draft: NormalDraft) -> int:
 
 
 def x962_basis(m: int) -> NormalDraft:
-    """X9.62 names no type: it is 2 if there is one, and otherwise the smallest."""
+    """The basis that X9.62 implies: type 2 if there is one, and otherwise the smallest."""
     return NormalDraft(checked_type(m, NormalDraft(2 if exists(m, 2) else None)))
 
 
 def standard_modulus(m: int, draft: NormalDraft) -> int:
-    """For a spec in a normal basis that names no polynomial."""
+    """The default polynomial for a spec that gives a normal basis and no polynomial."""
     checked_type(m, draft)  # before a search that may be long
     named = (d.modulus for d in named_specs() if d.normal and gf2.degree(d.modulus) == m)
     return next(named, 0) or sparsest(m)
@@ -66,7 +66,7 @@ def standard_modulus(m: int, draft: NormalDraft) -> int:
 
 @cache
 def checked_basis(modulus: int, draft: NormalDraft) -> NormalBasis:
-    """beta is the one given, or else a named spec's, or else the least conjugate."""
+    """The basis, with the given beta, or else a named spec's, or else the least conjugate."""
     kind = checked_type(m := gf2.degree(modulus), draft)
     beta = _published_beta(modulus, kind) if draft.beta is None else draft.beta
     if beta is None:
@@ -80,7 +80,7 @@ def checked_basis(modulus: int, draft: NormalDraft) -> NormalBasis:
 
 
 def in_polynomial_basis(field: BinaryField, draft: CurveDraft) -> CurveDraft:
-    """The curve whose values were written in the field's normal basis."""
+    """Converts a curve's values from the field's normal basis to its polynomial basis."""
     assert field.normal
     matrix = to_polynomial(field.modulus, field.normal.beta)
 

@@ -1,4 +1,4 @@
-"""The notations that name a whole field: GF(p), GF(p^m), GF(p)[x]/(f), a tower, a normal basis."""
+"""Parses the notations for a field: GF(p), GF(p^m), GF(p)[x]/(f), towers and normal bases."""
 
 import re
 from dataclasses import replace
@@ -34,7 +34,7 @@ _LONGEST_BASIS = 60  # characters
 
 
 def split_basis(given: str) -> tuple[str, NormalDraft | None]:
-    """'K-163 normal type 4' gives 'k-163', and the basis."""
+    """Splits off any words that ask for a normal basis, as in 'K-163 normal type 4'."""
     text = plain(given)
     match = _BASIS.search(text, max(0, len(text) - _LONGEST_BASIS))
     if not match or not re.search("normal|[go]nb", words := match[0]):
@@ -84,7 +84,7 @@ def parse_field(given: str) -> tuple[Draft, str] | None:
 
 
 def is_ring(given: str) -> bool:
-    """Whether it names its own characteristic, as GF(p)[x]/(f) does."""
+    """Whether the text is a quotient ring, such as GF(p)[x]/(f), and not a bare polynomial."""
     return bool((match := _field(given)) and match["steps"])
 
 
@@ -92,7 +92,7 @@ def _sparsest(p: int, m: int) -> tuple[Draft, str]:
     if p == 2:
         return Draft(sparsest(m)), f"{_SPARSEST}: {gf2.to_text(sparsest(m))}"
     field = sparsest_extension(p, m)
-    return Draft(extension=field), f"{_SPARSEST}: {field.text}" * (m > 1)
+    return Draft(extension=field), f"{_SPARSEST}: {field.text}" if m > 1 else ""
 
 
 def _step_of(draft: Draft) -> Step:

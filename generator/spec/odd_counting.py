@@ -1,4 +1,4 @@
-"""The number of points on y^2 = x^3 + ax + b, where that is cheap to know."""
+"""Counts the points of y^2 = x^3 + ax + b over a tiny field, or over a word-sized prime."""
 
 from collections import Counter
 from functools import lru_cache
@@ -21,7 +21,7 @@ def tiny_count(curve: Weierstrass) -> int:
 
 @lru_cache(maxsize=64)
 def frobenius_trace(p: int, a: int, b: int) -> int:
-    """p + 1 less the number of points over GF(p), by Shanks's steps and Mestre's twist."""
+    """p + 1 - #E(GF(p)), by Shanks's baby-step giant-step method and Mestre's twist."""
 
     def symbol(d: int) -> int:
         return (pow(d, p // 2, p) + 1) % p - 1
@@ -36,7 +36,7 @@ def frobenius_trace(p: int, a: int, b: int) -> int:
 
 
 class _PrimeCurve:
-    """Many times as fast as `Weierstrass`, which serves every degree."""
+    """Point arithmetic over GF(p), many times as fast as the general `Weierstrass`."""
 
     def __init__(self, p: int, a: int) -> None:
         self.p, self.a = p, a
@@ -56,7 +56,7 @@ class _PrimeCurve:
         return x3, (slope * (x1 - x3) - y1) % p
 
     def abscissas(self, start: Point, step: Point, length: int) -> list[int | None]:
-        """Of start + i step, for i up to at least `length`. None stands for the identity."""
+        """The x of start + i * step, for i up to at least `length`. None is the identity."""
         offsets = [step]
         while len(offsets) < min(_BATCH, length // 2):
             offsets.append(self.add(offsets[-1], step))
@@ -70,7 +70,7 @@ class _PrimeCurve:
         return found
 
     def _around(self, centre: Point, offsets: list[Point]) -> list[list[int | None]]:
-        """x of the centre less each offset, then plus each, with Montgomery's one inversion."""
+        """The x of centre - offset, then of centre + offset, by Montgomery's batch inversion."""
         p, (x0, y0), finite = self.p, centre or (0, 0), list(filter(None, offsets))
         product, products = 1, []
         for x, _ in finite:
@@ -89,7 +89,7 @@ class _PrimeCurve:
 
 
 def _only_trace(curve: _PrimeCurve, point: Point) -> int | None:
-    """The t within Hasse's bound for which p + 1 - t annuls the point, if it is unique."""
+    """The t within Hasse's bound for which (p + 1 - t) * point is zero, if it is unique."""
     radius = isqrt(4 * curve.p)
     reach = isqrt(radius)
     babies = {x: j for j, x in enumerate(curve.abscissas(None, point, reach)[: reach + 1])}

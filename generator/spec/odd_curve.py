@@ -47,7 +47,7 @@ def caveats(field: ExtensionField, curve: OddCurve) -> Iterator[str]:
     rho = (log2(curve.order) + log2(pi / 4 / (m if has_frobenius else 1))) / 2
     yield (
         f"research curve: not standardised or reviewed. Pollard's rho takes about 2^{rho:.0f} steps"
-        + ", with Frobenius's help" * has_frobenius
+        + (", with Frobenius's help" if has_frobenius else "")
     )
     if m > 2:
         verdicts = {3: "is a threat", 4: "is a threat", 5: "makes the curve marginal"}
@@ -73,13 +73,15 @@ def _given_generator(curve: Weierstrass, draft: CurveDraft) -> Point:
     if not curve.contains(draft.gx, draft.gy):
         f = curve.field
         flipped = (f.element(reversed(f.coefficients(c))) for c in (draft.gx, draft.gy))
-        hint = "; it is with its coefficients reversed: a list has the constant term first"
-        raise InputError("the generator is not on the curve" + hint * curve.contains(*flipped))
+        hint = ""
+        if curve.contains(*flipped):
+            hint = "; it is with its coefficients reversed: a list has the constant term first"
+        raise InputError(f"the generator is not on the curve{hint}")
     return draft.gx, draft.gy
 
 
 def _point_count(curve: Weierstrass, order: int | None) -> int:
-    """One that rests on the order holds once a point has that order."""
+    """The number of points. If it is inferred from `order`, the caller must confirm that."""
     size = curve.field.size
     if size <= MAX_TINY_FIELD:
         return tiny_count(curve)
@@ -94,7 +96,10 @@ def _point_count(curve: Weierstrass, order: int | None) -> int:
 
 
 def _points(curve: Weierstrass) -> Iterator[Point]:
-    """At x, x + 1 and so on, each with the y whose list of coefficients is the lesser."""
+    """The curve's points in a fixed order, to take the default generator from.
+
+    They are tried at x, x + 1 and so on, each with the y whose list of coefficients is the lesser.
+    """
     f = curve.field
     for index in range(f.p, f.p + f.size):
         if point := curve.lift(f.numbered(index), 0):

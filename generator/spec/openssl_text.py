@@ -1,4 +1,4 @@
-"""EC parameters as `openssl ecparam -text` prints them, alone or with a key."""
+"""Reads EC parameters as `openssl ecparam -text` prints them, alone or with a key."""
 
 import re
 
@@ -9,9 +9,8 @@ from .draft import CurveDraft, Draft, point_of, unsupported
 from .modulus import check_degree
 from .text import parse_integer, plain, quoted
 
-_ENTRY = re.compile(
-    r"(?![0-9a-f]{2}:)([a-z][a-z0-9 -]*)(?:\([a-z]+\))?:(.*)"
-)  # not a line of bytes
+# "label: value", but not a line of bytes such as "ab:cd".
+_ENTRY = re.compile(r"(?![0-9a-f]{2}:)([a-z][a-z0-9 -]*)(?:\([a-z]+\))?:(.*)")
 
 
 def is_openssl_text(text: str) -> bool:
@@ -49,7 +48,8 @@ def _entries(text: str) -> dict[str, str]:
     below: list[str] = []
     for line in map(plain, text.split("\n")):
         if not (match := _ENTRY.fullmatch(line)):
-            below += [line] * bool(re.fullmatch("[0-9a-f: ]+", line))
+            if re.fullmatch("[0-9a-f: ]+", line):
+                below.append(line)
         elif (label := match[1].strip()) in lines and label in ("asn1 oid", "field type"):
             raise InputError("OpenSSL's text gives more than one curve; keep only one")
         else:

@@ -1,4 +1,4 @@
-"""Writes a curve's parameters as X9.62 and SEC 1 have them, in DER or PEM."""
+"""Writes a curve's parameters in DER or PEM, as X9.62 and SEC 1 define them."""
 
 import re
 from typing import Any
@@ -18,7 +18,7 @@ GAUSSIAN, TRINOMIAL, PENTANOMIAL = (f"1.2.840.10045.1.2.3.{number}" for number i
 
 
 def parameters_pem(spec: Spec, explicit: bool = False) -> str:
-    """By its OID, if the curve has one and `explicit` is not asked for."""
+    """The PEM text. It names the curve by its OID if there is one, unless `explicit`."""
     if not spec.curve:
         raise InputError(f"{spec.name} is a field alone, and PEM parameters are those of a curve")
     if (oids := oids_of(spec)) and not explicit:
@@ -29,7 +29,7 @@ def parameters_pem(spec: Spec, explicit: bool = False) -> str:
 
 
 def oids_of(spec: Spec) -> list[str]:
-    """Those for an EC key. DSTU's serve only its own keys, and OpenSSL refuses them in others."""
+    """The curve's OIDs for an EC key. DSTU's are left out, as OpenSSL refuses them there."""
     oids = (name for name in spec.aliases if re.fullmatch(r"\d+(\.\d+)+", name))
     return [oid for oid in oids if not oid.startswith(dstu.ARC)]
 

@@ -1,4 +1,4 @@
-"""The notations for a polynomial over GF(2): bits, exponents, or a sum that `expression` parses."""
+"""Parses a polynomial over GF(2), given as bits, a list of exponents or a sum of terms."""
 
 import re
 
@@ -26,7 +26,7 @@ _FORM = re.compile(r",? (koopman|reflected)\b")
 
 
 def parse_polynomial(given: str, degree: int | None = None) -> int:
-    """The degree is within the limits; irreducibility is not checked.
+    """The polynomial as an integer. Its degree is checked, but not its irreducibility.
 
     If the degree is given, here or in the text, hex and exponents may leave out the top term.
     """
@@ -71,9 +71,9 @@ def _parse(given: str, degree: int | None) -> int:
 
 
 def prime_reading(number: int) -> str:
-    """How to ask for GF(number), if that is a field."""
+    """A hint on how to ask for GF(number), or nothing if that is no usable field."""
     usable = 2 < number < 1 << MAX_PRIME_BITS and is_prime(number)
-    return f"; for the prime field write 'GF({number})'" * usable
+    return f"; for the prime field write 'GF({number})'" if usable else ""
 
 
 def _unbracketed(text: str) -> str:
@@ -110,7 +110,7 @@ def _modulus(text: str, forms: set[str], degree: int | None) -> int:
 
 
 def _low_terms(digits: str, top: int) -> int:
-    """In decimal, as tables of CRCs have them, unless another base gives a field too."""
+    """Reads the lower terms in decimal, as CRC tables do, unless another base gives a field."""
     bases = {"hex": 16, "octal": 8, "binary": 2}
     others = {name: int(digits, base) for name, base in bases.items() if int(max(digits)) < base}
     fields = {n: bits for n, bits in others.items() if bits < 2 * top and is_field(bits | top)}
@@ -132,7 +132,7 @@ def _bits(text: str) -> int | None:
 
 
 def _check_base(text: str, top: int) -> None:
-    """Digits without 0x are hex only if nobody would mean them otherwise."""
+    """Refuses digits without 0x that may have been meant in another base than hex."""
     digits = re.sub("[ _]|[ul]+$", "", text)
     if not re.fullmatch("(0d)?[0-9]+|b[01]+|[01]+b", digits) or len(digits) > MAX_DEGREE + 2:
         return
@@ -185,11 +185,12 @@ def _ambiguous(number: int, degree: int | None) -> InputError:
     if number < 2:
         check_degree(0)
     digits = str(number)
+    is_binary = set(digits) <= {"0", "1"}
     return InputError(
         f"the bare number {quoted(number)} is ambiguous: "
-        + f"for a degree write 'GF(2^{number})', and " * (number <= MAX_DEGREE)
+        + (f"for a degree write 'GF(2^{number})', and " if number <= MAX_DEGREE else "")
         + f"for the polynomial {quoted(gf2.to_text(number))} write {quoted(hex(number))}"
-        + f"; for binary digits write {quoted('0b' + digits)}" * (set(digits) <= {"0", "1"})
+        + (f"; for binary digits write {quoted('0b' + digits)}" if is_binary else "")
         + f"; for hex digits write {quoted('0x' + digits)}"
         + prime_reading(number)
     )

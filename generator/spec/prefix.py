@@ -1,4 +1,4 @@
-"""Prefixes, which become C identifiers and the names of folders and files."""
+"""Checks and derives the prefix, which starts C identifiers and names folders and files."""
 
 import re
 from hashlib import sha256

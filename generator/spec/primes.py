@@ -1,4 +1,4 @@
-"""Primality, and factoring with bounded effort."""
+"""Tests primality, and factors integers with bounded effort."""
 
 from collections.abc import Iterable
 from itertools import accumulate
@@ -10,7 +10,7 @@ SIEVED_BITS = 210  # up to which the quadratic sieve takes seconds
 
 
 def is_prime(n: int) -> bool:
-    """Miller and Rabin's test. SymPy has one, but takes longer to import than a spec to check."""
+    """The Miller-Rabin test. SymPy has one, but importing it is slower than checking a spec."""
     if n < 5 or n % 2 == 0:
         return n in (2, 3)
     twos = ((n - 1) & (1 - n)).bit_length() - 1
@@ -24,7 +24,7 @@ def is_prime(n: int) -> bool:
 
 
 def largest_prime_factor(n: int, hints: Iterable[int]) -> int | None:
-    """None if it is too hard to find. Each hint may share a factor with n."""
+    """Returns None if n is too hard to factor. Each hint may share a factor with n."""
     parts = [n]
     for hint in hints:
         parts = [f for part in parts for f in (gcd(part, hint), part // gcd(part, hint)) if f > 1]
@@ -37,7 +37,7 @@ def largest_prime_factor(n: int, hints: Iterable[int]) -> int | None:
 
 
 def _split(composite: int) -> list[int]:
-    """Smaller numbers that have the same prime factors between them, or none."""
+    """Smaller numbers that together have the same prime factors, or [] if none are found."""
     if small := next((p for p in range(2, 1 << 16) if composite % p == 0), None):
         return [small, composite // small]
     import flint  # slow to import

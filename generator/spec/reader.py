@@ -1,4 +1,4 @@
-"""From a SPEC argument to a checked spec."""
+"""Works out whether a SPEC argument is a name, a notation or a file, and reads it."""
 
 import os
 import re
@@ -50,13 +50,12 @@ def read_spec(argument: str | os.PathLike[str]) -> Spec:
     if not find_named(argument) and (spec := _from_pasted(argument)):
         return spec
     _refuse_key(argument)
-    return _from_notation(argument if _PATH.search(argument) else in_hex(argument)) or _from_file(
-        Path(argument)
-    )
+    text = argument if _PATH.search(argument) else in_hex(argument)
+    return _from_notation(text) or _from_file(Path(argument))
 
 
 def _from_pasted(text: str, argument: str = "KEY") -> Spec | None:
-    """From another program: an algebra system's definition, or a key with no file around it."""
+    """Reads an algebra system's definition of a field, or a pasted key. Otherwise None."""
     if len(text) > MAX_FILE_BYTES:
         return None
     if "-----BEGIN" in text:
@@ -93,7 +92,7 @@ def _from_pem(text: str, argument: str) -> Spec:
 
 
 def _from_notation(text: str) -> Spec | None:
-    """None if the text looks like a path."""
+    """Reads a name, a field or a polynomial. Returns None if the text looks like a path."""
     if named := find_named(text) or find_named(_QUALIFIER.sub("", plain(text))):
         return checked(named, named.aliases[0])
     rest, normal = split_basis(text)
@@ -109,7 +108,7 @@ def _from_notation(text: str) -> Spec | None:
     if _NAME.fullmatch(plain(text)):
         raise unknown_name(text)
     modulus = parse_polynomial(text)
-    reading = prime_reading(modulus) * plain(text).startswith("0x")
+    reading = prime_reading(modulus) if plain(text).startswith("0x") else ""
     try:
         spec = checked(Draft(modulus))
     except InputError as error:
@@ -149,7 +148,7 @@ def _in_normal_basis(text: str, normal: NormalDraft) -> Spec:
 
 
 def _from_file(path: Path) -> Spec:
-    """FILE.json#NAME is one curve of that file."""
+    """Reads a file. FILE.json#NAME picks one curve from a file of several."""
     argument, pick = path.name, ""
     if not os.path.exists(path) and (match := re.fullmatch(r"(?i)(.*\.json)#(.*)", str(path))):
         path, pick = Path(match[1]), match[2]
@@ -190,7 +189,7 @@ def _from_contents(data: bytes, pick: str, argument: str) -> Spec:
 
 
 def _may_be_notation(text: str) -> bool:
-    """A bare key, however encoded, must be neither read as a polynomial nor quoted in an error."""
+    """Whether a file's text is safe to try as a notation: errors must never quote a key."""
     is_short = len(re.findall("[1-9A-Za-z]", text)) <= _LONGEST_BARE and not may_be_key(text)
     has_powers = re.search(r"\^|\*\*|<sup>", plain(text))
     is_text = "".join(text.split()).isprintable()

@@ -1,4 +1,4 @@
-"""The basis that `--set representation=...` names."""
+"""Picks the basis to compute in, by default or as `--set representation=...` asks."""
 
 from dataclasses import replace
 
@@ -35,7 +35,7 @@ def represented(spec: Spec, text: str) -> Spec:
 
 
 def in_usual_basis(spec: Spec) -> Spec:
-    """A binary tower is computed by its steps if that wastes little, and else in a flat basis."""
+    """A binary tower's default: over its base field if that wastes little, or else flat."""
     tower = spec.binary.tower
     assert tower
     if not _can_step(tower):
@@ -70,7 +70,10 @@ def _flat(spec: Spec) -> Spec:
 
 
 def _by_steps(spec: Spec) -> Spec:
-    """The formulas multiply by the fourth root of b, which is held as whichever is sparsest."""
+    """Computes over the base field, with the twist that makes b's fourth root sparsest.
+
+    The curve formulas multiply by that root.
+    """
     field, b = spec.binary, spec.curve.b if spec.curve else 1
     square = gf2.Residues(field.modulus).square
 
@@ -89,7 +92,7 @@ def _basis(field: BinaryField, draft: NormalDraft) -> NormalBasis:
 
 
 def _other_modulus(field: BinaryField, text: str) -> int:
-    """0 for the field's own."""
+    """The polynomial that the text names, or 0 if it is the field's own."""
     if plain(text) in ("polynomial", "polynomial basis"):
         return 0
     modulus, degree = parse_polynomial(text), field.degree

@@ -1,4 +1,4 @@
-"""The statement of a kernel: a map over arrays, or a sum over them."""
+"""Parses the statement of an array kernel: a map, r[i] = a[i] * c, or a sum, r = sum(a[i])."""
 
 from __future__ import annotations
 
@@ -26,12 +26,12 @@ class Operand(NamedTuple):
 
     @property
     def c_name(self) -> str:
-        """A user's name may be that of a keyword, a macro or a function. None of those ends so."""
+        """Its name in C. A final underscore avoids clashes with keywords and macros."""
         return self.name if re.fullmatch("[a-hj-mo-z]", self.name) else f"{self.name}_"
 
 
 class Term(NamedTuple):
-    """One of + - * ^ on `args`, or else an `operand` or a `constant`."""
+    """A node of an expression: one of + - * ^ on `args`, an `operand` or a `constant`."""
 
     op: str
     args: tuple[Term, ...] = ()
@@ -49,7 +49,7 @@ class Term(NamedTuple):
 
     @property
     def varies(self) -> bool:
-        """With the index."""
+        """Whether its value depends on the loop's index."""
         return any(operand.is_array for operand in self.operands)
 
 
@@ -89,7 +89,7 @@ def check_name(name: str) -> str:
 
 
 def parse_statement(text: str, characteristic: int = 2, degree: int = 1) -> Statement:
-    """The field says what a constant means."""
+    """Parses a statement. The field's characteristic and degree say what constants mean."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"the statement is longer than the limit of {MAX_LENGTH} characters")
     typed = normalised("NFKC", _SUPERSCRIPTS.sub(r"^\g<0>", text)).translate(_TYPESET)
@@ -244,7 +244,7 @@ class _Parser:
             raise self.fault(f"expected `{token}`{why}")
 
     def fault(self, message: str, at: int | None = None) -> InputError:
-        """Shows the place, with as much on either side as fits a line."""
+        """An error that quotes the statement, with a caret under the offending token."""
         column = self.tokens[self.at if at is None else at][1]
         start = max(0, column - 50)
         shown = "".join(c if c.isprintable() else "?" for c in self.text[start : column + 24])

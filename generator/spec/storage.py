@@ -1,4 +1,4 @@
-"""What an element is in the caller's memory. It is the same on every target."""
+"""The layout of a field element in the caller's memory, which is the same on every target."""
 
 from dataclasses import dataclass, replace
 
@@ -27,7 +27,7 @@ class Storage:
 
     @property
     def is_integer(self) -> bool:
-        """Or else it is a struct around an array."""
+        """Whether the C type is a plain integer, rather than a struct around an array."""
         return self.layout == PACKED and self.size == 1
 
 

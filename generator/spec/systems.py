@@ -42,7 +42,7 @@ class _Field:
     note: str = ""
 
     def over(self, polynomial: str, root: str = "", note: str = "") -> "_Field":
-        """The polynomial is in the one variable that is new."""
+        """Extends the field by a polynomial, which may use only one new variable."""
         taken = [variable for variable, _ in self.steps]
         fresh = {*re.findall(r"(?<![0-9a-z_])[a-z]\w*|(?<=[0-9])(?<!\b0)[a-z]", polynomial)}
         fresh -= {*taken}
@@ -61,6 +61,8 @@ class _Field:
 
 @dataclass
 class _Session:
+    """The names that the statements read so far have defined."""
+
     is_ascending: bool  # whether a list of coefficients has the constant term first, as in Sage
     fields: dict[str, _Field] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)
@@ -109,8 +111,8 @@ class _Session:
         first, second = [*given, "", ""][:2]
         if name in _FIELDS:
             size = named.get("order") or named.get("characteristic") or first
-            degree = named.get("degree") or second * bool(re.fullmatch("[0-9]+", second))
-            root = root or named.get("name") or named.get("names") or second * (not degree)
+            degree = named.get("degree") or (second if re.fullmatch("[0-9]+", second) else "")
+            root = root or named.get("name") or named.get("names") or ("" if degree else second)
             modulus = named.get("modulus") or named.get("irreducible_poly") or "".join(given[2:3])
             return self.sized(f"({size})^{degree}" if degree else size, modulus, root)
         if name == "ffgen" and (found := self.defined(first)) and found.steps:
@@ -169,7 +171,7 @@ class _Session:
         return base.over(self.polynomial(polynomial, base.p, ascending=True), root)
 
     def polynomial(self, text: str, p: int, ascending: bool) -> str:
-        """From text, a list of coefficients, or the number whose digits in base p they are."""
+        """A polynomial's text, from text, a coefficient list or an integer in base p."""
         if text.startswith("["):
             digits = [parse_number(c, "a coefficient") for c in text.strip("[], ").split(",")]
             digits = digits if ascending else digits[::-1]
@@ -183,7 +185,7 @@ class _Session:
         return "+".join(f"{c % p}*x^{e}" for e, c in enumerate(digits) if c % p) or "0"
 
     def of_residues(self, text: str) -> _Field | None:
-        """PARI's polynomials have coefficients such as Mod(1, 2)."""
+        """Reads a polynomial of PARI's, whose coefficients look like Mod(1, 2)."""
         if not (moduli := {parse_number(m, "a modulus") for _, m in _RESIDUE.findall(text)}):
             return None
         if len(moduli) > 1:
@@ -193,7 +195,7 @@ class _Session:
 
 
 def in_our_notation(given: str) -> tuple[str, str] | None:
-    """With a note of anything that was assumed. None if this is not from such a system."""
+    """The field in our notation, and a note of any assumption. None for any other text."""
     if len(given) > 16 * MAX_LENGTH:
         return None
     if properties := _GALOIS_PROPERTIES.fullmatch(given.strip()):
@@ -237,7 +239,7 @@ def _conway(prime: _Field, m: int, root: str) -> _Field:
 
 
 def _arguments(bracketed: str) -> tuple[list[str], dict[str, str]]:
-    """Those by position and those by name, without their quotes."""
+    """Splits a call's arguments into positional and named ones, without their quotes."""
     parts, depth = [""], 0
     for symbol in bracketed[1:-1]:
         depth += (symbol in "([") - (symbol in ")]")

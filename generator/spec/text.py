@@ -1,4 +1,4 @@
-"""Text and integers as people type and paste them."""
+"""Normalises typed or pasted text, and parses the integers in it."""
 
 import json
 import logging
@@ -18,7 +18,7 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, UTF-16, UTF-32 or Latin-1, with any line ends."""
+    """Decodes UTF-8, UTF-16, UTF-32 or Latin-1, and normalises the line ends."""
     from bs4 import UnicodeDammit  # slow to import, and only files need it
 
     # The candidates are fixed, because guessing by statistics misreads a text as short as x³+x²+1.
@@ -38,7 +38,7 @@ def plain(text: str) -> str:
 
 
 def normalised(form: Literal["NFKC", "NFKD"], text: str) -> str:
-    """In pieces, because Python takes quadratic time over a run of accents."""
+    """Unicode normalisation, in pieces: Python takes quadratic time over a run of accents."""
     return "".join(unicodedata.normalize(form, text[i : i + 256]) for i in range(0, len(text), 256))
 
 
@@ -65,7 +65,7 @@ def parse_integer(value: object, what: str) -> int:
 
 
 def parse_count(value: object, what: str) -> int:
-    """A degree or the like, which people pad with zeros and still mean in decimal."""
+    """Like `parse_integer`, but refuses a leading zero: a degree of 0163 may mean decimal."""
     number = parse_integer(value, what)
     if isinstance(value, str) and re.fullmatch("0+[1-9][0-9]{1,8}", text := plain(value)):
         raise ambiguous(what, value, {"decimal": int(text), "hex": number})

@@ -1,4 +1,4 @@
-"""Parameter files in TOML."""
+"""Reads fieldsmith's own parameter files, which are TOML."""
 
 import re
 import tomllib
@@ -30,7 +30,7 @@ UsualModulus = Callable[[int, NormalDraft], int]
 
 
 def parse_toml(text: str, usual: UsualModulus | None = None) -> Draft:
-    """`usual` gives the polynomial for a normal basis that names none."""
+    """Parses a file. `usual` supplies the polynomial for a normal basis that names none."""
     top = _load(text)
     if (version := parse_integer(top.get("format", FORMAT), "format")) != FORMAT:
         raise InputError(f"format {quoted(version)} is unknown; this release reads format {FORMAT}")
@@ -78,7 +78,7 @@ def parse_toml(text: str, usual: UsualModulus | None = None) -> Draft:
 def _field(
     field: dict[str, Any], normal: NormalDraft | None, source: str, usual: UsualModulus | None
 ) -> tuple[Draft, str]:
-    """With the variable of its polynomial."""
+    """Reads the [field] table. Returns the draft, and the variable of its polynomial."""
     p = check_prime(_number(field.get("characteristic", 2), "the characteristic"))
     written, variable = field.get("polynomial", "x"), ""
     if isinstance(written, str) and is_ring(written) and (ring := parse_field(written)):
@@ -106,7 +106,7 @@ def _field(
 
 
 def _kernels(table: object) -> dict[str, str]:
-    """Their names go into C, so they keep their letter case."""
+    """Reads the [kernels] table. Its names go into C, so they keep their letter case."""
     if not isinstance(table, dict):
         raise InputError("kernels must be a table, headed [kernels]")
     return {name: _text(text, f"the kernel {quoted(name)}") for name, text in table.items()}
@@ -150,7 +150,10 @@ def _lacks_polynomial(p: int, m: int) -> InputError:
 
 
 def _normal_one(value: object, key: str, m: int, source: str) -> int:
-    """A plain 1 is the field's one, and the last bit alone is written with all of its digits."""
+    """Settles what 1 means in a normal basis, where the field's one is all ones.
+
+    A plain 1 is the field's one. The last bit alone must be written with all its leading zeros.
+    """
     one, width = (1 << m) - 1, max(2, -(-m // 4))
     text = plain(value) if isinstance(value, str) else "0x1" if _has_base(key, source) else "1"
     if text == "1":
@@ -180,8 +183,9 @@ def _load(text: str) -> dict[str, Any]:
     except RecursionError:
         raise InputError("the file is nested too deeply") from None
     except ValueError as error:
-        hint = "; put text in single quotes, as in polynomial = 'z^7 + z + 1'"
-        hint *= str(error).startswith(("Invalid value", "Expected newline", "Unescaped"))
+        hint = ""
+        if str(error).startswith(("Invalid value", "Expected newline", "Unescaped")):
+            hint = "; put text in single quotes, as in polynomial = 'z^7 + z + 1'"
         cause = "it may be a private key" if may_be_key(str(error)) else error
         raise InputError(f"not valid TOML, JSON, PEM or DER: {cause}{hint}") from None
 

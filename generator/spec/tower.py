@@ -1,4 +1,4 @@
-"""Reads and checks a field that adjoins roots in turn: GF(7)[i]/(i^2 + 1)[u]/(u^2 - 2 - i)."""
+"""Reads and checks towers of field extensions, such as GF(7)[i]/(i^2 + 1)[u]/(u^2 - 2 - i)."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -19,7 +19,7 @@ Texts = Sequence[tuple[str, str]]  # each step's variable and polynomial
 
 
 def split_steps(text: str) -> Texts:
-    """From [x]/(f)[y]/(g)."""
+    """Splits [x]/(f)[y]/(g) into a variable and a polynomial for each step."""
     _, *parts = re.split(r"\[([^]]*)\]", text)
     steps = list(zip(parts[::2], parts[1::2], strict=True))
     for variable, rest in steps:
@@ -66,7 +66,7 @@ def check_tower(tower: Tower) -> None:
 
 
 def least_trinomial(p: int, m: int) -> Tower:
-    """x^m + a x^k + b, with the least a and b in size, or failing that any with small terms."""
+    """An irreducible x^m + a x^k + b with the smallest a and b, or else any irreducible."""
     for height in count(1):
         small = sorted(range(-height, height + 1), key=lambda c: (abs(c), -c))
         tails: Iterable[Sequence[int]] = (
@@ -80,18 +80,18 @@ def least_trinomial(p: int, m: int) -> Tower:
 
 
 def steps_text(tower: Tower) -> str:
-    """Its polynomials, for a person to read."""
+    """The tower's polynomials, for a person to read."""
     texts = (level.polynomial_text([*level.steps[-1].tail, 1]) for level in tower.levels)
     return ", ".join(re.sub("[+-]", r" \g<0> ", text) for text in texts)
 
 
 def element_of(tower: Tower, text: str, what: str) -> int:
-    """The index of a polynomial in the tower's variables."""
+    """Parses an element, written in the tower's variables, and returns its index."""
     return _index(tower, _terms(tower, text, what, _variables(tower)))
 
 
 def index_of_number(tower: Tower, number: int, what: str) -> int:
-    """In characteristic 2, from the number that an element's bytes spell."""
+    """The index of a binary tower's element, from its encoding as an integer."""
     if number & ~sum(1 << place for place in tower.places):
         raise InputError(f"{what} is not in the field: it has a bit that no element's bytes have")
     return sum((number >> place & 1) << i for i, place in enumerate(tower.places))
@@ -138,13 +138,13 @@ def _terms(tower: Tower, text: str, what: str, variables: Sequence[str]) -> Term
 
 
 def _exponents(tower: Tower, place: int) -> int:
-    """Of an element of the basis, packed as the parser has them."""
+    """The exponents of the basis element at `place`, packed as the parser packs them."""
     pairs = enumerate(zip(tower.levels, tower.steps, strict=True))
     return sum(place // t.below.degree % s.degree << EXPONENT_BITS * i for i, (t, s) in pairs)
 
 
 def _index(tower: Tower, terms: Terms) -> int:
-    """Arithmetic is needed only for a power that a step would reduce."""
+    """The index of the element with these terms, reducing any power that is too high."""
     total, places = [0] * tower.degree, {_exponents(tower, i): i for i in range(tower.degree)}
     for packed, c in terms.items():
         if packed in places:
