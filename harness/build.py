@@ -1,4 +1,4 @@
-"""The main job: generate, compile, validate, and write the output folders."""
+"""The `build` command's work: generate, compile, validate, and write the output folders."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,7 +29,7 @@ def build(
     vectors: Sequence[Path] = (),
     progress: Progress | None = None,
 ) -> list[Manifest]:
-    """A folder gets libraries only if no check failed, for its variant or any of the others."""
+    """Builds each variant. Its folder gets libraries only if all of its checks passed."""
     for variant in variants:
         folders.check_writable(out / variant.prefix, {})  # before the long work
     vector_files = read_vector_files([Path(path) for path in vectors])
@@ -49,7 +49,10 @@ def examine(
     progress: Progress | None = None,
     out: Path | None = None,
 ) -> list[Verdict]:
-    """Of `others`, only the checks are kept. A clash with files in `out` is refused early."""
+    """Generates and validates the variants and `others`, in parallel.
+
+    Only the checks of `others` are kept. A clash with files in `out` is refused before compiling.
+    """
     # The slowest go first, so that no core idles at the end.
     jobs = sorted([*variants, *others], key=lambda v: -v.spec.field.byte_length)
     steps = count()

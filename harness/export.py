@@ -1,4 +1,4 @@
-"""Validates the kernels of some specs, and writes a drop-in around them."""
+"""The `export` command's work: validates libraries, and writes a drop-in project for them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ from fieldsmith.harness.toolchain.compiler import CompileError, Toolchain, find_
 def export(
     kind: Kind, variants: Sequence[Variant], out: Path, progress: Progress | None = None
 ) -> Manifest:
-    """Writes nothing if a check failed."""
+    """Returns the project's manifest. Writes nothing if a check failed."""
     folder, variants = out / kind.name, list(map(kind.adapted, variants))
     kind.check(variants)
     folders.check_writable(folder, {}, kind.name)

@@ -1,4 +1,4 @@
-"""Writes the C alone. It needs no compiler, and loads none of the checks."""
+"""The `generate` command's work: writes the C sources, with no compiler and no checks."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A compiled library as Python objects. Python's own integers are not constant-time."""
+"""Wraps a compiled library in Python objects. Python's own integers are not constant-time."""
 
 from __future__ import annotations
 
@@ -203,7 +203,7 @@ class Point(_Value):
 
 
 def _octets(data: bytes | bytearray | memoryview) -> bytes:
-    """The bytes of wider items are in the machine's order, which no encoding has."""
+    """Copies a buffer of bytes. Wider items are refused, as their byte order is the machine's."""
     if (view := memoryview(data)).format[-1] not in "Bbcs":
         raise TypeError(f"expected bytes, not a buffer of items of type {view.format!r}")
     return bytes(view)
@@ -259,7 +259,7 @@ class Field:
 
 
 def _array_class(c: _Functions) -> type[Array]:
-    """Binds the class that the Python export has too."""
+    """Makes this field's array class, from the same base class as the Python export's."""
     from fieldsmith.generator.exports.python_arrays.array import Array
     from fieldsmith.generator.exports.python_arrays.native import Native
 

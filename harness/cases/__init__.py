@@ -1,1 +1,1 @@
-"""Calls to the public functions, with their right answers."""
+"""Test cases for the generated code: calls of its public functions, with expected results."""

@@ -1,4 +1,4 @@
-"""What the model expects of the loops over arrays, a user's own among them."""
+"""Test cases for the loops over arrays, including the user's own kernels."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
@@ -29,17 +29,17 @@ Values = Mapping[Operand, int]
 
 
 def long_count(spec: Spec) -> int:
-    """Of elements that take every path through a loop."""
+    """An array length that is enough to take every path through a loop."""
     return max(35, LONG_BYTES // storage_of(spec).bytes + 3)
 
 
 def chunk_count(spec: Spec) -> int:
-    """More than share one inversion. Twice as many are more than share a sum's reduction."""
+    """A length that needs more than one inversion. Twice it needs several reductions of a sum."""
     return CHUNK_BYTES // storage_of(spec).bytes + 67
 
 
 def array_suites(spec: Spec, lengths: Sequence[int] = ()) -> list[Suite]:
-    """By default at the lengths where a loop may change its way."""
+    """The suites. By default they use the lengths at which a loop may take another path."""
     longest = long_count(spec)
     cases = _Cases(spec, lengths or [*(n for n in BATCH_SIZES if n < longest // 2), longest])
     standard = {name: parse_statement(text) for name, text in STATEMENTS.items()}
@@ -81,7 +81,7 @@ class _Cases:
         return suite
 
     def in_memory(self, statements: Mapping[str, Statement]) -> Suite:
-        """The layout itself, and the unreduced coefficients that the loops must accept."""
+        """Tests the memory layout, and the unreduced coefficients that loops must accept."""
         suite, f = Suite("model", "the layout", signatures=signatures_of(self.spec)), self.f
         for a in (*self.edges, *(f.random(self.random) for _ in range(16))):
             held = self.memory.elements([a])
@@ -136,7 +136,9 @@ class _Cases:
     def _statement(
         self, suite: Suite, function: str, statement: Statement, lengths: Iterable[int], raw: bool
     ) -> None:
-        operands = [statement.result] * statement.reads_result + list(statement.inputs)
+        operands = list(statement.inputs)
+        if statement.reads_result:
+            operands.insert(0, statement.result)
         drawn = {operand: self._value(operand, self.f.random(self.random)) for operand in operands}
         pool = [
             self._index(statement, drawn | {x: self._value(x) for x in operands if x.is_array})

@@ -1,4 +1,4 @@
-"""Calls to the public C functions with their right answers, in the form that the driver reads."""
+"""Suites of test calls, packed for the C driver (c/driver.c.j2) and checked by running it."""
 
 import struct
 from collections.abc import Callable, Iterator
@@ -25,10 +25,12 @@ _KINDS = {Type.ELEMENT: "f", Type.POINT: "p", Type.BYTE: "b", Type.BASE: "w"}
 
 
 class Signature(NamedTuple):
-    """A declaration as a request spells it. Kinds are f (field elements), p (points), b (bytes),
-    s (bytes, then their length) and o (bytes, or a null pointer in place of none), w (elements
-    of the field below) and i (field elements as they are in memory). The last two are given as the
-    integers of their C type, each in 8 little-endian bytes."""
+    """How the driver passes a function's arguments, with a letter for each kind.
+
+    The kinds are f (field elements), p (points), b (bytes), s (bytes, then their length), o (bytes,
+    or a null pointer if empty), w (elements of the base field) and i (field elements as they are in
+    memory). The last two are sent as the integers of their C type, each in 8 little-endian bytes.
+    """
 
     number: int
     output: str
@@ -51,7 +53,9 @@ def _signature(number: int, function: Declaration) -> Signature:
     takes_number = len(lengths) > inputs.count("s")
     is_read = any(each.is_read for each in function.pointers)
     has_rows = any(each.rows for each in function.pointers)
-    return Signature(number, output, output * is_read + inputs, takes_number, is_read, has_rows)
+    if is_read:
+        inputs = output + inputs
+    return Signature(number, output, inputs, takes_number, is_read, has_rows)
 
 
 def signatures_of(spec: Spec) -> dict[str, Signature]:
@@ -90,16 +94,20 @@ class Call(NamedTuple):
     def __str__(self) -> str:
         lines = [self.function]
         for i, data in enumerate(self.inputs):
-            shared = " (also the output)" * (self.alias >> i & 1)
+            shared = " (also the output)" if self.alias >> i & 1 else ""
             lines.append(f"input {i + 1}{shared}: {data.hex()}")
-        lines += ["rows: {}, columns: {}".format(*self.shape)] * self.signature.has_rows
-        lines += [f"last argument: {self.n}"] * self.signature.takes_number
-        lines += ["elements are the integers in memory, in 8 little-endian bytes"] * self.raw
-        lines += ["each point P was passed as (P + G) - G"] * self.projective
+        if self.signature.has_rows:
+            lines.append("rows: {}, columns: {}".format(*self.shape))
+        if self.signature.takes_number:
+            lines.append(f"last argument: {self.n}")
+        if self.raw:
+            lines.append("elements are the integers in memory, in 8 little-endian bytes")
+        if self.projective:
+            lines.append("each point P was passed as (P + G) - G")
         return "\n".join(lines)
 
     def difference(self, returned: int, got: bytes) -> str:
-        """Empty if the answer is right."""
+        """Describes how a result differs from the expected one. Empty if it is right."""
         if returned != self.returns:
             return f"expected to return {self.returns}, but returned {returned}"
         return "" if got == self.gives else f"expected: {self.gives.hex()}\ngot: {got.hex()}"
@@ -107,11 +115,11 @@ class Call(NamedTuple):
 
 @dataclass
 class Suite:
-    """Worked out once for a spec, and run on every variant and target."""
+    """Calls with expected results, computed once for a spec and run on each variant and target."""
 
     evidence: str
     name: str
-    note: str = ""  # of a suite with no calls, why it has none
+    note: str = ""  # added to the check's detail; with no calls, the reason for skipping
     count: int = 0
     requests: bytearray = field(default_factory=bytearray)
     answers: bytearray = field(default_factory=bytearray)
@@ -169,7 +177,7 @@ class Suite:
         self._take(other, lambda name: name == function)
 
     def thinned(self, step: int) -> "Suite":
-        """With one call in `step` to each function that multiplies a point, and all the others."""
+        """A shorter suite, which keeps only one scalar multiplication in every `step`."""
         turns = {name: cycle(range(step)) for name in _MULTIPLIES}
         thin = Suite(self.evidence, self.name, f"{SHORTENED} one scalar multiplication in {step}")
         thin.signatures = self.signatures

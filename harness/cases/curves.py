@@ -1,4 +1,4 @@
-"""What the model expects of the point functions."""
+"""Test cases for the point functions, with answers from the reference model."""
 
 import math
 from collections.abc import Iterator
@@ -110,7 +110,7 @@ def _multiplications(g: Group) -> Suite:
 
 
 def expect_decoding(suite: Suite, g: Group, data: bytes, p: Point, alias: int = 0) -> None:
-    """`data` encodes p; or is refused, if p is None."""
+    """Adds a case in which `data` must decode to p, or be refused if p is None."""
     gives, valid = g.padded(p), p is not None
     suite.expect("point_from_bytes", data, gives=gives, returns=valid, alias=alias)
 

@@ -1,4 +1,4 @@
-"""What the model expects of the field functions."""
+"""Test cases for the field functions, with answers from the reference model."""
 
 from itertools import product
 from random import Random

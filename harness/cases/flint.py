@@ -1,4 +1,4 @@
-"""Answers from FLINT, which multiplies a tower's elements as polynomials in all its variables."""
+"""Test cases for towers, with answers from FLINT's multivariate polynomials."""
 
 from itertools import product
 from random import Random
@@ -12,7 +12,7 @@ PAIRS = 24
 
 
 def flint_suite(spec: Spec) -> Suite:
-    """It goes by the steps and the rule for bytes alone, and so shares no change of basis."""
+    """Uses only the tower's polynomials and encoding, and none of our changes of basis."""
     import flint  # slow to import
 
     tower = spec.field.tower
@@ -53,7 +53,7 @@ def _remainder(a: Any, step: Any, variable: int, degree: int) -> Any:
 
 
 def _number(tower: Tower, digits: list[int]) -> int:
-    """The coefficients, each as the field below writes it."""
+    """The encoding of the element with these coefficients, as an integer."""
     n = tower.steps[0].degree
     if tower.p > 2:
         return sum(c << i * 8 * -(-tower.p.bit_length() // 8) for i, c in enumerate(digits))

@@ -1,4 +1,4 @@
-"""What the model expects of public keys, ECDH and ECDSA."""
+"""Test cases for public keys, ECDH and ECDSA, with answers from the reference model."""
 
 from itertools import cycle, islice, product
 from random import Random
@@ -111,7 +111,7 @@ def _derived_nonces(g: Group, keys: list[int], random: Random) -> Suite:
 
 
 def signature_of(g: Group, d: int, nonce: Pair, digest: bytes) -> tuple[int, int]:
-    """s is 0 where there is none."""
+    """The ECDSA signature (r, s). s is 0 if this nonce gives no valid signature."""
     (k, kg), n = nonce, g.curve.order
     r = g.x_number(kg) % n
     return r, r and (leading_bits(n, digest) + r * d) * pow(k, -1, n) % n

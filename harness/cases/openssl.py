@@ -1,4 +1,4 @@
-"""Answers from OpenSSL's libcrypto, which ctypes reaches without its headers."""
+"""Test cases with answers from OpenSSL's libcrypto, which is called through ctypes."""
 
 import ctypes
 from contextlib import ExitStack
@@ -19,7 +19,7 @@ _CONVERTED = ", through the change of basis"
 
 
 class Unavailable(Exception):
-    """Why OpenSSL cannot give an opinion."""
+    """OpenSSL is missing, or cannot handle these parameters. The message says which."""
 
 
 @cache
@@ -44,7 +44,7 @@ def version() -> str:
 
 
 def generator_bytes(g: Group) -> bytes:
-    """OpenSSL has no normal basis."""
+    """The uncompressed generator in the polynomial basis, as OpenSSL has no normal basis."""
     return b"\4" + g.curve.gx.to_bytes(g.field.size) + g.curve.gy.to_bytes(g.field.size)
 
 
@@ -76,7 +76,7 @@ def _call(function: str, *arguments: Any, returns: Any = c_int) -> Any:
 
 
 class _Session(ExitStack):
-    """Owns OpenSSL's objects."""
+    """Creates OpenSSL objects, and frees them on exit."""
 
     def new(self, kind: str, constructor: str, *arguments: Any) -> c_void_p:
         made = c_void_p(_call(constructor, *arguments, returns=c_void_p))
@@ -107,7 +107,7 @@ def _field_calls(suite: Suite, session: _Session, f: BinaryField) -> None:
             expect("mul", a, b)
     for a in values[-4:]:
         expect("sqrt", a)
-    suite.note = version() + _CONVERTED * f.normal_bytes
+    suite.note = version() + (_CONVERTED if f.normal_bytes else "")
     try:
         for a in filter(None, values):
             expect("inv", a)
@@ -179,4 +179,4 @@ def _curve_calls(suite: Suite, session: _Session, g: Group) -> None:
             suite.expect("point_from_bytes", data, gives=padded(p), returns=1)
         short = encode(p, 2)
         suite.expect("point_to_bytes", padded(p), gives=short, returns=len(short), n=1)
-    suite.note = version() + _CONVERTED * f.normal_bytes
+    suite.note = version() + (_CONVERTED if f.normal_bytes else "")

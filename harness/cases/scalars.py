@@ -1,4 +1,4 @@
-"""What Python's integers expect of scalars, and asn1crypto of signatures in DER."""
+"""Test cases for scalar arithmetic and DER signatures, answered by Python and asn1crypto."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -29,7 +29,7 @@ def scalar_suite(g: Group) -> Suite:
     for length in (0, 1, size - 1, size, size + 1, least - 1, least, 2 * size, 5 * size + 3):
         top = 256**length - 1
         for a in (random.randint(0, top), top, top - top % n):
-            data, key = a.to_bytes(length), a % n * (length >= least)
+            data, key = a.to_bytes(length), a % n if length >= least else 0
             suite.expect("scalar_reduce", data, gives=g.scalars(a % n), alias=a % 2)
             suite.expect(
                 "private_key_from_seed", data, gives=g.scalars(key), returns=bool(key), alias=a % 2
@@ -73,7 +73,7 @@ def _damaged(size: int, random: Random) -> Iterator[bytes]:
 
 
 def _strictly_read(data: bytes, size: int) -> bytes:
-    """Empty unless it is the one encoding of two numbers that fit."""
+    """r and s as raw bytes. Empty unless the data is canonical DER, and both numbers fit."""
     try:
         r, s = (DSASignature.load(data)[name].native for name in "rs")
         return bytes(r.to_bytes(size) + s.to_bytes(size)) if _der(r, s) == data else b""

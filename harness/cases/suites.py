@@ -1,4 +1,4 @@
-"""Every list of calls that a spec's variants must answer."""
+"""Collects all the test suites that apply to a spec."""
 
 from collections.abc import Sequence
 
@@ -21,16 +21,11 @@ def suites_for(spec: Spec, vectors: Sequence[VectorFile] = ()) -> list[Suite]:
     group = spec.curve and group_of(spec)
     selftest = Suite("build", "self-test")
     selftest.expect("selftest", returns=1)
-    return [
-        *field_suites(model_of(spec)),
-        *array_suites(spec),
-        *(
-            [*curve_suites(group), *key_suites(group), scalar_suite(group), der_suite(group)]
-            if group
-            else []
-        ),
-        *([crrl_suite(group)] if group and has_crrl_bytes(spec) else []),
-        *([flint_suite(spec)] if spec.field.tower else openssl_suites(spec)),
-        *(vector_suite(file, spec) for file in vectors),
-        selftest,
-    ]
+    suites = [*field_suites(model_of(spec)), *array_suites(spec)]
+    if group:
+        suites += [*curve_suites(group), *key_suites(group), scalar_suite(group), der_suite(group)]
+        if has_crrl_bytes(spec):
+            suites.append(crrl_suite(group))
+    suites += [flint_suite(spec)] if spec.field.tower else openssl_suites(spec)
+    suites += [vector_suite(file, spec) for file in vectors]
+    return [*suites, selftest]

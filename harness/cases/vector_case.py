@@ -1,4 +1,4 @@
-"""One case of a known-answer file, in any format."""
+"""One case of a known-answer file, in a form that is the same for CAVP and ACVP."""
 
 from typing import NamedTuple
 

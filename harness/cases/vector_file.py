@@ -39,7 +39,7 @@ def read_vectors(path: Path) -> VectorFile:
 
 
 def read_vector_files(paths: Sequence[Path]) -> list[VectorFile]:
-    """ACVP's expected results are joined to their prompt, and the two count as one file."""
+    """Reads the files. An ACVP prompt and its expected results are joined into one."""
     contents = {path: read_file(path, SIZE_LIMIT, _parse) for path in paths}
     sets = {path: content for path, content in contents.items() if isinstance(content, list)}
     prompts = {path: [s for s in sets[path] if not s.is_answers] for path in sets}

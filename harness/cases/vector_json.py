@@ -1,4 +1,4 @@
-"""Reads the JSON of NIST's ACVP, and gives its tests as the cases of CAVP's kinds."""
+"""Reads the JSON of NIST's ACVP, and converts its tests to the kinds of case that CAVP has."""
 
 import re
 from collections import ChainMap
@@ -40,7 +40,7 @@ class VectorSet(NamedTuple):
 
     @property
     def is_answers(self) -> bool:
-        """As in expectedResults.json, which does not repeat the questions."""
+        """Whether it has results without their inputs, as expectedResults.json does."""
         return not any(key in test for test in self.tests.values() for key in (*_CURVE, "testtype"))
 
     def answers(self, prompt: "VectorSet") -> bool:
@@ -53,7 +53,7 @@ class VectorSet(NamedTuple):
 
 
 def parse_sets(text: str) -> list[VectorSet]:
-    """One alone, or several in an array beside headers such as acvVersion's."""
+    """Reads one vector set, or an array of them beside a header such as acvVersion."""
     document = load_json(text)
     parts = _objects(document if isinstance(document, list) else [document], "the file")
     sets = [_vector_set(part) for part in parts if "testgroups" in part]
@@ -81,7 +81,7 @@ def _objects(items: object, what: str) -> list[dict[str, Any]]:
 
 
 def cases_of(vectors: VectorSet) -> Iterator[Case]:
-    """None, if the set is of another algorithm."""
+    """The cases of a vector set. Yields nothing if its algorithm is not supported."""
     for test in vectors.tests.values() if vectors.mode in MODES else ():
         try:
             yield _case(MODES[vectors.mode], test)

@@ -1,4 +1,4 @@
-"""The calls that a known-answer file asks of a curve."""
+"""Turns the cases of known-answer files into test suites for a curve."""
 
 import hashlib
 import re
@@ -21,7 +21,7 @@ _NIST_NAME = re.compile(r"[kb]-\d+|sect\d+[kr]\d")
 
 
 def without_keys(check: Check, files: Sequence[VectorFile], spec: Spec) -> Check:
-    """A user's file may hold real keys, so its failure shows no value but a public point."""
+    """Hides all values but public points in a failure, as a user's file may hold real keys."""
     if check.name not in (file.name for file in files):
         return check
     point = f"04[0-9a-f]{{{4 * spec.field.byte_length}}}"
@@ -30,7 +30,7 @@ def without_keys(check: Check, files: Sequence[VectorFile], spec: Spec) -> Check
 
 
 def check_used(files: Sequence[VectorFile], specs: Sequence[Spec]) -> None:
-    """A file that checks nothing is refused, lest it be thought to have passed."""
+    """Refuses a file that checks nothing, so that it is not thought to have passed."""
     for file in files:
         if not file.kind:
             raise InputError(
@@ -94,7 +94,7 @@ def _digest(case: Case) -> bytes:
 
 
 def _names(heading: str, spec: Spec) -> bool:
-    """A standard name goes by the parameters, so it also finds a curve read from a file."""
+    """Whether a heading names this curve. NIST's names match by parameters, so files do too."""
     if _NIST_NAME.fullmatch(heading) and str(spec.field.degree) in heading:
         with suppress(InputError):
             named = read_spec(heading)
@@ -103,7 +103,7 @@ def _names(heading: str, spec: Spec) -> bool:
 
 
 def _key(g: Group, x: int, y: int, valid: int = 1) -> bytes:
-    """A coordinate that is too wide makes an encoding that is too long: it is never cut."""
+    """An uncompressed public key. An invalid one that is too wide stays too long."""
     size = g.field.size if valid else max(g.field.size, (max(x, y).bit_length() + 7) // 8)
     return (b"\4" + x.to_bytes(size) + y.to_bytes(size))[: 2 * g.point_bytes]
 

@@ -1,4 +1,4 @@
-"""Runs a compiled kernel on a basis: with the proof that it is linear, that covers every input."""
+"""Tests compiled kernels on a basis. As they are proved (bi)linear, that covers all inputs."""
 
 import struct
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ TABLES_KEPT = 128
 
 @dataclass(frozen=True)
 class Kernel:
-    """What a generator's claim says of a C function."""
+    """A C function, and what the generator claims that it computes."""
 
     symbol: str
     meaning: str
@@ -45,7 +45,7 @@ class Kernel:
 def check_basis(
     program: Path, kernels: tuple[Kernel, ...], spec: Spec, brief: bool = False
 ) -> Check:
-    """With `brief`, a product runs on random operands in place of all m^2 pairs."""
+    """Runs the kernels. With `brief`, products get random operands, not all m^2 pairs."""
     data, rings = bytearray(), {kernel.ring for kernel in kernels if kernel.ring}
     if not all(holds_field(field_of(spec.working_modulus), *ring) for ring in rings):
         return Check("proof", NAME, "failed", "the ring's two maps do not keep the field's laws")
@@ -62,13 +62,13 @@ def check_basis(
     if (outcome := run([program], bytes(data))).returncode:
         return Check("proof", NAME, "failed", complaint(outcome))
     mapped = "; the ring's maps keep sums and products, and undo each other" if rings else ""
-    sampled = f"; {SHORTENED} {SAMPLES} random operands for each product" * brief
+    sampled = f"; {SHORTENED} {SAMPLES} random operands for each product" if brief else ""
     return Check("proof", NAME, "passed", f"{len(kernels)} kernels, every lane{mapped}{sampled}")
 
 
 @lru_cache(TABLES_KEPT)
 def _request(f: BinaryField, kernel: Kernel, brief: bool) -> bytes:
-    """The number of rows that are listed, or -1 for every pair of a basis, and then the table."""
+    """The C program's input for a kernel: a row count (-1 for all basis pairs), then a table."""
     plain, f = f, field_of(kernel.ring.modulus) if kernel.ring else f
     if kernel.ring and kernel.meaning in ("inward", "outward"):
         images = maps_of(plain, *kernel.ring)[kernel.meaning == "outward"]
@@ -128,7 +128,7 @@ def _samples(f: BinaryField, operands: int) -> list[int]:
 
 
 def _images(f: BinaryField, meaning: str, power: int) -> list[int]:
-    """Of each bit."""
+    """The image of each basis element under a linear kernel."""
     times = {"sqr": 1, "sqrt": -1, "frobenius": power, "scale": 0}[meaning]
     factor = power if meaning == "scale" else 1
     if f.normal_bytes:

@@ -1,4 +1,4 @@
-"""One line of evidence."""
+"""The result of one check, as manifests and reports record it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The record of what was generated, and of the evidence for it."""
+"""The manifest: a JSON record of what was generated, and of the checks on it."""
 
 import hashlib
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ def identity(spec: Spec) -> Manifest:
 
 
 def describe(sources: Sources, files: Mapping[str, bytes]) -> Manifest:
-    """The same on every machine."""
+    """The part of a manifest that is the same on every machine."""
     variant = sources.variant
     return {
         "format": FORMAT,

@@ -1,4 +1,4 @@
-"""Checks that the functions which take secrets leave nothing of them, in memory or in registers."""
+"""Checks that functions which take secrets leave no trace of them in registers or the stack."""
 
 import struct
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ _SIZES = struct.Struct("<II")
 
 
 def check_residue(driver: Path, group: Group, obstacle: str) -> list[Check]:
-    """`obstacle` says why these frames are not those that ship, if they are not."""
+    """Compares what different secrets leave. `obstacle` is a reason to skip the check."""
     if obstacle:
         return [Check("timing", name, "skipped", obstacle) for name in NAMES]
     random, order = Random(0), group.curve.order
@@ -50,14 +50,14 @@ def check_residue(driver: Path, group: Group, obstacle: str) -> list[Check]:
 
 @lru_cache(MODELS_KEPT)
 def _signing_alike(group: Group, secrets: tuple[int, ...]) -> list[int]:
-    """On a tiny curve some nonces do not sign. That is public, so the turns must agree on it."""
+    """The secrets that sign as nonces. On a tiny curve some fail, and that is public."""
     digest = group.padded(group.generator)
     alike = [k for k in secrets if signature_of(group, k, (k, group.mul_base(k)), digest)[1]]
     return list(islice(cycle(alike or secrets), len(secrets)))
 
 
 def _images(data: bytes) -> Iterator[tuple[bytes, bytes]]:
-    """The registers, and the stack from the top down."""
+    """Splits the driver's output into snapshots: the registers, and the stack from the top."""
     at = 0
     while at < len(data):
         registers, stack = _SIZES.unpack_from(data, at)

@@ -1,4 +1,4 @@
-"""Gathers the evidence for one variant."""
+"""Compiles one variant, and runs every check on each of its targets."""
 
 import pickle
 import shlex
@@ -65,7 +65,7 @@ def evidence(verdicts: Sequence[Verdict], toolchain: Toolchain) -> Manifest:
 def validate(
     sources: Sources, suites: Sequence[Suite], toolchain: Toolchain, emulate: bool = True
 ) -> Verdict:
-    """Where every target is another machine's, the verdict has no objects to ship."""
+    """Runs the checks. If every target is for another machine, the verdict has no objects."""
     checks, targets, compiled = list(sources.proofs), sources.variant.targets, None
     try:
         if emulate and not any(map(toolchain.suits, targets)):
@@ -84,7 +84,7 @@ def validate(
 
 
 def validate_to_ship(sources: Sources, suites: Sequence[Suite], toolchain: Toolchain) -> Verdict:
-    """Leaves out each target that nothing here can run, unless the user named it."""
+    """Validates, and drops each target that nothing here can run, unless the user named it."""
     verdict, variant = validate(sources, suites, toolchain), sources.variant
     verdict = replace(verdict, checks=verdict.checks + _without_cases(sources, suites))
     ran = {check.target for check in verdict.checks if check.means}
@@ -102,7 +102,7 @@ def validate_to_ship(sources: Sources, suites: Sequence[Suite], toolchain: Toolc
 
 
 def _without_cases(sources: Sources, suites: Sequence[Suite]) -> list[Check]:
-    """A failure for each public function that only an outsider's cases call, or none."""
+    """A failed check for each public function that none of our own suites calls."""
     called = _CALLED_ELSEWHERE.union(*(s.functions for s in suites if s.evidence != "outsiders"))
     return [
         Check("build", "every function has cases", "failed", f"no case calls {name}")
@@ -138,6 +138,7 @@ def _check_target(compiled: Compiled, suites: Sequence[Suite], target: Target) -
 def _check_abroad(
     sources: Sources, native: Toolchain, suites: Sequence[Suite], target: Target
 ) -> list[Check]:
+    """Checks a target for another machine: cross-compiled if possible, or else interpreted."""
     machine = target.machine
     built = Check("build", "compiles", "skipped", f"no compiler for {machine}", target.name)
     if native.foreign:
@@ -161,7 +162,7 @@ def _check_abroad(
 def _run_somehow(
     compiled: Compiled, suites: Sequence[Suite], target: Target, brief: bool = False
 ) -> list[Check]:
-    """By the best means that there is."""
+    """Runs a target's checks on the CPU, or else under Bochs, SIMDe or the IR's interpreter."""
     toolchain, allowed = compiled.toolchain, means.allowed(means.FOR_A_LACKING_CPU)
     unreported = target.unreported_by_qemu and toolchain.means == "qemu"
     runs = target.name in compiled.supported or unreported
@@ -215,7 +216,7 @@ def _is_brief(variant: Variant) -> bool:
 
 
 def _is_slow(sources: Sources) -> bool:
-    """Whether the same holds for a bare machine, whose emulator is slower."""
+    """Like `_is_brief`, for bare-metal code, whose emulator is slower."""
     return len(sources.variant.targets) > 1 and sources.variant.spec.field.byte_length > 8
 
 
@@ -224,9 +225,10 @@ def _interpret(sources: Sources, suites: Sequence[Suite], target: Target) -> lis
     outcome = run(means.launcher("ir"), pickle.dumps(job))
     if outcome.returncode:
         raise Crash(f"the interpreter of {target.name} stopped\n{complaint(outcome)}")
-    names = [("proof", basis.NAME)] * bool(sources.kernels[target.name])
+    names = [("proof", basis.NAME)] if sources.kernels[target.name] else []
     names += [(suite.evidence, suite.name) for suite in _threaded(sources, suites).values()]
-    names += [("timing", name) for name in residue.NAMES] * bool(sources.variant.spec.curve)
+    if sources.variant.spec.curve:
+        names += [("timing", name) for name in residue.NAMES]
     reason = "the interpreter runs only what the IR holds"
     if (checks := pickle.loads(outcome.stdout)) is None:
         checks, reason = [], "no CPU or emulator here runs it, and it is too large to interpret"
@@ -236,7 +238,7 @@ def _interpret(sources: Sources, suites: Sequence[Suite], target: Target) -> lis
 
 
 def _threaded(sources: Sources, suites: Sequence[Suite]) -> dict[str, Suite]:
-    """Every case of the variable-time kP again, by the driver's name for each stand-in."""
+    """Copies of the variable-time kP cases, for each way of splitting it over two threads."""
     if f"{sources.variant.prefix}_threads.h" not in sources.files:
         return {}
     found = {via: Suite("model", f"kP by {via}") for via in ("halves", "worker")}

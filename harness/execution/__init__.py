@@ -1,1 +1,1 @@
-"""The ways to run code that this CPU cannot."""
+"""Emulators and an interpreter, for code that this CPU cannot run."""

@@ -51,7 +51,7 @@ class Process:
         self.cpu.hook_add(unicorn.UC_HOOK_INTR, self._trap)
 
     def run(self) -> int:
-        """Every signal here is fatal, so its handler only has the last word."""
+        """Returns the exit status, or minus a fatal signal, whose handler may print a report."""
         self._go(self.elf["e_entry"])
         if self.status is None and self.signal in self.handlers:
             self.cpu.reg_write(MACHINE.arguments[0], self.signal)
@@ -77,7 +77,7 @@ class Process:
         return struct.unpack(f"<{count}Q", self.cpu.mem_read(address, 8 * count))
 
     def _watch(self, seconds: int) -> None:
-        """Does the part of watchdog.h, as Unicorn cannot go on after a stop at any instruction."""
+        """Stands in for c/watchdog.h, as Unicorn cannot resume after a stop at any place."""
         time.sleep(seconds)  # most programs end before the slow search for the symbol
         table = self.elf.get_section_by_name(".symtab")
         if isinstance(table, SymbolTableSection) and (s := table.get_symbol_by_name("progressed")):

@@ -1,6 +1,6 @@
-"""Runs a program that has no system: an ELF file under Unicorn, or WebAssembly under Wasmtime.
+"""Runs a bare-metal program: an ELF file under Unicorn, or WebAssembly under Wasmtime.
 
-`c/system.h` says what it may ask for.
+`c/system.h` defines the little input and output that it may ask for.
 """
 
 import signal

@@ -1,4 +1,7 @@
-"""Runs an x86-64 program under Bochs, on a CPU with every target. `c/kernel.c.j2` is linked in."""
+"""Runs an x86-64 program under Bochs, whose emulated CPU supports every x86 target.
+
+The program is linked with `c/kernel.c.j2`, which stands in for an operating system.
+"""
 
 import os
 import signal

@@ -1,4 +1,4 @@
-"""Answers a sample of each suite from a target's IR, where nothing can run its C."""
+"""Runs a sample of each suite in the IR's interpreter, where nothing can run a target's C."""
 
 import pickle
 import sys
@@ -25,7 +25,7 @@ UNWRITTEN = 0xA5
 
 
 class Driver(Interpreter):
-    """Does what c/driver.c.j2 does."""
+    """Makes a suite's calls on the IR, as c/driver.c.j2 makes them on the C."""
 
     def __init__(self, backend: Backend, spec: Spec) -> None:
         element_bytes, self.storage = spec.field.byte_length, storage_of(spec)

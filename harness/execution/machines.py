@@ -1,4 +1,4 @@
-"""The CPUs that Unicorn emulates for us, and a loader that puts a static ELF file in one."""
+"""Describes the CPUs that Unicorn emulates, and loads a static ELF file into one."""
 
 from dataclasses import dataclass
 from io import BytesIO
@@ -20,7 +20,7 @@ STACK_TOP, STACK_BYTES = 0x7000_0000, 8 << 20
 
 @dataclass(frozen=True)
 class Machine:
-    """Registers go by Unicorn's numbers."""
+    """A CPU model and its calling convention. Registers have Unicorn's numbers."""
 
     architecture: int
     mode: int

@@ -1,4 +1,4 @@
-"""The ways to run a target's code, and which of them may be tried."""
+"""Chooses how to run a target's code: which emulators exist, and which may be tried."""
 
 import os
 import shutil
@@ -28,12 +28,12 @@ def launcher(module: str) -> tuple[str, ...]:
 
 
 def forced() -> bool:
-    """Lets a machine that has every target test the other means too."""
+    """Whether $FIELDSMITH_EMULATE asks to emulate even the targets that this CPU has."""
     return os.environ.get("FIELDSMITH_EMULATE", "") not in ("", "0")
 
 
 def allowed(order: tuple[Means, ...]) -> tuple[Means, ...]:
-    """If $FIELDSMITH_EMULATE names one, the better ones are passed over."""
+    """The means that may be tried. If $FIELDSMITH_EMULATE names one, better ones are skipped."""
     named = os.environ.get("FIELDSMITH_EMULATE")
     return order[order.index(named) :] if named in order else order
 

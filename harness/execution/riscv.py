@@ -1,4 +1,4 @@
-"""Lends Unicorn the RISC-V instructions that it lacks: each traps, and the IR gives its meaning."""
+"""Emulates the RISC-V instructions that Unicorn lacks, by trapping them and using the IR."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""How Linux starts and ends a static 64-bit program."""
+"""Imitates how Linux starts and ends a static 64-bit program, for the emulators."""
 
 import signal
 import struct
@@ -13,7 +13,7 @@ _WORDS = 64  # of pointers, before the text of the arguments
 
 
 def first_stack(elf: ELFFile, arguments: Sequence[str], top: int, capabilities: int = 0) -> bytes:
-    """What lies between the first stack pointer and `top`."""
+    """The initial stack, which ends at `top`: the arguments and the auxiliary vector."""
     texts = [f"{argument}\0".encode(errors="replace") for argument in arguments]
     text = b"".join(texts)
     text += bytes(16 + -len(text) % 16)
@@ -32,5 +32,5 @@ def first_stack(elf: ELFFile, arguments: Sequence[str], top: int, capabilities: 
 
 
 def finish(status: int) -> NoReturn:
-    """A negative status is a signal."""
+    """Exits as the emulated program did. A negative status is a signal."""
     sys.exit(status if status >= 0 else f"crashed ({signal.strsignal(-status)})")

@@ -1,1 +1,1 @@
-"""Runs an exploration on cores or a cluster, times its leaders, and reports."""
+"""The work of `explore` and `find`: runs the searches, times the best results, and reports."""

@@ -1,4 +1,4 @@
-"""`find`: from what the user typed to a new binary curve, on every core."""
+"""The `find` command's work: searches on every core for a binary curve from a seed."""
 
 import re
 from collections import deque
@@ -24,7 +24,7 @@ PATIENCE = 50  # times the usual number of candidates; only a tiny field runs ou
 
 
 def read_search(text: str, seed: str, cofactor: int) -> tuple[Search, tuple[str, ...]]:
-    """With what there is to say of the field. A curve stands for its field."""
+    """Checks the arguments. Returns the search, and any warnings about the field."""
     if cofactor not in (2, 4):
         raise InputError(f"--cofactor takes 2 or 4, not {quoted(cofactor)}")
     if len(seed) > MAX_SEED_CHARACTERS:
@@ -42,7 +42,7 @@ def read_search(text: str, seed: str, cofactor: int) -> tuple[Search, tuple[str,
 
 
 def find(search: Search, out: Path, progress: Progress) -> dict[str, Any]:
-    """With the text of its spec, and the file in `out` that should hold it."""
+    """Returns the curve's parameters, its TOML text, and the file in `out` to write it to."""
     field = search.field
     counter, order = _first(search, progress)
     curve = checked_curve(field, CurveDraft(search.a, search.b(counter), order, search.cofactor))
@@ -63,7 +63,7 @@ def find(search: Search, out: Path, progress: Progress) -> dict[str, Any]:
 
 
 def _first(search: Search, progress: Progress) -> tuple[int, int]:
-    """The counter and the order. Results are read in turn, so the cores cannot change them."""
+    """The first good counter and its order. Results are read in order, on any number of cores."""
     modulus, a, cofactor = search.field.modulus, search.a, search.cofactor
     usual = search.field.degree * cofactor // 2
     counters = range(PATIENCE * usual)

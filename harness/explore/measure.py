@@ -1,4 +1,4 @@
-"""Compiles, validates and times the leaders of a survey, all on one CPU."""
+"""`explore --measure`: compiles, validates and times the best candidates, all on one CPU."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -56,9 +56,10 @@ def measure_fields(target: str, rows: list[Row], progress: Progress) -> dict[str
 def _timed(
     target: str, rows: list[Row], verdicts: list[Verdict], mix: dict[str, int], others: list[str]
 ) -> Iterator[tuple[Row, dict[str, float]]]:
-    """Each valid row, once it has the time of the mix, with the least time of each operation."""
+    """Times the valid rows on the mix, and yields each with the least time of each operation."""
     for row, verdict in zip(rows, verdicts, strict=True):
-        row["tags"] += ["failed"] * (not verdict.passed)
+        if not verdict.passed:
+            row["tags"] += ["failed"]
     valid = [(row, v.compiled) for row, v in zip(rows, verdicts, strict=True) if v.passed]
     entrants = [(Timer(compiled, target), [*mix, *others]) for _, compiled in valid if compiled]
     for (row, _), runs in zip(valid, race(entrants, LAPS, LAP_SECONDS), strict=True):

@@ -1,4 +1,4 @@
-"""`explore --odd`: from what the user typed to ranked fields, and perhaps a curve."""
+"""`explore --odd`: ranks fields of odd characteristic, and can find a curve over the best."""
 
 import re
 import shlex
@@ -65,7 +65,7 @@ def read_wish(
 
 
 def explore(wish: Wish, timed: bool, out: Path, progress: Progress) -> Answer:
-    """A curve comes with the text of its spec, and the file in `out` that should hold it."""
+    """Ranks the fields. Any curve comes with its TOML text, and a file in `out` to write."""
     rows, counts = ranking(wish)
     if not rows:
         degrees = f"degree {wish.degree}" if wish.degree else f"a degree of up to {MAX_DEGREE}"
@@ -132,7 +132,7 @@ def _scope(wish: Wish, found: int, priced: int) -> str:
 
 
 def _curve(wish: Wish, rows: list[Row], out: Path, progress: Progress) -> dict[str, Any]:
-    """Over the first field that has one. A given field may be too small."""
+    """Finds a curve over the first listed field that is large enough and has one."""
     check_destinations([out / "curve.toml"])
     for field in (_field(row["spec"]) for row in rows):
         if wish.size(field.characteristic, field.degree) < wish.bits:

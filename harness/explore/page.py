@@ -1,4 +1,4 @@
-"""Answers as one HTML file that needs nothing else."""
+"""Renders the results of `explore` as one self-contained HTML page, with plots."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -85,13 +85,13 @@ def page(answers: Sequence[Answer]) -> str:
 
 
 def _named(a: Answer) -> list[tuple[str, Row]]:
-    """A row goes by its rank, or by letters if it is outside the ranking."""
+    """Labels each row with its rank, or with letters if it is outside the ranking."""
     letters = ("".join(word) for n in count(1) for word in product(ascii_uppercase, repeat=n))
     return [(str(rank or next(letters)), row) for rank, row in tables.ranked(a)]
 
 
 def _overview(answers: Sequence[Answer]) -> list[Plot]:
-    """By the model alone: a sweep's times may come from different CPUs."""
+    """Plots each degree's best. Only modelled costs: a sweep may be timed on several CPUs."""
     winners = [(a["degree"], row) for a in answers for row in a["candidates"][:1]]
     few = len(winners) <= MOST_LABELS  # or else the axis must name them
     return [

@@ -1,4 +1,4 @@
-"""From what the user typed to a question for each degree. Bad input is refused before any work."""
+"""Checks the arguments of `explore`, and turns them into one question for each degree."""
 
 import re
 from collections.abc import Sequence
@@ -67,7 +67,7 @@ def check_top(top: int) -> int:
 
 
 def is_native(target: str) -> bool:
-    """By the CPU's flags, so that no compiler is needed. The kernel spells them its own way."""
+    """Whether this CPU runs a target, judged by its feature flags so that no compiler is needed."""
     flags = [flag.replace("_", "") for flag in cpu_flags()]
     needed = re.findall(
         r"\w+", TARGETS[target].attribute().replace(".", "").replace("+crypto", "pmull")
@@ -100,7 +100,7 @@ def _degrees(text: str) -> range:
 
 
 def ranked_targets(requested: Sequence[str]) -> tuple[str, ...]:
-    """The best one that this CPU runs comes first."""
+    """The requested or default targets, with the best one that this CPU runs first."""
     names = ",".join(requested).lower().replace(",", " ").split()
     for name in names:
         if name not in TARGETS:

@@ -1,4 +1,4 @@
-"""Answers questions on this machine's cores, or on a Dask cluster. A sweep resumes."""
+"""Explores each degree on this machine or a Dask cluster, resuming an interrupted sweep."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -26,7 +26,7 @@ PIECES = 256  # into which one step's work is cut, at most
 
 
 def explore(q: Question, timed: bool = False, each: Each = in_turn) -> Answer:
-    """One degree is timed in one place, so its times all come from one CPU."""
+    """Answers one degree, all in one place, so that its times come from one CPU."""
     if not timed:
         return answer(q, *survey(q, each)) | {"passed": True}
     from fieldsmith.harness.explore.measure import check_measurable, measure
@@ -94,6 +94,6 @@ def _cluster(address: str) -> Iterator[Executor]:
 
 
 def _generator_digest() -> str:
-    """Any change to the generator may change a cost."""
+    """A hash of the generator's source, for cache keys: any change may change a cost."""
     paths = sorted(Path(str(files("fieldsmith.generator"))).rglob("*"))
     return digest(b"".join(path.read_bytes() for path in paths if path.suffix in (".py", ".toml")))

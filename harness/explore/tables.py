@@ -1,4 +1,4 @@
-"""Answers as a terminal table and as CSV. A Rich table would take minutes over a full list."""
+"""Formats the results of `explore` as text and CSV. Rich would take minutes over a full list."""
 
 import csv
 import io
@@ -89,7 +89,7 @@ def measurement(a: Answer) -> str:
 
 
 def aligned(lines: Sequence[Sequence[str]]) -> list[str]:
-    """The second and last columns are text; the rest are figures."""
+    """Pads cells into columns: the second and last to the left, and the figures to the right."""
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     pattern = "  ".join(
         f"{{{i}:{'<' if i in (1, len(widths) - 1) else '>'}{width}}}"
@@ -100,7 +100,7 @@ def aligned(lines: Sequence[Sequence[str]]) -> list[str]:
 
 
 def _one_degree(a: Answer) -> str:
-    heading = ["", "spec", "ns" * ("cpu" in a), "cycles", *MAPS, "√z", "Tr", ""]
+    heading = ["", "spec", "ns" if "cpu" in a else "", "cycles", *MAPS, "√z", "Tr", ""]
     lines = [heading, *([str(rank or ""), *_cells(row)] for rank, row in ranked(a))]
     return "\n".join(
         [

@@ -1,4 +1,4 @@
-"""The model's answers, for a test bench."""
+"""Test cases for the Verilog test benches, with answers from the reference model."""
 
 from collections.abc import Iterable
 from itertools import cycle, product
@@ -13,7 +13,7 @@ Rows = list[list[int]]
 
 
 def field_cases(spec: Spec) -> Rows:
-    """A circuit of XORs that is right on a basis is right everywhere, so a takes in a basis."""
+    """Rows (a, b, ab, a^2, sqrt a). a runs over a basis, which fully tests a linear circuit."""
     f, random, m = model_of(spec), Random(0), spec.field.degree
     assert isinstance(f, BinaryField)
     basis = [f.read(1 << bit) for bit in range(8 * f.size) if spec.binary.bits >> bit & 1]
@@ -25,7 +25,7 @@ def field_cases(spec: Spec) -> Rows:
 
 
 def point_cases(spec: Spec, count: int = RANDOM_SCALARS) -> Rows:
-    """The last `count` have random scalars below the order."""
+    """Rows of k, P and kP. The last `count` have random scalars below the order."""
     assert spec.curve
     g, random, m, order = group_of(spec), Random(0), spec.field.degree, spec.curve.order
     edges = [0, 1, 2, order - 1, order, order + 1, (1 << m) - 1, 1 << m - 1]
@@ -39,7 +39,7 @@ def point_cases(spec: Spec, count: int = RANDOM_SCALARS) -> Rows:
 
 
 def _at_ports(spec: Spec, elements: Iterable[int]) -> list[int]:
-    """The bits of their bytes, with no gaps."""
+    """The elements as a circuit's ports carry them: their encodings, without padding."""
     f, places = model_of(spec), f"{spec.binary.bits:b}"
     texts = (zip(f"{f.written(a):0{len(places)}b}", places, strict=True) for a in elements)
     return [int("".join(bit for bit, used in text if used == "1"), 2) for text in texts]

@@ -1,4 +1,4 @@
-"""Validates the Verilog of some designs, and writes it."""
+"""`export verilog`: validates the Verilog of some designs, and writes it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
@@ -21,7 +21,7 @@ from fieldsmith.harness.system.scratch import scratch_in
 
 
 def export(designs: Sequence[Design], out: Path, progress: Progress) -> Manifest:
-    """Writes nothing if a check failed."""
+    """Returns the project's manifest. Writes nothing if a check failed."""
     folders.check_writable(out / NAME, {}, NAME)
     libraries, records, checks, texts = [], [], [], dict[str, str]()
     for done, design in enumerate(designs):
@@ -60,7 +60,7 @@ def files_of(sources: Sources, scalars: int = RANDOM_SCALARS) -> dict[str, str]:
 def examine(
     sources: Sources, files: Mapping[str, str], scalars: int = RANDOM_SCALARS
 ) -> tuple[Manifest, list[Check]]:
-    """What is known of a design, and its checks. The cycles are means over random scalars."""
+    """Simulates, synthesises and lints a design. Cycle counts are means over random scalars."""
     design, rtl, sizes = sources.design, list(sources.rtl), dict[str, Any]()
     record: Manifest = {
         "prefix": design.prefix,

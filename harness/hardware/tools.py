@@ -32,26 +32,9 @@ def simulate(folder: Path, bench: str, rtl: Sequence[str], degree: int) -> Run:
     icarus = shutil.which("iverilog")
     verilator = all(map(shutil.which, ("verilator", "make", "g++")))
     if verilator and (degree > ICARUS_DEGREE or not icarus):
-        options = (
-            "--binary",
-            "--timing",
-            "-Wno-fatal",
-            "-j",
-            str(cores()),
-            "-MAKEFLAGS",
-            "OPT_FAST=-O0",
-        )
-        _tool(
-            folder,
-            "verilator",
-            *options,
-            "--Mdir",
-            bench,
-            "--top-module",
-            bench,
-            f"{bench}.v",
-            *rtl,
-        )
+        options = "--binary", "--timing", "-Wno-fatal", "-j", str(cores())
+        build = "-MAKEFLAGS", "OPT_FAST=-O0", "--Mdir", bench
+        _tool(folder, "verilator", *options, *build, "--top-module", bench, f"{bench}.v", *rtl)
         name, output = "Verilator", _tool(folder, str(folder / bench / f"V{bench}"))
     else:
         _tool(folder, "iverilog", "-g2001", "-s", bench, "-o", f"{bench}.vvp", f"{bench}.v", *rtl)
@@ -67,7 +50,7 @@ def lint(folder: Path, rtl: Sequence[str]) -> None:
 
 
 def size(folder: Path, top: str, rtl: Sequence[str]) -> dict[str, int]:
-    """Gates are counted as they are written. Memories stay whole, and are not counted."""
+    """Counts a module's gates as written, its depth and its LUTs, with Yosys. Not its memories."""
     script = f"""
         hierarchy -check -top {top}; proc; select -assert-none t:$*latch*
         opt_clean; memory_collect; design -save words

@@ -1,4 +1,4 @@
-"""Textbook arithmetic on Python integers. It shares no code with the generator."""
+"""The reference model: textbook arithmetic in Python, sharing none with the generator."""
 
 from functools import lru_cache
 

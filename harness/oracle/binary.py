@@ -1,9 +1,10 @@
-"""The model of binary fields and their curves."""
+"""The reference model of binary fields and their curves."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from itertools import product
 from math import isqrt
+from operator import xor
 
 from fieldsmith.harness.oracle.common import Field, Group, Point
 
@@ -121,6 +122,11 @@ class Echelon:
         return source, value
 
 
+def combination(images: Sequence[int], bits: int) -> int:
+    """The sum of `images[i]` for each bit i that is set."""
+    return reduce(xor, (image for i, image in enumerate(images) if bits >> i & 1), 0)
+
+
 @cache
 def field_of(modulus: int) -> BinaryField:
     return BinaryField(modulus)
@@ -185,12 +191,8 @@ class BinaryGroup(Group):
         The last addition of a windowed loop adds some alpha tau^j P, where j is 0 or the start of
         the top segment. It is a doubling when the scalar is twice that.
         """
-        m, n, a, image = (
-            self.field.m,
-            self.curve.order,
-            self.curve.a,
-            self.frobenius(self.generator),
-        )
+        m, n, a = self.field.m, self.curve.order, self.curve.a
+        image = self.frobenius(self.generator)
         mu, tau = 2 * a - 1, self._eigenvalue()
         digits = -(-(m + 2 + a) // 4)
         for j in (4 * -(-digits // segments) * (segments - 1) for segments in (1, 2, 4, 8)):

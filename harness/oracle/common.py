@@ -1,4 +1,4 @@
-"""What the fields and curves of every characteristic share."""
+"""The base classes of the reference model, for fields and curves of any characteristic."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ Point = tuple[int, int] | None  # None is the identity
 
 
 class Field(ABC):
-    """An element is the integer that its bytes spell, unless those are in a normal basis."""
+    """A finite field on Python integers. `written` and `read` convert to and from encodings."""
 
     m: int  # the degree
     size: int  # of an element, in bytes
@@ -24,7 +24,7 @@ class Field(ABC):
         return b"".join(self.written(a).to_bytes(self.size) for a in elements)
 
     def written(self, a: int) -> int:
-        """The integer that an element's bytes spell."""
+        """The element's encoding, read as a big-endian integer."""
         return a
 
     def read(self, number: int) -> int:
@@ -55,7 +55,7 @@ class Field(ABC):
 
     @abstractmethod
     def inv(self, a: int) -> int:
-        """0 gives 0."""
+        """The inverse, or 0 for 0."""
 
     @abstractmethod
     def frobenius(self, a: int, times: int) -> int: ...
@@ -66,7 +66,7 @@ class Field(ABC):
 
     @abstractmethod
     def unreduced(self, a: int) -> list[int]:
-        """Integers that fit the bytes but are no elements: a careless reader would see `a`."""
+        """Out-of-range encodings, which a decoder that does not check might take for `a`."""
 
 
 class Group(ABC):
@@ -137,7 +137,7 @@ class Group(ABC):
         return b"".join(self.encode(p).ljust(self.point_bytes, b"\0") for p in points)
 
     def x_number(self, p: Point) -> int:
-        """What ECDSA reduces modulo the order."""
+        """The x coordinate as the integer that ECDSA reduces modulo the order."""
         return int.from_bytes(self.field.encode(p[0])) if p else 0
 
     def scalars(self, *values: int) -> bytes:

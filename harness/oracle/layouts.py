@@ -1,4 +1,4 @@
-"""The integers that an element is in memory, as the manual gives each layout."""
+"""The reference model of each memory layout of an element, written from the manual."""
 
 from collections.abc import Iterable
 from random import Random
@@ -8,7 +8,7 @@ from fieldsmith.harness.oracle.odd import OddField
 
 
 class Memory:
-    """It gives each integer as 8 little-endian bytes, whatever its type."""
+    """Gives the integers that hold elements, each as 8 little-endian bytes whatever its type."""
 
     def __init__(self, field: Field, layout: str) -> None:
         self.field, self.layout = field, layout

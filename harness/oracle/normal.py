@@ -1,4 +1,4 @@
-"""Gaussian normal bases, as other ways to write the elements of a binary field."""
+"""The reference model of Gaussian normal bases, as a change of basis on a binary field."""
 
 from functools import cache, reduce
 from operator import xor
@@ -56,7 +56,7 @@ coordinates_of = cache(Coordinates)
 
 
 class NormalField(BinaryField):
-    """Its bytes, or the words under test, are in a normal basis. Its elements stay polynomials."""
+    """A binary field encoded or computed in a normal basis. The model uses polynomials."""
 
     def __init__(self, modulus: int, of_bytes: NormalBasis | None, held: NormalBasis | None):
         super().__init__(modulus)

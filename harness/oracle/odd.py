@@ -1,4 +1,4 @@
-"""The model of GF(p)[x]/(x^m - omega) and its curves."""
+"""The reference model of GF(p)[x]/(x^m - omega) and its curves."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
@@ -24,7 +24,7 @@ class OddField(Field):
         self.sqrt = cache(self._sqrt)
 
     def join(self, coefficients: Iterable[int]) -> int:
-        """From any integers, the constant term first."""
+        """The element with these coefficients, constant term first. They are reduced modulo p."""
         return sum([c % self.p << at for c, at in zip(coefficients, self._starts, strict=False)])
 
     def split(self, a: int) -> list[int]:

@@ -1,10 +1,11 @@
-"""A binary field inside a ring of polynomials. `BinaryField` multiplies in any such ring."""
+"""Checks the maps between a binary field and the larger polynomial ring that holds it.
 
-from functools import reduce
+`BinaryField` serves as the ring too, since its product needs no irreducible modulus.
+"""
+
 from itertools import accumulate
-from operator import xor
 
-from fieldsmith.harness.oracle.binary import BinaryField, field_of
+from fieldsmith.harness.oracle.binary import BinaryField, combination, field_of
 
 
 def maps_of(f: BinaryField, modulus: int, one: int, z: int, root: int) -> list[list[int]]:
@@ -22,15 +23,11 @@ def holds_field(f: BinaryField, modulus: int, one: int, z: int, root: int) -> bo
     inward, outward = _powers(ring, one, z, f.m + 1), _powers(f, 1, root, ring.m + 1)
     return (
         ring.mul(one, one) == one
-        and _image(inward, f.modulus) == 0
-        and _image(outward, modulus) == 0
-        and [_image(outward, a) for a in inward[:2]] == [1, 2]
+        and combination(inward, f.modulus) == 0
+        and combination(outward, modulus) == 0
+        and [combination(outward, a) for a in inward[:2]] == [1, 2]
     )
 
 
 def _powers(ring: BinaryField, first: int, ratio: int, count: int) -> list[int]:
     return list(accumulate([ratio] * (count - 1), ring.mul, initial=first))
-
-
-def _image(images: list[int], a: int) -> int:
-    return reduce(xor, (image for i, image in enumerate(images) if a >> i & 1), 0)

@@ -1,4 +1,4 @@
-"""Towers, as other ways to multiply coefficients or to write a binary field's elements."""
+"""The reference model of towers of fields, in characteristic 2 and in odd characteristic."""
 
 from collections.abc import Sequence
 from functools import cached_property, reduce
@@ -6,18 +6,14 @@ from itertools import product
 from math import prod
 from operator import xor
 
-from fieldsmith.harness.oracle.binary import BinaryField, Echelon
+from fieldsmith.harness.oracle.binary import BinaryField, Echelon, combination
 from fieldsmith.harness.oracle.odd import OddField
 
 Tails = tuple[tuple[int, ...], ...]  # each step's low coefficients, as numbers in base p
 
 
-def _combination(images: Sequence[int], bits: int) -> int:
-    return reduce(xor, (image for i, image in enumerate(images) if bits >> i & 1), 0)
-
-
 class BinaryTower(BinaryField):
-    """Its elements stay polynomials. It takes the roots on trust only after checking them."""
+    """A tower as a change of basis on a flat field. It checks the roots that it is given."""
 
     def __init__(self, modulus: int, tails: Tails, roots: tuple[int, ...], is_dense: bool) -> None:
         super().__init__(modulus)
@@ -26,7 +22,7 @@ class BinaryTower(BinaryField):
             powers = [1]
             for _ in tail:
                 powers.append(self.mul(powers[-1], root))
-            terms = map(self.mul, powers, (_combination(self.basis, c) for c in tail))
+            terms = map(self.mul, powers, (combination(self.basis, c) for c in tail))
             assert reduce(xor, terms) == powers.pop(), "a root does not satisfy its step"
             self.basis = [self.mul(power, a) for power in powers for a in self.basis]
         self._echelon = Echelon(self.basis)
@@ -37,17 +33,17 @@ class BinaryTower(BinaryField):
         self._spare = [i for i in range(8 * self.size) if not self._spaced(self.count - 1) >> i & 1]
 
     def coefficients(self, a: int) -> list[int]:
-        """Over the field of the first step."""
+        """The element's coefficients over the field of the first step."""
         index = self._echelon.preimage(a)[0]
         return [index >> at & (1 << self.n) - 1 for at in range(0, self.m, self.n)]
 
     def of_coefficients(self, coefficients: Sequence[int]) -> int:
-        return _combination(self.basis, sum(c << self.n * j for j, c in enumerate(coefficients)))
+        return combination(self.basis, sum(c << self.n * j for j, c in enumerate(coefficients)))
 
     def written(self, a: int) -> int:
-        """Bits from m up go to the bits that no element has."""
+        """The encoding. Bits from m up go to its padding, to make invalid encodings."""
         own = self._spaced(self._echelon.preimage(a % self.count)[0])
-        return own | _combination([1 << i for i in self._spare], a >> self.m)
+        return own | combination([1 << i for i in self._spare], a >> self.m)
 
     def read(self, number: int) -> int:
         starts = range(0, self.m // self.n * self.stride, self.stride)
@@ -59,7 +55,7 @@ class BinaryTower(BinaryField):
 
     def edge_values(self) -> list[int]:
         edges = super().edge_values()
-        return list(dict.fromkeys(_combination(self.basis, a) for a in edges))
+        return list(dict.fromkeys(combination(self.basis, a) for a in edges))
 
     def _spaced(self, index: int) -> int:
         starts = enumerate(range(0, self.m, self.n))
@@ -89,7 +85,7 @@ class Steps:
 
     @cached_property
     def elements(self) -> dict[int, int]:
-        """That each bit holds."""
+        """For each bit of the words, the element that this bit alone represents."""
         echelon = Echelon([self.held(1 << i) for i in range(self.field.m)])
         return {bit: echelon.preimage(1 << bit)[0] for bit in self.bits}
 
@@ -112,7 +108,7 @@ class OddTower(OddField):
         }
 
     def inv(self, a: int) -> int:
-        """The other conjugates over the norm."""
+        """The product of the other conjugates, divided by the norm."""
         others = 1
         for _ in range(self.m - 1):
             others = self.frobenius(self.mul(others, a))

@@ -1,1 +1,1 @@
-"""What a run leaves behind: folders and reports."""
+"""Writes output folders, and formats the reports that the commands print."""

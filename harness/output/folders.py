@@ -1,4 +1,4 @@
-"""Writes output folders whole, and touches no file that is not fieldsmith's own."""
+"""Writes output folders atomically, and never overwrites a file that fieldsmith did not write."""
 
 import json
 import os
@@ -27,7 +27,7 @@ def check_writable(folder: Path, files: Mapping[str, bytes], export: str | None 
 
 
 def write(out: Path, folders: Sequence[Folder]) -> list[Manifest]:
-    """All of them or none, each in its `place`. Gives their manifests."""
+    """Writes all the folders or none, each in its `place`, and returns their manifests."""
     with writing_to(out):
         out.mkdir(parents=True, exist_ok=True)
     with locked(out), uninterrupted(), writing_to(out), ExitStack() as stack:
@@ -48,7 +48,7 @@ def write(out: Path, folders: Sequence[Folder]) -> list[Manifest]:
 
 
 def place(out: Path, manifest: Manifest) -> Path:
-    """The name of its export or its prefix. What failed goes beside an output that did not."""
+    """The folder for a manifest. A failed run goes beside a good output, and not over it."""
     folder: Path = out / (manifest.get("export") or manifest["prefix"])
     if manifest.get("passed") is False and _ours(folder, manifest.get("export")):
         earlier = json.loads((folder / MANIFEST).read_bytes())
@@ -60,7 +60,7 @@ def place(out: Path, manifest: Manifest) -> Path:
 def _stage(
     out: Path, files: Mapping[str, bytes], manifest: Manifest, stack: ExitStack
 ) -> tuple[Path, list[Move]]:
-    """Does whatever needs space, and gives its scratch folder and the renames that remain."""
+    """Writes the files to a scratch folder. Returns that folder, and the renames that remain."""
     folder = place(out, manifest)
     with writing_to(folder):
         old = _replaceable(folder, files, manifest.get("export"))
@@ -94,7 +94,7 @@ def _finish(scratch: Path) -> None:
 
 
 def _remove_failed(folder: Path) -> None:
-    """What failed earlier is of no more use, but for the files that were edited since."""
+    """Removes the output of an earlier failed run, except files that were edited since."""
     failed = folder.with_name(folder.name + FAILED)
     with suppress(InputError, OSError):
         for name in _replaceable(failed, {}, None):
@@ -103,7 +103,7 @@ def _remove_failed(folder: Path) -> None:
 
 
 def _arrivals(staged: Path, goal: Path) -> Iterator[Move]:
-    """A manifest comes last, so that it never lists a file that is yet to come."""
+    """The renames into `goal`. The manifest is last, so it never lists a missing file."""
     if staged.is_dir() and goal.is_dir():
         for name in sorted(os.listdir(staged), key=lambda name: name == MANIFEST):
             yield from _arrivals(staged / name, goal / name)

@@ -77,7 +77,7 @@ class ProviderBuilder:
 
 
 def libcrypto_flags() -> tuple[list[str], list[str]]:
-    """Those to compile with, and those to link with."""
+    """The compiler flags and the linker flags for libcrypto."""
     libs = _pkg_config("--libs") or ["-lcrypto"]
     # Without these, a program would run on the system's libcrypto, and read its configuration.
     folders = [f"-Wl,-rpath,{flag[2:]}" for flag in libs if flag.startswith("-L")]

@@ -1,4 +1,4 @@
-"""Manifests and timings, for people to read."""
+"""Formats the results of checks, benchmarks and tuning as tables for the terminal."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -43,7 +43,9 @@ def evidence_table(manifest: Record) -> RenderableType:
             table.add_row(Text(heading := evidence, "bold"))
         table.add_row(Text(f" {name}"), *(_tally(row[target]) for target in targets))
     variants = len({check["variant"] for check in checks})
-    title = manifest["variant"] + f" and {variants - 1} more variants" * (variants > 1)
+    title = manifest["variant"]
+    if variants > 1:
+        title += f" and {variants - 1} more variants"
     skips: dict[str, dict[str, None]] = defaultdict(dict)
     for check in checks:
         if check["status"] == "skipped":
@@ -74,8 +76,9 @@ def failure_text(manifest: Record) -> RenderableType:
     failures = [check for check in manifest["checks"] if check["status"] == "failed"]
     text = Text()
     for check in failures[:_FAILURES_SHOWN]:
-        where = f" on {check['target']}" * bool(check["target"])
-        where += f" (emulated by {check['means']})" * (check["execution"] == "emulated")
+        where = f" on {check['target']}" if check["target"] else ""
+        if check["execution"] == "emulated":
+            where += f" (emulated by {check['means']})"
         text.append(f"{check['variant']}: {check['name']} failed{where}\n", _STYLES["failed"])
         for line in check["detail"].splitlines():
             text.append(f"  {line if len(line) < 1000 else line[:1000] + '...'}\n")
@@ -135,7 +138,7 @@ def _beside_gls254(target: str, timings: Record) -> list[RenderableType]:
 
 
 def _peers(targets: Record) -> list[RenderableType]:
-    """Once for all targets: beside the times, these names would not fit 80 columns."""
+    """A table of what each operation was timed against. Beside the times, it would not fit."""
     operations: dict[str, dict[str, None]] = defaultdict(dict)
     for timings in targets.values():
         for name, row in timings.items():
@@ -185,7 +188,7 @@ def tuning_table(result: Record) -> RenderableType:
 
 
 def _table(names: str, *figures: str) -> Table:
-    """Takes the headings: that of the rows' names, and those of the columns of figures."""
+    """An empty table, with a column of names and then columns of figures under these headings."""
     return Table(
         Column(names, overflow="fold"),
         *(Column(heading, justify="right", overflow="fold") for heading in figures),

@@ -1,1 +1,1 @@
-"""Processes, files and the cache: what any job needs of this machine."""
+"""Child processes, safe file writes, the cache, and facts about this machine."""

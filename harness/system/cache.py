@@ -1,4 +1,4 @@
-"""Files named by a hash of all that went into them. Any number of runs may share the folder."""
+"""A cache of built files, each named by a hash of its inputs. Concurrent runs can share it."""
 
 import hashlib
 import os
@@ -41,10 +41,10 @@ def cached(name: str, inputs: object, make: Callable[[Path], object]) -> Path:
 
 
 def _seal_of(path: Path) -> bytes:
-    """Its hash, and whether it can be run."""
+    """A file's hash and whether it is executable, to detect a damaged entry."""
     if not (data := path.read_bytes()):
         return _EMPTY
-    return hashlib.sha256(data).digest() + b"x" * os.access(path, os.X_OK)
+    return hashlib.sha256(data).digest() + (b"x" if os.access(path, os.X_OK) else b"")
 
 
 def trim(folder: Path, limit: int = SIZE_LIMIT) -> None:

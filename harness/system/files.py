@@ -1,4 +1,4 @@
-"""Writes single files whole or not at all, and has the guards that any write needs."""
+"""Writes single files atomically, and checks that a destination is safe to write."""
 
 import os
 import re
@@ -21,7 +21,7 @@ _ENDINGS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM"
 
 
 def check_destinations(paths: Sequence[Path]) -> None:
-    """A bad place is refused before the long work."""
+    """Refuses paths that cannot be written, so that a command fails before its long work."""
     if len({os.path.realpath(path) for path in paths}) < len(paths):
         raise InputError(f"two reports cannot both go to {paths[0]}")
     for path in paths:
@@ -31,14 +31,14 @@ def check_destinations(paths: Sequence[Path]) -> None:
 
 
 def check_folder_of(path: Path) -> None:
-    """The folders that are still to be made need a writable one above them."""
+    """Checks that the path's nearest existing folder is writable."""
     folder = next((parent for parent in path.absolute().parents if parent.exists()), path)
     if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
         raise InputError(f"cannot write to {path}: {folder} is not a writable folder")
 
 
 def check_reports(texts: Sequence[tuple[Path, str]]) -> None:
-    """Each may replace only an earlier report, an empty file, or the same text."""
+    """Refuses to replace any file but an earlier report, an empty one, or the same text."""
     check_destinations([path for path, _ in texts])
     for path, text in texts:
         if path.exists():
@@ -64,7 +64,7 @@ def replace_file(path: Path, text: str) -> None:
 
 
 def replace_files(texts: Mapping[Path, str]) -> None:
-    """Whatever can fail for want of space happens before the first file is replaced."""
+    """Writes every file before replacing any, so that a full disk changes nothing."""
     with uninterrupted(), ExitStack() as stack:
         staged = {}
         for path, text in texts.items():
@@ -89,7 +89,7 @@ def writing_to(place: object) -> Iterator[None]:
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """Ctrl-C and `kill` take effect afterwards. A mask would not do: any thread may get them."""
+    """Delays Ctrl-C and `kill` to the end. A signal mask would cover only this thread."""
     received: list[int] = []
     try:
         with ExitStack() as stack:

@@ -1,4 +1,4 @@
-"""Facts about this machine."""
+"""Facts about this machine: its cores, architecture and CPU features."""
 
 import gc
 import os
@@ -18,7 +18,7 @@ def cores() -> int:
 
 
 def machine() -> str:
-    """As QEMU names it."""
+    """This machine's architecture, as QEMU names it."""
     name = platform.machine().lower()
     return {"amd64": "x86_64", "arm64": "aarch64", "i686": "i386", "armv7l": "arm"}.get(name, name)
 
@@ -46,5 +46,5 @@ def _cpuinfo() -> dict[str, str]:
 
 
 def collect_seldom() -> None:
-    """The IR is many small objects that live long: scanning them takes a tenth of a run."""
+    """Makes garbage collection rare: scanning the long-lived IR takes a tenth of a run."""
     gc.set_threshold(50_000)

@@ -1,4 +1,4 @@
-"""Compilers and generated code run in child processes, one for each core at a time."""
+"""Runs child processes and Python workers, one for each core, and ends them on Ctrl-C."""
 
 import os
 import pickle
@@ -48,7 +48,7 @@ def run(
     cwd: Path | None = None,
     timeout: float | None = None,
 ) -> Outcome:
-    """Raises TimeoutExpired, and ends the child, after `timeout` seconds."""
+    """Runs a command once a core is free. After `timeout` seconds, raises TimeoutExpired."""
     with _free_cores(cores()):
         _stop_if_interrupted()
         with subprocess.Popen(
@@ -70,7 +70,7 @@ def _children() -> int:
 
 @cache
 def _guard(owner: int) -> int:
-    """A shell that ends its group when a pipe closes, as it does however the owner dies."""
+    """Starts a shell that kills its process group when the owner dies, however that happens."""
     reader, _held_open = os.pipe()
     script = "trap '' TERM; exec >&- 2>&-; read line; kill 0"
     stdin = (os.POSIX_SPAWN_DUP2, reader, 0)
@@ -150,14 +150,14 @@ class PythonWorkers(ProcessPoolExecutor):
 
 
 class _Parcel(str):
-    """The name of a file with a result, which takes its place on arrival."""
+    """The name of a file that holds a result. Unpickling it gives the result itself."""
 
     def __reduce__(self) -> tuple[Callable[[str], Any], tuple[str]]:
         return _receive, (str(self),)
 
 
 def _send(folder: Path, work: Callable[[], object]) -> Any:
-    """The pool would wait for ever if a worker died halfway through a long message."""
+    """Returns a result in a file: the pool would hang if a worker died within a long message."""
     result = work()
     with NamedTemporaryFile(dir=folder, delete=False) as file:
         pickle.dump(result, file)

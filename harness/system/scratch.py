@@ -33,7 +33,7 @@ def sweep(parent: Path, salvage: Callable[[Path], None] = lambda folder: None) -
 
 @contextmanager
 def locked(folder: Path, *, wait: bool = True) -> Iterator[bool]:
-    """Whether the lock is held: the folder may be absent, or the system may have no locks."""
+    """Locks a folder. Yields False if it cannot, as when the folder is absent or has no locks."""
     with ExitStack() as stack:
         held = False
         with suppress(ImportError, OSError):

@@ -1,1 +1,1 @@
-"""Times and sizes, beside the peers'."""
+"""Measures the speed and size of generated code, and the speed of other libraries."""

@@ -38,7 +38,7 @@ Record = dict[str, Any]
 
 @dataclass(frozen=True)
 class Entrant:
-    """One target, with nothing left to compile."""
+    """One target, compiled and ready to time."""
 
     timer: Timer
     parts: Sequence[Part]
@@ -47,7 +47,7 @@ class Entrant:
 
 @dataclass(frozen=True)
 class Prepared:
-    """Plain data, so that other processes can prepare while none is timing."""
+    """A variant that is ready to time. It is plain data, so that workers can prepare it."""
 
     label: str
     entrants: dict[str, Entrant]

@@ -1,4 +1,4 @@
-"""crrl's GLS254, as the reference that curves are timed beside."""
+"""Builds GLS254 from the Rust crate crrl, as the reference that curves are timed against."""
 
 import shutil
 import tomllib
@@ -20,7 +20,7 @@ BUILD = "build", "--release", "--offline", "--target-dir", "target"
 
 
 class Reference(NamedTuple):
-    """Has a library and a version, or else an obstacle."""
+    """The built library and its version, or else the reason why there is none."""
 
     library: str = ""  # what the timer loads
     version: str = ""

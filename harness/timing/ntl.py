@@ -1,4 +1,4 @@
-"""NTL, as the peer that extension fields are timed beside."""
+"""Builds a wrapper around NTL, which extension fields are timed against."""
 
 import shutil
 from pathlib import Path
@@ -10,7 +10,7 @@ from fieldsmith.harness.toolchain.compiler import CompileError
 
 
 def peer_library(characteristic: int) -> str:
-    """What the timer loads; empty unless NTL and a C++ compiler are installed."""
+    """The library for the timer to load. Empty unless NTL and a C++ compiler are installed."""
     if not (compiler := next(filter(None, map(shutil.which, ("c++", "g++", "clang++"))), None)):
         return ""
     source, bits = programs.source("ntl.cpp").encode(), characteristic.bit_length()

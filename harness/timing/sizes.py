@@ -1,4 +1,4 @@
-"""The bytes that one target's code and constants take."""
+"""Measures the size of one target's code and tables."""
 
 from pathlib import Path
 

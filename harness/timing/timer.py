@@ -1,4 +1,4 @@
-"""The program that times one target of a compiled variant."""
+"""Builds and runs the C program (c/timer.c.j2) that times one target of a variant."""
 
 import os
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ SCALARS = 4096  # too many for a branch predictor to learn
 
 
 class Timing(NamedTuple):
-    """A figure that was not measured is 0."""
+    """One row of the timer's output. A figure that was not measured is 0."""
 
     kind: str  # operation, reference, part, or clmul: one instruction, named by its width in bits
     ns: float
@@ -96,7 +96,7 @@ def race(
 
 
 def _tail(field: ExtensionField) -> list[int]:
-    """Of the modulus that NTL gets. It has no towers, so there it is that of a flat basis."""
+    """The lower coefficients of NTL's modulus. NTL has no towers, so a tower is flattened."""
     if field.tower:
         return flattened(field.tower).modulus[:-1]
     return [-field.omega % field.characteristic, *[0] * (field.degree - 1)]

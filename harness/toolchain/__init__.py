@@ -1,1 +1,1 @@
-"""From sources to objects, libraries and test programs."""
+"""Compiles generated sources into objects, libraries and test programs."""

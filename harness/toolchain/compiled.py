@@ -13,7 +13,7 @@ from fieldsmith.harness.toolchain.sources import Sources
 
 
 class Compiled:
-    """Raises CompileError, here and in every method."""
+    """A variant's object files. The constructor and every method may raise CompileError."""
 
     def __init__(self, sources: Sources, toolchain: Toolchain, only: str = "") -> None:
         """If `only` names a target, the others are there to link with and are not optimised."""

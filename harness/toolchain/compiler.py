@@ -87,13 +87,13 @@ class Toolchain:
 
     @property
     def obstacle(self) -> str:
-        """Why checks of the machine code itself would say nothing of a normal build, if so."""
+        """Why checks of the machine code would mislead with this compiler, or nothing."""
         sanitized = any(word.startswith("-fsanitize") for word in self.command_line)
-        return "a sanitizer adds branches and frames of its own" * sanitized
+        return "a sanitizer adds branches and frames of its own" if sanitized else ""
 
     @property
     def own_library(self) -> list[Path]:
-        """That of the compiler's helpers, such as __muldi3, if it has one for this machine."""
+        """The compiler's library of helpers, such as __muldi3, if it has one."""
         answer = run([*self.command_line, "-print-libgcc-file-name"]).stdout
         return [path] if (path := Path(os.fsdecode(answer.strip()))).is_file() else []
 
@@ -126,7 +126,7 @@ class Toolchain:
         return cached(name, (self, command), lambda path: _call(path, *command))
 
     def program(self, name: str, objects: Sequence[Path], *flags: str) -> Path:
-        """A file that this machine can run."""
+        """Links a program. For another machine, returns a script that emulates it."""
         if not (emulator := self.emulator):
             return self.link(name, objects, *flags)
         linked = self.link(name, [*objects, *emulator.objects], *flags, *emulator.flags, "-static")
@@ -198,7 +198,7 @@ def working_toolchain(command: tuple[str, ...]) -> Toolchain:
 
 
 def _bare(given: Toolchain) -> Toolchain:
-    """Its programs get `c/system.h` in place of a C library."""
+    """Adapts a bare-metal compiler: its programs get `c/system.h` in place of a C library."""
     from fieldsmith.harness.execution.machines import MACHINES
 
     flags = (*(flag for flag in given.flags if flag != "-fPIC"), "-ffreestanding")
@@ -252,7 +252,7 @@ def _compiler() -> tuple[str, ...]:
 
 
 def _archiver(is_foreign: bool) -> tuple[str, ...]:
-    """LLVM's can index the objects of any machine."""
+    """The `ar` command. For another machine LLVM's is preferred, as it can index any objects."""
     own = [(name,) for name in filter(None, [newest("ar")])]
     llvm: list[tuple[str, ...]] = [(name,) for name in filter(None, [newest("llvm-ar")])]
     llvm += [(*_ZIG, "ar")] if find_spec("ziglang") else []
@@ -280,7 +280,7 @@ def _call(output: Path, *command: str | Path) -> None:
 
 
 def _check_for_crash(program: str | Path, outcome: Outcome) -> None:
-    """A crash is no verdict on the code. A wrapper script reports signal N as status 128 + N."""
+    """Raises Crash if the compiler died. A wrapper script reports signal N as 128 + N."""
     status = outcome.returncode
     if status < 0 or 128 < status < 160 or (status and _CRASHED.search(outcome.stderr)):
         raise Crash(f"{program} crashed; try again, or set $CC to another\n{complaint(outcome)}")

@@ -1,4 +1,4 @@
-"""Toolchains whose programs run under an emulator."""
+"""Finds cross-compilers and other toolchains whose programs run under an emulator."""
 
 import shutil
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ _KERNEL_FLAGS = ("-O2", "-mgeneral-regs-only", "-ffreestanding", "-fno-stack-pro
 
 
 def cross_toolchain(native: Toolchain, machine: str) -> Toolchain | None:
-    """One that links for Linux on that machine, and has an emulator to run what it links."""
+    """A toolchain for Linux on that machine, with an emulator to run its programs."""
     if allowed(FOR_ANOTHER_MACHINE) == ("interpreter",) or not (emulator := emulator_for(machine)):
         return None
     return _first_working(tuple(_compilers(native, machine)), emulator)
@@ -46,13 +46,13 @@ def _first_working(commands: tuple[tuple[str, ...], ...], emulator: Emulator) ->
 
 
 def bare_toolchain(native: Toolchain, machine: str) -> Toolchain | None:
-    """One that only compiles, which needs no C library."""
+    """A cross-compiler that cannot link, and so needs no C library."""
     command = next(_compilers(native, machine), None)
     return (command and Toolchain(command, "", (*FLAGS, "-ffreestanding"))) or None
 
 
 def _compilers(native: Toolchain, machine: str) -> Iterator[tuple[str, ...]]:
-    """Of the user's own family first, and at the user's level of optimisation."""
+    """Cross-compilers to try, the user's own family first, at the user's optimisation level."""
     gcc, clang = shutil.which(f"{machine}-linux-gnu-gcc"), newest("clang")
     found = [(clang, f"--target={machine}-linux-gnu")] if clang else []
     zig = [(*ZIG_CC, "-target", f"{machine}-linux-musl")] if find_spec("ziglang") else []
@@ -62,7 +62,7 @@ def _compilers(native: Toolchain, machine: str) -> Iterator[tuple[str, ...]]:
 
 
 def bochs_toolchain(toolchain: Toolchain) -> Toolchain | None:
-    """One that links this toolchain's objects for Bochs, if that is installed and computes well."""
+    """A toolchain that links for Bochs, if that is installed and passes c/probe.c."""
     bochs = shutil.which("bochs")
     return _tried_on(bochs, toolchain) if bochs and toolchain.machine == "x86_64" else None
 

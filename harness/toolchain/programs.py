@@ -1,4 +1,4 @@
-"""The harness's own C, which lives in the folder `c`."""
+"""Loads and renders the harness's own C programs, which are in harness/c."""
 
 from importlib.resources import files
 

@@ -1,4 +1,4 @@
-"""A variant's C, and what the harness needs to know of it, as plain data."""
+"""Generates a variant's C and proves its claims, giving plain data that workers can return."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace

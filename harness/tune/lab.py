@@ -22,7 +22,7 @@ _COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 
 
 class NativeLab:
-    """No method leaves work running, so nothing compiles during a race."""
+    """The `Lab` for this CPU. No method leaves work running, so timings are not disturbed."""
 
     def __init__(
         self, variant: Variant, suites: Sequence[Suite], toolchain: Toolchain, pool: PythonWorkers

@@ -1,4 +1,4 @@
-"""What counts as faster, on a noisy clock."""
+"""Decides whether one candidate is faster than another, allowing for timing noise."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ def weights_for(spec: Spec) -> Weights:
 
 
 def noise(times: Sequence[float]) -> float:
-    """A minimum is as sure as the next few runs are close to it."""
+    """The relative uncertainty of the least time: the spread of the few best runs."""
     few = sorted(times)[: isqrt(len(times)) + 1]
     return max(LEAST_NOISE, few[-1] / few[0] - 1)
 
@@ -38,14 +38,14 @@ class Comparison:
 
     @property
     def cost(self) -> float:
-        """New time over old, as a weighted geometric mean. A change within the noise is none."""
+        """New time over old, as a weighted geometric mean. Changes within noise are ignored."""
         ratios = ((self._ratio(name), name) for name in self.weights)
         clear = (r ** self.weights[n] for r, n in ratios if max(r, 1 / r) > 1 + self._noise(n))
         return float(prod(clear) ** (1 / sum(self.weights.values())))
 
     @property
     def wins(self) -> bool:
-        """No gain elsewhere pays for a loss in the first operation."""
+        """Whether the new is faster overall, and no slower in the first operation."""
         return self.cost < 1 and self._ratio(next(iter(self.weights))) <= 1 + LEAST_NOISE
 
     def _ratio(self, name: str) -> float:

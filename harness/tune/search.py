@@ -55,7 +55,7 @@ class Search:
         self.state = State(self.defaults, list(self.moves))
 
     def run(self, may_go_on: Callable[[], bool]) -> Iterator[None]:
-        """Yields whenever `state` is fit to be saved. Invalid defaults end the search at once."""
+        """Searches, and yields whenever `state` can be saved. May raise InvalidDefaults."""
         state = self.state
         if failures := self.lab.validate([self.defaults])[0]:
             raise InvalidDefaults(failures)
@@ -127,7 +127,7 @@ class Search:
 
 
 class InvalidDefaults(Exception):
-    """Its argument is the list of failures."""
+    """The default choices failed validation. The argument is the list of failures."""
 
 
 def _nearest_first(options: list[str], default: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""The `tune` command: which targets, for how long, and what is kept."""
+"""The `tune` command's work: shares the time among targets, resumes, and writes the profile."""
 
 import json
 import os
@@ -107,7 +107,7 @@ def _tuned_before(variant: Variant, path: Path) -> dict[str, Record]:
 
 
 def _native_targets(spec: Spec, toolchain: Toolchain) -> Sequence[str]:
-    """Best first. The generated code is the judge, as it asks for what it uses and no more."""
+    """The targets that this CPU runs, best first, as the generated dispatcher sees it."""
     return Compiled(generate(Variant.of(spec), False), toolchain).supported
 
 

@@ -1,1 +1,1 @@
-"""Constant-time evidence, on the machine code that ships."""
+"""Checks that the compiled machine code is constant-time."""

@@ -1,4 +1,7 @@
-"""Which calls are traced, what they may give away, and the verdict."""
+"""The constant-time check: on x86-64, traces secrets through calls of each function.
+
+Code for other machines goes to `differential` instead.
+"""
 
 import platform
 from collections.abc import Iterator, Sequence
@@ -18,7 +21,7 @@ PLANTED = [Call("planted_branch", 1), Call("planted_index", 1)]
 
 
 def calls_for(sources: Sources, target: str) -> Iterator[Call]:
-    """Every function in the header, on each of its public inputs below."""
+    """The calls to trace: each function that takes secrets, on a range of public inputs."""
     p, size = sources.variant.prefix, sources.variant.spec.field.byte_length
     lanes = sources.lanes[target]
     counts = [{"number": n} for n in (*range(2 * lanes + 2), LONG_BATCH)]
@@ -79,7 +82,7 @@ def _verdict(compiled: Compiled, target: str) -> tuple[Outcome, str]:
         return "failed", f"the tracer missed {' and '.join(missed)}"
     for call in calls:
         if leak := _leak(call, traces, tracer):
-            argument = f"\nlast argument: {call.number}" * bool(call.number)
+            argument = f"\nlast argument: {call.number}" if call.number else ""
             return "failed", f"{call.function}\n{leak}" + argument
     for call in calls:
         if traces[call].status == Status.LOST:

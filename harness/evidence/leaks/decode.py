@@ -1,4 +1,4 @@
-"""What each x86-64 instruction reads, writes and gives away, in the form that the tracer reads."""
+"""Tells the tracer what each x86-64 instruction reads, writes and can leak through timing."""
 
 import re
 import struct
@@ -74,8 +74,10 @@ def _record(code: bytes) -> bytes:
     for used in info.used_registers() if name != "vzeroupper" else ():
         cells = _cells(used.register)
         partial = RegisterExt.is_gpr16(used.register) or used.register in _HIGH_BYTES
-        reads |= cells * (used.access != OpAccess.WRITE or partial)
-        writes |= cells * (used.access in _WRITES)
+        if used.access != OpAccess.WRITE or partial:
+            reads |= cells
+        if used.access in _WRITES:
+            writes |= cells
         if RegisterExt.is_st(used.register) or RegisterExt.is_mm(used.register):
             kind = Kind.UNKNOWN
     if name == "sbb" and op.op0_register == op.op1_register:  # a mask of the carry alone
@@ -89,10 +91,11 @@ def _record(code: bytes) -> bytes:
     for memory in info.used_memory():
         exposes |= _cells(memory.base) | _cells(memory.index)
         # A mask can suppress an access, but a permutation reads all of its source regardless.
-        mask = _cells(op.op_mask) * (not name.startswith("vperm"))
+        mask = 0 if name.startswith("vperm") else _cells(op.op_mask)
         # At most eight 64-bit elements fit, so only the mask's low byte counts for them.
         exposes |= mask & mask >> 1 if MemorySizeExt.element_size(op.memory_size) == 8 else mask
-        exposes |= _cells(op.op1_register) * bool(_TELLS_SECOND.fullmatch(name))
+        if _TELLS_SECOND.fullmatch(name):
+            exposes |= _cells(op.op1_register)
         if memory.vsib_size or "maskmovdqu" in name or MemorySizeExt.size(memory.memory_size) > 64:
             kind = Kind.UNKNOWN
         elif memory.segment != Register.FS:  # the stack protector's canary
@@ -132,7 +135,7 @@ def _keeps_only_the_low_byte(op: Instruction) -> bool:
 
 
 def _sets_a_constant(op: Instruction, name: str) -> bool:
-    """`and 0` and `or -1`, which are shorter than a move."""
+    """Whether it is `and 0` or `or -1`, which compilers use as a short move of a constant."""
     partial = RegisterExt.is_gpr16(op.op0_register) or op.op0_register in _HIGH_BYTES
     if name not in ("and", "or") or partial or op.op1_kind in (OpKind.REGISTER, OpKind.MEMORY):
         return False

@@ -1,4 +1,4 @@
-"""The constant-time check of code that is not x86-64: several secrets must leave one trace."""
+"""The constant-time check off x86-64: different secrets must give the same emulated trace."""
 
 import pickle
 import re
@@ -49,7 +49,7 @@ def compare_traces(compiled: Compiled, target: str) -> tuple[Status, str]:
 
 
 def _verdict(experiments: list[Experiment], findings: list[emulator.Finding]) -> tuple[Status, str]:
-    """The planted leaks' findings come first."""
+    """Judges the findings. They start with those of the planted leaks, which must be caught."""
     planted = zip(PLANTED, findings, strict=False)
     if missed := [e.function for e, found in planted if f" {e.function}+" not in found.leak]:
         return "failed", f"the tracer missed {' and '.join(missed)}"
@@ -70,7 +70,7 @@ def _verdict(experiments: list[Experiment], findings: list[emulator.Finding]) ->
 
 
 def _link(compiled: Compiled, target: str) -> Path:
-    """With the compiler's own helpers, such as __muldi3, so that they are traced too."""
+    """Links a bare program, with compiler helpers such as __muldi3 so that they are traced too."""
     toolchain = compiled.toolchain
     bare = toolchain.compile("bare.c", {"bare.c": programs.source("bare.c")}, *_BARE_FLAGS)
     objects = [o for o in compiled.objects_for(target) if not o.name.endswith(_NEEDS_A_SYSTEM)]
@@ -91,7 +91,7 @@ def _link(compiled: Compiled, target: str) -> Path:
 
 @cache
 def _recorder(native: Toolchain | None) -> Path | None:
-    """The hooks, as a library for this machine. `native` is the user's compiler, if that suits."""
+    """Builds c/recorder.c for this machine. `native` is the user's compiler, if that suits."""
     names = filter(None, map(newest, ("cc", "gcc", "clang")))
     commands = [(name,) for name in names] + ([ZIG_CC] if find_spec("ziglang") else [])
     files = {"recorder.c": programs.source("recorder.c")}

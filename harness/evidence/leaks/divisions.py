@@ -1,4 +1,4 @@
-"""Finds the division instructions in other machines' code, as their time depends on operands."""
+"""Finds division instructions in emulated code, since their time depends on their operands."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -32,7 +32,7 @@ _ENCODINGS = {
 
 
 def divisions(image: Image, functions: Iterable[range]) -> Iterator[tuple[int, list[int]]]:
-    """Each one's address and operands. A false match is never run, so does no harm."""
+    """Yields each division's address and operand registers. A false match never runs."""
     for function in set(functions):
         encoding = _THUMB if function.start & 1 else _ENCODINGS[image.elf["e_machine"]]
         start = function.start & ~1

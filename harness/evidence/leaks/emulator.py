@@ -1,4 +1,4 @@
-"""Runs experiments under Unicorn, and finds where two runs part. It is a program of its own."""
+"""A child process that runs experiments under Unicorn, and finds where two traces diverge."""
 
 import ctypes
 import pickle
@@ -61,7 +61,7 @@ class Emulator:
             self.cpu.hook_add(unicorn.UC_HOOK_CODE, self._on_division, operands, at, at)
 
     def backend(self, prefix: str) -> str:
-        """The target in use. The first operation picks it, so has a trace unlike any other."""
+        """The target in use. Call this first: the call that picks it has a different trace."""
         self.call(f"{prefix}_fe_to_bytes", (b"", b""))
         self.call(f"{prefix}_backend", ())
         name = self.cpu.reg_read(self.image.machine.arguments[0])
@@ -84,7 +84,7 @@ class Emulator:
         return Finding(done, events)
 
     def call(self, function: str, run: tuple[Argument, ...], first: int | None = None) -> list[int]:
-        """Hashes of the whole trace so far: at intervals, or after each event from `first` on."""
+        """Runs a call. Gives its trace's hashes at intervals, or for each event from `first`."""
         machine, record, words = self.image.machine, self.record, [self.functions[function].start]
         for slot, value in enumerate([self._plain(argument) for argument in run], 1):
             if isinstance(rows := run[slot - 1], Rows) and isinstance(value, bytes):
@@ -173,7 +173,7 @@ def _shown(argument: Argument) -> str:
 
 
 def main() -> None:
-    """Gives no findings if the library does not pick the target."""
+    """Reads a job from standard input, and writes its findings: none if another target runs."""
     setting, prefix, target, encodings, experiments = pickle.load(sys.stdin.buffer)
     emulator = Emulator(*setting)
     riscv.lend(emulator.cpu, encodings)

@@ -1,4 +1,4 @@
-"""The calls that a differential trace compares. It finds only what their secrets vary."""
+"""Chooses the inputs for the differential check, which finds only leaks that they trigger."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, cycle
@@ -21,12 +21,12 @@ PLANTED = [Experiment(f"planted_{kind}", [(b"\2",), (b"\5",)]) for kind in ("bra
 
 
 def matrix_shapes(longest: int) -> list[tuple[int, int]]:
-    """n, and the rows of a square matrix. Seven take a tile of each height."""
+    """Pairs (n, rows) for a square matrix. Seven rows use a tile of each height."""
     return [(0, 1), (longest // 16 * 2 + 3, 7)]
 
 
 def experiments_for(sources: Sources, target: str) -> Iterator[Experiment]:
-    """For every function in the header that takes a secret."""
+    """The experiments for every public function that takes a secret."""
     inputs = _Inputs(sources, sources.lanes[target])
     for name, function in sources.interface.functions.items():
         if function.takes_secrets:
@@ -37,7 +37,7 @@ def experiments_for(sources: Sources, target: str) -> Iterator[Experiment]:
 
 
 def _runs(*columns: Column) -> list[tuple[Argument, ...]]:
-    """Like with like, as zero with zero or P with P, and then each with its neighbour."""
+    """Combines the columns into arguments: row by row (zero with zero), and then staggered."""
     rows = range(max(map(len, columns)))
     return [
         tuple(column[(row + stagger * i) % len(column)] for i, column in enumerate(columns))
@@ -47,7 +47,7 @@ def _runs(*columns: Column) -> list[tuple[Argument, ...]]:
 
 
 class _Inputs:
-    """Each column starts with a random value, zero and the largest value."""
+    """Makes columns of test values. Each starts with a random value, zero and the largest."""
 
     def __init__(self, sources: Sources, lanes: int) -> None:
         self.prefix, self.lanes, spec = sources.variant.prefix, lanes, sources.variant.spec
@@ -108,7 +108,7 @@ class _Inputs:
         return [_runs(*(makers[each.type]() for each in function.inputs))]
 
     def loop_runs(self, function: Declaration, n: int) -> list[tuple[Argument, ...]]:
-        """Of a loop over arrays, whose output is an input too."""
+        """The runs for a loop over arrays, whose output may be an input too."""
         columns: list[Column] = []
         for pointer in function.pointers:
             count = n if pointer.length else 1
@@ -150,7 +150,7 @@ class _Inputs:
         return [d for d in self.scalars() if (0 < int.from_bytes(d) < self.order) == valid]
 
     def encodings(self, form: int) -> tuple[Column, Column]:
-        """Valid and not, and their length. A prefix's low bit is secret, and the rest public."""
+        """Valid and invalid points, and their length. Only a prefix's low bit is secret."""
         g, f = self.group, self.field
         first, *rest = (g.encode(p, form) for p in self.multiples)
         noise, zeros, ones = (bytes([form]) + body for body in self.octets(len(first) - 1))
@@ -160,7 +160,7 @@ class _Inputs:
         return [first, zeros, ones, flipped, *anywhere, noise, *rest], [len(first)]
 
     def signings(self, size: int, extras: list[bytes]) -> Iterator[tuple[Argument, ...]]:
-        """Of valid keys, with digests for which the first nonce serves: retries are public."""
+        """Valid keys, with digests that the first nonce signs, since retries are public."""
         for d, edge, extra in zip(self.keys(True), cycle(self.octets(size)), cycle(extras)):
             digests = chain([edge], (self.random.randbytes(size) for _ in range(MOST_DIGESTS)))
             if digest := next((h for h in digests if self._signs_at_once(d, h, extra)), None):
@@ -181,5 +181,5 @@ class _Inputs:
 
 
 def _windows(items: list[bytes], count: int) -> list[tuple[bytes, ...]]:
-    """So many items in a row from each start, going round."""
+    """The `count` consecutive items from each starting place, wrapping round."""
     return [tuple(items[(at + i) % len(items)] for i in range(count)) for at in range(len(items))]

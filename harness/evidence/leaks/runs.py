@@ -1,4 +1,4 @@
-"""What the emulator is asked to run. It starts for each check, so this imports little."""
+"""The types of a job for the emulator, kept apart so that its process starts quickly."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ class Decoded(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """So many pointers, all to one row."""
+    """An array of `pointers` pointers, all to the same row."""
 
     row: bytes | Decoded
     pointers: int

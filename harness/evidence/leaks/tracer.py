@@ -1,4 +1,4 @@
-"""Links the shipped objects with the tracer, and has it follow calls."""
+"""Links the compiled objects with the taint tracer (c/tracer.c.j2), and runs calls in it."""
 
 import struct
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _FLAGS = ("-mgeneral-regs-only", "-fno-strict-aliasing", "-fno-lto")
 
 
 class Call(NamedTuple):
-    """A function's pointers all lead to secrets; `number` is the argument after them."""
+    """A call to trace. Its pointers all lead to secrets; `number` is the argument after them."""
 
     function: str
     buffers: int
@@ -31,7 +31,7 @@ class Call(NamedTuple):
     answers: str = ""  # what the code is told each time that it discloses a bit, as 0 and 1
 
     def packed(self, number: int) -> bytes:
-        """As struct request in the tracer, where a last 1 ends the answers."""
+        """The call as the tracer's struct request, in which a final 1 bit ends the answers."""
         return struct.pack("=8i", number, *self[1:-1], int(f"{self.answers}1"[::-1], 2))
 
 
