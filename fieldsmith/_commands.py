@@ -378,7 +378,9 @@ def run(arguments: Sequence[str]) -> int:
     collect_seldom()
     if isinstance(sys.stdout, TextIOWrapper):  # a file's name may be in any encoding
         sys.stdout.reconfigure(errors="backslashreplace")
-    words = list(_spread("--vectors", arguments))
+    # Pasted PEM starts with dashes, and would be taken for an option.
+    pasted = [f"\n{word}" if word.startswith("-----BEGIN") else word for word in arguments]
+    words = list(_spread("--vectors", pasted))
     try:
         return int(app(words, prog_name="fieldsmith", standalone_mode=False) or 0)
     except InputError as error:

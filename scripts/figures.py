@@ -9,10 +9,9 @@ from concurrent.futures import as_completed
 from pathlib import Path
 
 import measured
+import plots
 import speeds
-from matplotlib import rc_context
-from matplotlib.figure import Figure
-from pages import DOCS, fill, micro
+from pages import DOCS, fill
 from rich.console import Console
 from speeds import Record
 
@@ -28,13 +27,6 @@ HERE = Path(__file__).parent
 KOBLITZ = "K-163", "K-233", str(HERE / "k277.toml"), "K-283", "K-409", "K-571"
 CURVES = *KOBLITZ, "B-283", "B-571", "GLS254"
 TARGETS = "avx512", "avx2", "pclmul", "portable"
-COLOURS = {
-    "avx512": "#0072b2",
-    "avx2": "#009e73",
-    "pclmul": "#56b4e9",
-    "portable": "#e69f00",
-    "OpenSSL": "#888888",
-}
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -43,7 +35,11 @@ def main(arguments: Sequence[str]) -> None:
     if not (machines := measured.read("speeds")):
         sys.exit(f"{measured.FILE} has no figures")
     cpu, own = next(iter(machines.items()))
-    plot(cpu, own["curves"], DOCS / "performance.svg")
+    plots.times_of_kp(cpu, own["curves"], DOCS / "performance.svg")
+    if timed := measured.read("hosts"):
+        cpu, hosts = next(iter(timed.items()))
+        curves = machines[cpu]["curves"] if cpu in machines else {}
+        plots.beside_peers(measured.short_name(cpu, machines), curves, hosts, DOCS / "peers.svg")
     fill(DOCS / "performance.md", {"figures": speeds.page(machines)})
     fill(DOCS.parent / "README.md", {"figures": speeds.headline(machines)})
 
@@ -85,34 +81,6 @@ def prepare(variants: dict[str, Variant]) -> dict[str, bench.Prepared]:
 
 def say(what: str) -> None:
     print(what, file=sys.stderr)
-
-
-def plot(cpu: str, curves: Record, path: Path) -> None:
-    """Dots, not bars: a logarithmic axis has no zero for a bar to stand on."""
-    chart = Figure(figsize=(8, 1.5 + 0.55 * len(curves)), layout="constrained")
-    axes, legend = chart.subplots(), {}
-    for y, targets in enumerate(curves.values()):
-        times = {target: kept["ns"]["kP"] for target, kept in targets.items()}
-        ratios = {target: kept["over_openssl"]["kP"] for target, kept in targets.items()}
-        if theirs := [times[target] * ratio for target, ratio in ratios.items() if ratio]:
-            times["OpenSSL"] = min(theirs)
-        for name, ns in times.items():
-            marker, rise = ("s", -14) if name == "OpenSSL" else ("o", 7)
-            [legend[name]] = axes.plot(ns / 1000, y, marker, color=COLOURS.get(name), markersize=8)
-            label = micro(ns), (ns / 1000, y), (0, rise)
-            axes.annotate(*label, textcoords="offset points", ha="center", size=8)
-    axes.set(
-        xscale="log", xlabel="µs (logarithmic; left is faster)", ylim=(len(curves) - 0.5, -0.7)
-    )
-    axes.set_yticks(range(len(curves)), list(curves))
-    axes.set_title(f"Constant-time kP, encoding included\n{cpu}", size=10)
-    axes.xaxis.set_major_formatter("{x:,g}")
-    axes.xaxis.set_minor_formatter("")
-    axes.grid(color="#e4e4e4")
-    axes.spines[["top", "right"]].set_visible(False)
-    chart.legend(legend.values(), legend, loc="outside lower center", ncols=5, frameon=False)
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "fieldsmith"}):
-        chart.savefig(path, metadata={"Date": None})
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import measured
 from pages import DOCS, fill, micro, table
 
 from fieldsmith.harness.system.host import cores, cpu_name
@@ -74,6 +75,8 @@ def main(arguments: Sequence[str]) -> None:
         print("\n\n".join(blocks))
         if options.write:
             fill(DOCS / "arrays.md", {"hosts": blocks})
+            kept = [row._asdict() for row in rows]
+            measured.record("hosts", cpu_name(), kept, DOCS / measured.FILE.name)
 
 
 def report(rows: Sequence[Row]) -> list[str]:

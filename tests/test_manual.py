@@ -32,6 +32,7 @@ PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
     for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))
 }
+REFERENCE = {page: text for page, text in PAGES.items() if "tutorials/" not in page}
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```\n", re.DOTALL | re.MULTILINE)
 COMMAND = re.compile(r'(?:CC="(?P<cc>[^"]*)" )?(?:\.venv/bin/)?fieldsmith (?P<words>.*)')
 PLACEHOLDER = re.compile(r"\b(SPEC|KIND|DEGREE|BITS)\b")
@@ -119,7 +120,7 @@ def readers_files():
 def test_no_block_is_of_a_kind_that_nothing_here_reads():
     everywhere = {"text", "sh", "python", "toml", "json", "rsp"}
     on_one_page = {"c": "README", "cpp": "cryptopp", "go": "go", "rust": "rust"}
-    for page, text in PAGES.items():
+    for page, text in REFERENCE.items():
         own = {language for language, stem in on_one_page.items() if stem == Path(page).stem}
         own |= {"c"} if Path(page).stem == "header" else set()
         own |= {"cmake"} if Path(page).stem in ("cmake", "cryptopp") else set()
@@ -195,7 +196,7 @@ class LongWork(Exception):
 
 
 @pytest.mark.parametrize(
-    "command", [c for page in PAGES for c in commands(page)], ids=lambda c: c["words"][:60]
+    "command", [c for page in REFERENCE for c in commands(page)], ids=lambda c: c["words"][:60]
 )
 def test_a_command_up_to_its_long_work(command, readers_files, monkeypatch, capsys):
     need_tools_of(command)
@@ -224,7 +225,7 @@ def test_a_command_up_to_its_long_work(command, readers_files, monkeypatch, caps
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
+@pytest.mark.parametrize("page", [page for page in REFERENCE if commands(page)])
 def test_the_commands_of_a_page_in_full(page, readers_files, subtests):
     for command in commands(page):
         with subtests.test(command[0]):

@@ -68,3 +68,9 @@ def test_a_key_that_happens_to_be_irreducible_is_not_generated(tmp_path, capsys)
     for text in (key.hex(), key.hex(":")):
         assert main(["generate", text, "-o", str(tmp_path)]) == 2
     assert "may be a private key" in capsys.readouterr().err and not any(tmp_path.iterdir())
+
+
+def test_pem_may_be_pasted_as_an_argument(capsys):
+    pem = "-----BEGIN EC PARAMETERS-----\nBgUrgQQAEA==\n-----END EC PARAMETERS-----"
+    assert main(["show", pem, "--json"]) == 0
+    assert "sect283k1" in capsys.readouterr().out
