@@ -25,11 +25,13 @@ HEADINGS = (
 
 def row(setting: str) -> list[str]:
     name, _, option = setting.partition("=")
+    cycles, slices = DESIGNS[setting]
     sources = Sources(Design(read_spec("K-233"), {name: option}))
-    record, checks = examine(sources, files_of(sources, SCALARS), SCALARS)
+    scalars = SCALARS if cycles else 2  # the paper's loops alone take a time that varies
+    record, checks = examine(sources, files_of(sources, scalars), scalars)
     if bad := [check for check in checks if check.status != "passed"]:
         sys.exit(f"{setting}: {bad[0].name} {bad[0].status}: {bad[0].detail}")
-    modules, (cycles, slices) = sources.modules, DESIGNS[setting]
+    modules = sources.modules
     core, multiplier = (
         record["modules"][module.name]
         for module in (modules["point_mul"], modules.get("mul_serial", modules["mul"]))
