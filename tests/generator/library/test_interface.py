@@ -34,7 +34,8 @@ def test_variable_time_code_cannot_serve_a_constant_time_function(curve, target)
 
 def test_a_length_names_only_size_macros_and_the_functions_own_numbers():
     for function in DECLARATIONS.values():
-        known = {"FE_BYTES", "SCALAR_BYTES", "POINT_BYTES", *(n.name for n in function.numbers)}
+        known = {"FE_BYTES", "SCALAR_BYTES", "POINT_BYTES", "DER_BYTES"}
+        known |= {number.name for number in function.numbers}
         for pointer in function.pointers:
             assert pointer.length or pointer.type != Type.BYTE, function.name
             assert {factor for factor in pointer.length if isinstance(factor, str)} <= known

@@ -102,13 +102,14 @@ def sanitizers(toolchain):
 
 def test_the_model_calls_every_public_function(tiny):
     uncalled = {"backend", "wipe_stack"}
-    declared = set(re.findall(r"\btiny_(\w+)\(", tiny.files["tiny.h"])) - uncalled
+    with_callback = {"generate_key", "random"}  # the self-test calls it
+    declared = set(re.findall(r"\btiny_(\w+)\(", tiny.files["tiny.h"])) - uncalled - with_callback
     suites = [s for s in suites_for(tiny.variant.spec) if s.name != "every element"]
     called = {call.function for s in suites if s.evidence != "outsiders" for call in s.calls()}
     odd = {"fe_sub", "fe_neg", "fe_frobenius"}
     normal = {"fe_from_polynomial_bytes", "fe_to_polynomial_bytes"}
-    threaded = {"point_mul_half_vartime"}
-    assert declared == called == DECLARATIONS.keys() - uncalled - odd - normal - threaded
+    optional = {"point_mul_half_vartime", "point_to_crrl_bytes", "point_from_crrl_bytes"}
+    assert declared == called == DECLARATIONS.keys() - uncalled - odd - normal - optional
 
 
 @pytest.mark.parametrize(

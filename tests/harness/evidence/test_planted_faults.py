@@ -172,7 +172,8 @@ def test_a_failed_build_leaves_no_library_and_spares_the_last(tiny, tmp_path, mo
 def test_a_function_with_no_case_fails_the_build(tiny, toolchain):
     suites = [suite for suite in suites_for(tiny.variant.spec) if suite.name != "point addition"]
     checks = validate_to_ship(tiny, suites, toolchain).checks
-    assert [c.detail for c in checks if c.status == "failed"] == ["no case calls point_add"]
+    missed = {f"no case calls point_{name}" for name in ("add", "neg", "equal")}
+    assert {c.detail for c in checks if c.status == "failed"} == missed
 
 
 def test_wrong_code_is_not_timed(tiny, monkeypatch):

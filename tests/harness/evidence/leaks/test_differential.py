@@ -158,7 +158,9 @@ def test_build_checks_pmull(sources_of, koblitz, toolchain):
 @pytest.mark.parametrize("name", ["koblitz", "normal", "odd"])
 def test_every_function_with_secrets_is_run_on_several(name, family):
     sources = family(name, "portable32")
-    declared = re.findall(r"\b(tiny_(?:fe|point|ecd|public)\w+)\(", sources.files["tiny.h"])
+    declared = re.findall(
+        r"\b(tiny_(?:fe|point|ecd|public|private|scalar)\w+)\(", sources.files["tiny.h"]
+    )
     experiments = list(experiments_for(sources, "portable32"))
     assert {e.function for e in experiments} == {n for n in declared if not n.endswith("_vartime")}
     assert min(len(e.runs) for e in experiments) >= 2

@@ -40,7 +40,9 @@ def test_nist_curves(name, compiler, level, sources_of, monkeypatch):
 
 
 def test_every_function_with_secrets_is_traced(tiny):
-    declared = set(re.findall(r"\b(tiny_(?:fe|point|ecd|public)\w+)\(", tiny.files["tiny.h"]))
+    declared = set(
+        re.findall(r"\b(tiny_(?:fe|point|ecd|public|private|scalar)\w+)\(", tiny.files["tiny.h"])
+    )
     traced = {call.function for call in calls_for(tiny, "portable")}
     assert traced == {name for name in declared if not name.endswith("_vartime")}
 
