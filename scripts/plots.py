@@ -1,5 +1,6 @@
 """Draws the plots of the README and docs/performance.md."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -27,7 +28,7 @@ def beside_peers(cpu: str, curves: Record, hosts: Sequence[Record], path: Path) 
             ratios[f"kP on {curve}, over crrl's GLS254"] = ratio
     for row in hosts:
         if row["host"] not in INTERPRETED:
-            loop = row["loop"].rpartition(", ")[0] or row["loop"]  # without its length
+            loop = re.sub(r", ([\d,]+ elements|16 KiB.*)", "", row["loop"])  # its length
             ratios[f"{loop}, over {row['host']}"] = row["their_ns"] / row["our_ns"]
     chart = Figure(figsize=(9, 0.9 + 0.24 * len(ratios)), layout="constrained")
     axes = chart.subplots()
