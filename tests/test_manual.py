@@ -23,7 +23,7 @@ from fieldsmith.generator.library.profile import Profile, identity, read_profile
 from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.generator.targets import TARGETS
-from fieldsmith.harness.cases.vector_file import read_vectors
+from fieldsmith.harness.cases.vector_file import read_vector_files
 from fieldsmith.harness.toolchain.compiler import find_toolchain
 from fieldsmith.harness.toolchain.sources import generate
 
@@ -150,7 +150,7 @@ def test_json_is_a_profile_or_a_spec(text):
 
 
 def test_the_known_answers_are_read(readers_files):
-    assert len(read_vectors(Path("KeyPair.rsp")).cases) == 1
+    assert len(read_vector_files([Path("KeyPair.rsp")])[0].cases) == 1
 
 
 AGREEMENT = """

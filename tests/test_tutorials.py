@@ -24,8 +24,8 @@ def test_a_tutorial(page, tmp_path):
         elif language != "text":
             assert file, f"the page does not say where to save its {language}"
             script.append(f"cat > {file} <<'END'\n{text}END\n")
-    for program in "cc", "cargo", "iverilog":
-        if re.search(f"(?m)^{program} ", "".join(script)) and not shutil.which(program):
+    for program in "cc", "cargo", "iverilog", "openssl":
+        if re.search(f"(?m)(^|\\| ){program} ", "".join(script)) and not shutil.which(program):
             pytest.skip(f"needs {program}")
     script[-1] = f"{{ {script[-1]} }} > {tmp_path}/printed"
     done = subprocess.run(

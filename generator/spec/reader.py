@@ -36,7 +36,7 @@ _DUMP = re.compile(r"""(?i)(?!0b[01_ ]+$)(?=[\s\S]*(?:[a-f:]|\b0[0-9]))[0-9a-f\s
 _QUOTES = "'\"`‘’“”"
 _SECTION = re.compile(r"(?im)^\s*\[ *(field|curve)")
 _JAVA_STORES = b"\xfe\xed\xfe\xed", b"\xce\xce\xce\xce"
-_JSON = re.compile(r"\s*(\[\s*)?\{")
+_JSON = re.compile(r"\s*(//[^\n]*\n\s*)*(\[\s*)?\{")
 _SSH = re.compile(r"(?m)^(-+ ?BEGIN (OPENSSH|SSH2) |(sk-)?(ssh|ecdsa-sha2)-\S+ AAAA)")
 _NAME = re.compile(r"[a-z][\w /-]*|([a-z]{3}|m[0-9])[\w -]*(\^|\*\*)[0-9]+|[0-9]+(\.[0-9]+)+|")
 

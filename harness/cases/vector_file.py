@@ -34,10 +34,6 @@ class _Field(NamedTuple):
     text: str
 
 
-def read_vectors(path: Path) -> VectorFile:
-    return read_vector_files([path])[0]
-
-
 def read_vector_files(paths: Sequence[Path]) -> list[VectorFile]:
     """Reads the files. An ACVP prompt and its expected results are joined into one."""
     contents = {path: read_file(path, SIZE_LIMIT, _parse) for path in paths}

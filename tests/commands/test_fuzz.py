@@ -18,7 +18,7 @@ from fieldsmith.generator.spec.expression import parse_expression
 from fieldsmith.generator.spec.polynomial import parse_polynomial
 from fieldsmith.generator.spec.representation import represented
 from fieldsmith.generator.spec.text import decode, parse_integer
-from fieldsmith.harness.cases.vector_file import read_vectors
+from fieldsmith.harness.cases.vector_file import read_vector_files
 from fieldsmith.harness.explore.questions import read_questions
 
 seeded = settings(derandomize=True, max_examples=40, deadline=None, database=None)
@@ -92,7 +92,7 @@ PROFILE = {
 FILES = {name: (read_spec, seeds) for name, seeds in toy().items()} | {
     "profile": (read_aes_profile, [json.dumps(PROFILE)]),
     "vectors": (
-        read_vectors,
+        lambda path: read_vector_files([path]),
         [
             "# A\n[K-163]\nN = 1\n\nd = 2\nQx = 1f\nQy = 0x2e\n",
             "[K-163,SHA-1]\nMsg = 00ff\nQx = 1\nQy = 2\nR = 3\nS = 4\nResult = F (1)\n",

@@ -7,7 +7,7 @@ from fieldsmith.generator.library.variant import Variant
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness.build import build
 from fieldsmith.harness.cases.vector_case import Case
-from fieldsmith.harness.cases.vector_file import read_vectors
+from fieldsmith.harness.cases.vector_file import read_vector_files
 from fieldsmith.harness.cases.vectors import check_used, vector_suite
 
 X, Y = 0xCB5CA2738FE300AACFB00B42A77B828D8A5C41EB, 0x229C79E9AB85F90ACD3D5FA3A696664515EFEFA6B
@@ -20,7 +20,7 @@ KEY_PAIR = (
 def read(tmp_path):
     def write_and_read(text, encoding="utf-8"):
         (tmp_path / "keys.rsp").write_bytes(text.encode(encoding))
-        return read_vectors(tmp_path / "keys.rsp")
+        return read_vector_files([tmp_path / "keys.rsp"])[0]
 
     return write_and_read
 
@@ -52,7 +52,7 @@ def test_malformed_files(read, text, message):
 
 def test_missing_file(tmp_path):
     with pytest.raises(InputError, match="cannot read"):
-        read_vectors(tmp_path / "absent.rsp")
+        read_vector_files([tmp_path / "absent.rsp"])[0]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness.build import build
 from fieldsmith.harness.cases.calls import Suite
 from fieldsmith.harness.cases.suites import suites_for
-from fieldsmith.harness.cases.vector_file import read_vectors
+from fieldsmith.harness.cases.vector_file import read_vector_files
 from fieldsmith.harness.oracle import group_of
 from fieldsmith.harness.toolchain.compiler import CompileError, find_toolchain
 
@@ -35,7 +35,7 @@ def nist_suites(name):
     """With the published answers too, where their folders are given."""
     spec, vectors = read_spec(name), []
     if folder := os.environ.get("FIELDSMITH_VECTORS"):
-        vectors = [read_vectors(Path(folder, file)) for file in CAVP_CASES]
+        vectors = [read_vector_files([Path(folder, file)])[0] for file in CAVP_CASES]
     facts = os.environ.get("FIELDSMITH_FACTS")
     return suites_for(spec, vectors) + ([exceptional_scalars(spec, Path(facts))] if facts else [])
 

@@ -11,7 +11,7 @@ from fieldsmith.generator.library.variant import Variant, options_for
 from fieldsmith.generator.spec import named_specs, read_spec
 from fieldsmith.generator.targets import DEFAULT_TARGETS
 from fieldsmith.harness.build import build
-from fieldsmith.harness.cases.vector_file import read_vectors
+from fieldsmith.harness.cases.vector_file import read_vector_files
 from fieldsmith.harness.cases.vectors import vector_suite
 from fieldsmith.harness.toolchain.sources import generate
 
@@ -100,7 +100,7 @@ def test_named_curves_agree_with_openssl(name, targets, tmp_path, assert_valid):
 def test_nist_vectors(name, targets, vectors_folder, sources_of, assert_valid):
     sources = sources_of(name, *targets)
     files = [path for path in vectors_folder.iterdir() if path.name.startswith(("K", "P", "Sig"))]
-    suites = [vector_suite(read_vectors(path), sources.variant.spec) for path in files]
+    suites = [vector_suite(read_vector_files([path])[0], sources.variant.spec) for path in files]
     assert sum(int(suite.note.split()[0]) for suite in suites) == 247
     assert assert_valid(sources, suites) >= {path.name for path in files}
 

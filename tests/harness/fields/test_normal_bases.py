@@ -12,7 +12,7 @@ from fieldsmith.generator.library.variant import Variant, options_for
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness.cases.calls import Suite
 from fieldsmith.harness.cases.suites import suites_for
-from fieldsmith.harness.cases.vector_file import read_vectors
+from fieldsmith.harness.cases.vector_file import read_vector_files
 from fieldsmith.harness.cases.vectors import vector_suite
 from fieldsmith.harness.evidence.validate import validate
 from fieldsmith.harness.load import load
@@ -241,9 +241,9 @@ def test_vector_files_serve_the_basis_that_they_are_written_in(tmp_path):
         g, path = group_of(spec), tmp_path / "KeyPair.rsp"
         x, y = map(spec.field.written, point := g.mul_base(2))
         path.write_text(f"[{heading}]\nd = 2\nQx = {x:x}\nQy = {y:x}\n")
-        suite = vector_suite(read_vectors(path), spec)
+        suite = vector_suite(read_vector_files([path])[0], spec)
         assert suite.answers.count(g.encode(point)) == suite.count > 0
-        assert not vector_suite(read_vectors(path), other).count
+        assert not vector_suite(read_vector_files([path])[0], other).count
 
 
 @sweep

@@ -12,7 +12,7 @@ from fieldsmith.cli import main
 from fieldsmith.generator.errors import InputError
 from fieldsmith.generator.spec import read_spec
 from fieldsmith.harness.cases.suites import suites_for
-from fieldsmith.harness.cases.vector_file import read_vectors
+from fieldsmith.harness.cases.vector_file import read_vector_files
 from fieldsmith.harness.evidence import validate
 from fieldsmith.harness.oracle import group_of
 from fieldsmith.harness.toolchain.compiler import native_toolchain, newest, working_toolchain
@@ -49,7 +49,7 @@ def write(folder, files):
 )
 def test_portable32(triple, name, optimise, sources_of, assert_valid, vectors_folder):
     files = [path for path in vectors_folder.iterdir() if path.name.startswith(("K", "P", "Sig"))]
-    suites = suites_for(read_spec(name), [read_vectors(path) for path in files])
+    suites = suites_for(read_spec(name), [read_vector_files([path])[0] for path in files])
     sources = sources_of(name, "portable32", optimise=optimise)
     passed = assert_valid(sources, suites, using=cross(triple))
     assert passed >= {"kernels on a basis", "ECDSA", "stack is wiped", *(f.name for f in files)}
