@@ -35,10 +35,15 @@ def curve_of_point(data: bytes) -> Draft | None:
     return None
 
 
+def starts_like_der(data: bytes) -> bool:
+    """Whether the data starts as an OID, or as a sequence that holds one."""
+    return data[0] in (0x06, 0x30) and 0x06 in data
+
+
 def _is_one_value(data: bytes) -> bool:
     """Whether the data is exactly one DER value: an OID, or a sequence that holds one."""
     from asn1crypto import parser  # slow to import
 
     with suppress(ValueError, TypeError):
-        return data[0] in (0x06, 0x30) and 0x06 in data and parser.peek(data) == len(data)
+        return starts_like_der(data) and parser.peek(data) == len(data)
     return False

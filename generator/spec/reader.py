@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..algebra import gf2
 from ..errors import InputError, may_be_key
-from .bare_keys import bare_bytes, curve_of_point
+from .bare_keys import bare_bytes, curve_of_point, starts_like_der
 from .catalogue import find_named, unknown_name
 from .checking import as_written, checked
 from .draft import Draft, NormalDraft, unsupported
@@ -45,10 +45,11 @@ def read_spec(argument: str | os.PathLike[str]) -> Spec:
     """A name, a polynomial, a field or a file. A name wins over a file of the same name."""
     if not isinstance(argument, str):
         return _from_file(Path(argument))
-    if not find_named(argument) and os.path.exists(argument) and not os.path.isdir(argument):
-        return _from_file(Path(argument))
-    if not find_named(argument) and (spec := _from_pasted(argument)):
-        return spec
+    if not find_named(argument):
+        if os.path.exists(argument) and not os.path.isdir(argument):
+            return _from_file(Path(argument))
+        if spec := _from_pasted(argument):
+            return spec
     _refuse_key(argument)
     text = argument if _PATH.search(argument) else in_hex(argument)
     return _from_notation(text) or _from_file(Path(argument))
@@ -70,7 +71,12 @@ def _from_pasted(text: str, argument: str = "KEY") -> Spec | None:
     notation, note = rewritten
     if not (field := parse_field(notation)):
         raise InputError(f"cannot read {quoted(text)} as a field")
-    return replace(checked(field[0]), warnings=(note,) if note else ())
+    return _with_note(field[0], note)
+
+
+def _with_note(draft: Draft, note: str) -> Spec:
+    """Checks a field, and warns of anything that was assumed in reading it."""
+    return replace(checked(draft), warnings=(note,) if note else ())
 
 
 def _refuse_key(text: str) -> None:
@@ -99,8 +105,7 @@ def _from_notation(text: str) -> Spec | None:
     if normal and not _PATH.search(rest):
         return _in_normal_basis(rest, normal)
     if field := parse_field(text):
-        draft, note = field
-        return replace(checked(draft), warnings=(note,) if note else ())
+        return _with_note(*field)
     if _PATH.search(text):
         return None
     if named := find_named(text.strip(_QUOTES)):
@@ -166,7 +171,7 @@ def _from_contents(data: bytes, pick: str, argument: str) -> Spec:
             "this is a Java key store. Take a certificate out of it with "
             "`keytool -exportcert -rfc -keystore FILE -alias NAME`, and give that"
         )
-    if data[0] in (0x06, 0x30) and 0x06 in data:  # an OID, or a sequence that holds one
+    if starts_like_der(data):
         return checked(parse_der(data), argument)
     if pick or (_JSON.match(text) and ":" in text):
         return checked(parse_json(text, pick), argument)
