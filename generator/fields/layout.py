@@ -56,6 +56,9 @@ class Layout(Routines):
         """One narrow value, in every lane."""
         if self.lanes == 1:
             return self.load(b, ref, size)
+        if self.limb_words > 1:
+            blocks = Layout.narrow(self.target).load(b, ref, size)
+            return [block.convert("splat_block", self.shape) for block in blocks]
         return [self.splat(b.load(ref + i)) for i in range(size)]
 
     def splat(self, word: Value) -> Value:
@@ -72,7 +75,18 @@ class Layout(Routines):
 
     def indexes(self, b: Builder, lanes: Lanes) -> Value:
         padded = [*lanes, *[None] * (self.lanes - len(lanes))]
-        return b.const(tuple(self.lanes if lane is None else lane for lane in padded), self.shape)
+        starts = (self.limb_words * (self.lanes if lane is None else lane) for lane in padded)
+        return b.const(tuple(at + i for at in starts for i in range(self.limb_words)), self.shape)
+
+    def store_lanes(self, b: Builder, refs: Sequence[Ref], size: int, limbs: list[Value]) -> None:
+        """Stores the first lanes, each as a narrow value."""
+        step, narrow = self.shape.words, Layout(self.target, 1, self.limb_words)
+        held = b.local("held", step * len(limbs))
+        for i, limb in enumerate(limbs):
+            b.store(held + step * i, limb)
+        for lane, ref in enumerate(refs):
+            starts = range(lane * self.limb_words, step * len(limbs), step)
+            narrow.store(b, ref, size, [b.load(held + at, narrow.shape) for at in starts])
 
     def route(self, b: Builder, r: Ref, size: int, sums: Sequence[Sequence[Source]]) -> None:
         """Fills each lane of r with the sum of the lanes that it names, and the rest with zero."""

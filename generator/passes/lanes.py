@@ -50,13 +50,9 @@ class _Dealer:
                 self.homes[slot] = self.layout.load_shared(b, place, self.words), 0
             self.registers = [[b.variable("state", x) for x in self._route(c)] for c in self.cuts]
             nodes += self._block(body)
-            held = self.field.element.array(b, "held")
             for cut, variables in zip(self.cuts, self.registers, strict=True):
-                self.field.write(b, held, [variable.get() for variable in variables])
-                for (lane, slot), word in product(enumerate(cut), range(self.words)):
-                    b.store(
-                        self.places[slot] + word, b.load(held + (word * self.field.lanes + lane))
-                    )
+                limbs = [variable.get() for variable in variables]
+                self.layout.store_lanes(b, [self.places[slot] for slot in cut], self.words, limbs)
         return nodes
 
     def _block(self, body: list[Any]) -> list[Node]:
@@ -168,7 +164,7 @@ class _Dealer:
         sums = [None if term is None else self._sources(term) for term in padded]
         routed = [
             self.layout.routed([_limb(each, i) for each in sums], self._pick)
-            for i in range(self.words)
+            for i in range(-(-self.words // self.layout.limb_words))
         ]
         # A sum that has been made is one pick from now on.
         self.sums |= {t: (routed, j) for j, t in enumerate(terms) if len(sums[j] or ()) > 1}

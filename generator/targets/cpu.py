@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 
@@ -24,6 +24,7 @@ class Cpu:
     issue: int
     ports: dict[str, dict[str, dict[str, float]]]
     llvm: str = ""
+    waits: dict[str, float] = field(default_factory=dict)
 
     def cycles(self, work: Work) -> float:
         """The busiest set of ports sets the time. Waiting for results is not counted."""
@@ -36,6 +37,15 @@ class Cpu:
             sets |= {own | other for other in sets if own & other} | {own}
         confined = (sum(n for own, n in loads.items() if own <= s) / len(s) for s in sets if s)
         return max(work.total() / self.issue, *confined, 0)
+
+    def latency(self, body: list[Node]) -> float:
+        """The cycles of the longest chain of operations, in code with no loop and no call."""
+        ready: dict[Node, float] = {}
+        for node in body:
+            kind = OPERATIONS[node.op].kind
+            wait = self.waits.get(node.op) or self.waits.get(kind, kind not in ("", "memory"))
+            ready[node] = wait + max([ready.get(value, 0) for value in inputs(node)], default=0)
+        return max(ready.values(), default=0)
 
 
 @cache

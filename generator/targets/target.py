@@ -119,3 +119,6 @@ class Target:
         """The modelled time, averaged over its CPUs. It is good for ranking, and no more."""
         work = work_of(body)
         return fmean(cpu.cycles(work) for cpu in self.cpus)
+
+    def latency(self, body: list[Node]) -> float:
+        return fmean(cpu.latency(body) for cpu in self.cpus)

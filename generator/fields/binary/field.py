@@ -9,7 +9,7 @@ from typing import Any
 
 from ...algebra import gf2, linear
 from ...algebra.chains import Chain, shortest_chains
-from ...choices import Choice, Decisions
+from ...choices import AUTO, Choice, Decisions
 from ...formulas import Formula
 from ...ir.builder import Builder
 from ...ir.elements import Element, choose
@@ -27,6 +27,7 @@ from .reduce import REDUCE, REDUCERS
 from .square import SQUARE, split_by_parity, square
 
 CHAIN_STALL = 12  # cycles that a squaring waits when it needs the one before
+WIDE_WAIT = 0.25  # the share of its latency that a wide kernel feels: it mostly has other work
 SHORTEST_TABLE = 6  # squarings that an indexed table is worth
 SPARSE_TERMS = 8  # terms of a constant up to which shifts beat a product
 
@@ -63,13 +64,10 @@ class BinaryField(Field):
 
     def in_layout(self, layout: Layout) -> BinaryField:
         """This field in another layout. It keeps the product formulas, which `build` proves."""
-        other = self._like(layout)
+        assert self.basis_kind == "polynomial"
+        other = type(self)(self.decisions, layout, self.matrices.wide)
         other.multiplier = self.multiplier
         return other
-
-    def _like(self, layout: Layout) -> BinaryField:
-        assert self.basis_kind == "polynomial"
-        return type(self)(self.decisions, layout, self.matrices.wide)
 
     # What `auto` becomes: each option is built, and the target prices it.
 
@@ -87,14 +85,18 @@ class BinaryField(Field):
     @cached_property
     def squarer(self) -> str:
         def kernel(a: Poly, b: Poly, option: str) -> Poly:
-            return REDUCERS[self.product_reducer](square(a, option), self.residues)
+            return REDUCERS[self.square_reducer](square(a, option), self.residues)
 
         return self._cheapest(SQUARE, "squares", kernel)
 
     @cached_property
     def square_reducer(self) -> str:
+        asked = self.decisions[SQUARE]
+        # The last way to spread is the most special one that the target has, and mostly the best.
+        squarer = SQUARE.options_at(self.decisions.site)[-1] if asked == AUTO else asked
+
         def kernel(a: Poly, b: Poly, option: str) -> Poly:
-            return REDUCERS[option](square(a, self.squarer), self.residues)
+            return REDUCERS[option](square(a, squarer), self.residues)
 
         return self._cheapest(REDUCE, "squares", kernel)
 
@@ -104,7 +106,10 @@ class BinaryField(Field):
             r, x, y = self.operands(b, "ab")
             result = kernel(self.load(b, x), self.load(b, y), option)
             result.store(r, result.degree // 64 + 1)
-            return self.cycles(finish(b))
+            trial = finish(b)
+            is_wide = self.lanes > 1 and self.layout.limb_words == 1
+            waiting = self.layout.target.latency(trial.body) * (WIDE_WAIT if is_wide else 1)
+            return self.cycles(trial) + waiting
 
         label = f"{self.form} {use}{self.layout.tag.replace('_', ' ')}".strip()
         return self.decisions.cheapest(choice, label, cost)

@@ -54,9 +54,6 @@ class RingField(BinaryField):
     def embedding(self) -> Embedding:
         return embedding(self.ring, self.plain.residues.modulus)
 
-    def _like(self, layout: Layout) -> BinaryField:
-        return RingField(self.plain, layout)
-
     def held(self, value: int) -> int:
         return linear.apply(self._inward, value)
 
