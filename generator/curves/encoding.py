@@ -106,14 +106,29 @@ class Encoding(Routines, ABC, Generic[E]):
 
         Returns 1 if r has prime order; else 0, and r is the identity.
         """
-        group, elements = self.group, self.elements
+        group = self.group
         r, data = group.point.output(b), b.input("in", 0, 8)
+        affine, point = group.points("affine").array(b, "affine"), group.point.array(b, "point")
+        valid = self.decode(affine, data, b.argument("len", secret=False))
+        point.value = group.law("complete_from_affine")(affine.value)
+        if cleared:
+            self.fixed.clear_cofactor(point)
+            valid &= point.value[-1].vanishes() ^ 1
+        else:
+            valid &= self.has_prime_order(affine.value, point.value)
+        r.value = choose(valid.equals(1), point.value, group.identity(b))
+        b.returns(valid)
+
+    @routine
+    def decode(self, b: Builder) -> None:
+        """r = the x and y of an encoding. Returns 1 if they are of a point of the curve, or 0."""
+        elements, kind = self.elements, self.group.points("affine")
+        affine, data = kind.output(b), b.input("in", 0, 8)
         length = b.argument("len", secret=False)
         short, full = (length.equals(1 + n * self.length) for n in (1, 2))
         with b.when((short | full).equals(0)):
-            r.value = group.identity(b)
+            affine.value = kind.constant(b, 0, 0)
             b.returns(b.const(0))
-        affine, point = group.points("affine").array(b, "affine"), group.point.array(b, "point")
         (x, y), prefix = affine.parts, b.load(data)
         form, parity = b.reveal(prefix & ~1, "the form of the encoding"), prefix & 1
         valid = b.variable("valid", elements.from_bytes(x, data + 1))
@@ -129,12 +144,4 @@ class Encoding(Routines, ABC, Generic[E]):
             require(prefix.equals(UNCOMPRESSED) | form.equals(HYBRID))
             with b.when(form.equals(HYBRID)):
                 require(self.given_bit(x.value, y.value).equals(parity))
-        require(self.is_on_curve(affine.value))
-        point.value = group.law("complete_from_affine")(affine.value)
-        if cleared:
-            self.fixed.clear_cofactor(point)
-            require(point.value[-1].vanishes() ^ 1)
-        else:
-            require(self.has_prime_order(affine.value, point.value))
-        r.value = choose(valid.get().equals(1), point.value, group.identity(b))
-        b.returns(valid.get())
+        b.returns(valid.get() & self.is_on_curve(affine.value))

@@ -33,13 +33,8 @@ def _condition(code: TargetCode) -> str:
 
 
 def _section(code: TargetCode, prefix: str) -> Values:
-    emitter = InlineEmitter(code.target, prefix, code.inlined)
-    return {
-        "code": code,
-        "condition": _condition(code),
-        "macros": sorted({macro for f in code.functions for macro in emitter.body(f).macros}),
-        "definitions": [emitter.definition(f, False) for f in code.functions],
-    }
+    listing = InlineEmitter(code.target, prefix, code.inlined).listing(code.functions)
+    return {"code": code, "condition": _condition(code), "listing": listing}
 
 
 def _printed(library: Generated) -> dict[str, str]:

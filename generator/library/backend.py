@@ -9,7 +9,7 @@ from ..formulas import Formula
 from ..ir.nodes import Buffer, Function, reachable
 from ..passes import fit
 from ..printers.assembly.inline import AssemblyEmitter
-from ..printers.c import Emitter
+from ..printers.c import Emitter, Listing
 from ..protocols.keys import Keys
 from .claims import Claim, claims_of
 
@@ -82,12 +82,8 @@ class Backend:
         return list(dict.fromkeys(called))
 
     @cached_property
-    def definitions(self) -> dict[Function, str]:
-        return {f: self.emitter.definition(f, f in self.exported) for f in self.functions}
-
-    @property
-    def macros(self) -> list[str]:
-        return sorted({macro for f in self.functions for macro in self.emitter.body(f).macros})
+    def listing(self) -> Listing:
+        return self.emitter.listing(self.functions, self.exported)
 
     @property
     def parts(self) -> list[Part]:

@@ -18,7 +18,7 @@ from ..version import VERSION
 from .answers import known_answers
 from .backend import Backend
 from .interface import interface_of
-from .sharing import share
+from .sharing import declare, share
 from .variant import Variant
 
 
@@ -35,6 +35,7 @@ class Library:
         own, shared = share(list(self.backends.values()))
         values = {
             "shared": shared,
+            "declarations": declare(list(self.backends.values())),
             "banner": comment(self._banner()),
             "p": p,
             "P": p.upper(),

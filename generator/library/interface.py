@@ -58,13 +58,16 @@ class Interface:
         result = function.result if function.result == Type.TEXT else f"{function.result} "
         return wrapped(f"{result}{self.prefix}_{function.name}({parameters}){end}")
 
-    def forwarding(self, function: Declaration, backend: Backend) -> str:
-        """The statement of the dispatcher that hands a call to one target."""
+    def forwarding(self, function: Declaration, backends: Collection[Backend]) -> str:
+        """The body of the dispatcher's function, which hands a call to one of the targets."""
         arguments = ", ".join(map(self._passed, function.parameters))
-        statement = f"{backend.emitter.symbol(backend.entries[function.name])}({arguments})"
-        if function.result != Type.VOID:
-            statement = f"return ({function.result}){statement}"
-        return wrapped(f"FOR_{backend.target.name.upper()}({statement});", INDENT)
+        lead = "(void)" if function.result == Type.VOID else f"return ({function.result})"
+        names = {each.target.name: each.entries[function.name].name for each in backends}
+        if len(alike := set(names.values())) == 1:
+            return wrapped(f"DISPATCH({lead}, {alike.pop()}({arguments}));", INDENT)
+        cases = (f"FOR_{t.upper()}({lead}, {name}({arguments}));" for t, name in names.items())
+        lines = "switch (target()) {", "default:", *cases, "}"
+        return "\n".join(wrapped(line, INDENT) for line in lines)
 
     def _declared(self, parameter: Parameter) -> str:
         item = parameter.type

@@ -59,19 +59,23 @@ def _copies(node: Node) -> int:
 
 
 def wiper(name: str, functions: Sequence[Function], lanes: int) -> Function:
+    _wipe(b := Builder(name), f"{name}_stack", functions, lanes)
+    return b.finish("Clears the registers, and then the stack.")
+
+
+def _wipe(b: Builder, name: str, functions: Sequence[Function], lanes: int) -> None:
     """The registers go first, or a signal could save them below the stack that is cleared."""
-    inner, outer = Builder(f"{name}_stack"), Builder(name)
+    inner = Builder(name)
     depths = (max(depth(f, lanes, optimised) for f in functions) for optimised in (True, False))
     inner.effect("clear_stack", attr=tuple(GAP + size + -size % 16 for size in depths))
-    outer.effect("clear_registers")
-    outer.call(inner.finish("Clears the stack below its caller."))
-    return outer.finish("Clears the registers, and then the stack.")
+    b.effect("clear_registers")
+    b.call(inner.finish("Clears the stack below its caller."))
 
 
 def then_wipe(function: Function, lanes: int) -> Function:
     b = Builder(f"{function.name}_and_wipe")
     result = _lowered(function)(*_same_parameters(b, function))
-    b.call(wiper(f"wipe_after_{function.name}", [function], lanes))
+    _wipe(b, f"wipe_after_{function.name}", [function], lanes)
     if result is not None:
         b.returns(result)
     return b.finish(f"Calls {function.name}, and then clears what it left behind.")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -52,6 +52,11 @@ class Body(NamedTuple):
     macros: set[str]  # the definitions that they need
 
 
+class Listing(NamedTuple):
+    definitions: dict[Function, str]
+    macros: list[str]  # that they use
+
+
 class Emitter:
     """Prints the prototypes and definitions of one target's functions."""
 
@@ -82,6 +87,10 @@ class Emitter:
         if function.flat:
             words.append("FLATTEN")
         return " ".join([*words, self.prototype(function, function.name)])
+
+    def listing(self, functions: list[Function], exported: Collection[Function] = ()) -> Listing:
+        definitions = {f: self.definition(f, f in exported) for f in functions}
+        return Listing(definitions, sorted({m for f in functions for m in self.body(f).macros}))
 
     def definition(self, function: Function, exported: bool) -> str:
         notes = "Variable time." if function.vartime else "Constant time."
@@ -197,8 +206,6 @@ class _Printer:
             yield comment(node.attr, indent)
         elif node.body:
             yield wrapped(f"{self.expression(node)} {{", indent)
-            if node.op == "loop":
-                yield f"{indent}{INDENT}AS_WRITTEN;"
             yield from self.block(node.body, indent + INDENT)
             yield f"{indent}}}"
         else:
@@ -232,7 +239,7 @@ class _Printer:
             case "loop":
                 i, step = node.attr[0].attr, node.attr[1]
                 advance = f"{i}++" if step == 1 else f"{i} += {step}"
-                return f"for (uint64_t {i} = {{0}}; {i} < {{1}}; {advance})"
+                return f"for (uint64_t {i} = {{0}}; {i} < {{1}}; {advance}, AS_WRITTEN)"
         return _STATEMENTS.get(node.op) or self.spelled(node.op, widest(node))
 
     def spelled(self, op: str, shape: Shape) -> str:

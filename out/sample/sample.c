@@ -88,178 +88,122 @@ const char *sample_backend(void)
     return names[detect()];
 }
 
-/* A case for each target that is compiled. */
+/* A case for each target that is compiled. It calls that target's own function. */
 #if HAS_PCLMUL
-#define FOR_PCLMUL(statement) case ON_PCLMUL: statement; break
+#define FOR_PCLMUL(lead, call) case ON_PCLMUL: lead sample_pclmul_##call; break
 #else
-#define FOR_PCLMUL(statement)
+#define FOR_PCLMUL(lead, call)
 #endif
+#define DISPATCH(lead, call) \
+    do switch (target()) { \
+    default: \
+    FOR_PCLMUL(lead, call); \
+    } while (0)
 
 int sample_fe_from_bytes(sample_fe *r, const uint8_t *in)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(return (int)sample_pclmul_gf_from_bytes((uint64_t *)r, in));
-    }
+    DISPATCH(return (int), gf_from_bytes((uint64_t *)r, in));
 }
 
 void sample_fe_to_bytes(uint8_t *out, const sample_fe *a)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_gf_to_bytes(out, (const uint64_t *)a));
-    }
+    DISPATCH((void), gf_to_bytes(out, (const uint64_t *)a));
 }
 
 void sample_fe_add(sample_fe *r, const sample_fe *a, const sample_fe *b)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_gf_add((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b));
-    }
+    DISPATCH((void), gf_add((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b));
 }
 
 void sample_fe_mul(sample_fe *r, const sample_fe *a, const sample_fe *b)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_gf_mul((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b));
-    }
+    DISPATCH((void), gf_mul((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b));
 }
 
 void sample_fe_mul_add(sample_fe *r, const sample_fe *a, const sample_fe *b, const sample_fe *c)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_gf_mul_add((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b,
+    DISPATCH((void), gf_mul_add((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b,
         (const uint64_t *)c));
-    }
 }
 
 void sample_fe_sqr(sample_fe *r, const sample_fe *a)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_gf_sqr((uint64_t *)r, (const uint64_t *)a));
-    }
+    DISPATCH((void), gf_sqr((uint64_t *)r, (const uint64_t *)a));
 }
 
 void sample_fe_inv(sample_fe *r, const sample_fe *a)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_gf_inv((uint64_t *)r, (const uint64_t *)a));
-    }
+    DISPATCH((void), gf_inv((uint64_t *)r, (const uint64_t *)a));
 }
 
 void sample_fe_inv_vartime(sample_fe *r, const sample_fe *a)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_gf_inv((uint64_t *)r, (const uint64_t *)a));
-    }
+    DISPATCH((void), gf_inv((uint64_t *)r, (const uint64_t *)a));
 }
 
 void sample_fe_sqrt(sample_fe *r, const sample_fe *a)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_gf_sqrt((uint64_t *)r, (const uint64_t *)a));
-    }
+    DISPATCH((void), gf_sqrt((uint64_t *)r, (const uint64_t *)a));
 }
 
 int sample_fe_trace(const sample_fe *a)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(return (int)sample_pclmul_gf_trace((const uint64_t *)a));
-    }
+    DISPATCH(return (int), gf_trace((const uint64_t *)a));
 }
 
 int sample_fe_solve_quadratic(sample_fe *r, const sample_fe *c)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(return (int)sample_pclmul_gf_solve_quadratic((uint64_t *)r, (const uint64_t *)c));
-    }
+    DISPATCH(return (int), gf_solve_quadratic((uint64_t *)r, (const uint64_t *)c));
 }
 
 void sample_fe_add_batch(sample_fe *r, const sample_fe *a, const sample_fe *b, size_t n)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_map_of_fe_add_batch((uint64_t *)r, (const uint64_t *)a,
-        (const uint64_t *)b, n));
-    }
+    DISPATCH((void), map_of_fe_add_batch((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b,
+        n));
 }
 
 void sample_fe_sub_batch(sample_fe *r, const sample_fe *a, const sample_fe *b, size_t n)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_map_of_fe_add_batch((uint64_t *)r, (const uint64_t *)a,
-        (const uint64_t *)b, n));
-    }
+    DISPATCH((void), map_of_fe_add_batch((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b,
+        n));
 }
 
 void sample_fe_mul_batch(sample_fe *r, const sample_fe *a, const sample_fe *b, size_t n)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_map_of_fe_mul_batch((uint64_t *)r, (const uint64_t *)a,
-        (const uint64_t *)b, n));
-    }
+    DISPATCH((void), map_of_fe_mul_batch((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b,
+        n));
 }
 
 void sample_fe_inv_batch(sample_fe *r, const sample_fe *a, size_t n)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_stored_inv_batch((uint64_t *)r, (const uint64_t *)a, n));
-    }
+    DISPATCH((void), stored_inv_batch((uint64_t *)r, (const uint64_t *)a, n));
 }
 
 void sample_fe_scale_batch(sample_fe *r, const sample_fe *a, const sample_fe *c, size_t n)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_map_of_fe_scale_batch((uint64_t *)r, (const uint64_t *)a,
-        (const uint64_t *)c, n));
-    }
+    DISPATCH((void), map_of_fe_scale_batch((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)c,
+        n));
 }
 
 void sample_fe_axpy_batch(sample_fe *r, const sample_fe *a, const sample_fe *c, size_t n)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_map_of_fe_axpy_batch((uint64_t *)r, (const uint64_t *)a,
-        (const uint64_t *)c, n));
-    }
+    DISPATCH((void), map_of_fe_axpy_batch((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)c,
+        n));
 }
 
 void sample_fe_dot(sample_fe *r, const sample_fe *a, const sample_fe *b, size_t n)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_sum_of_fe_dot((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b,
-        n));
-    }
+    DISPATCH((void), sum_of_fe_dot((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)b, n));
 }
 
 void sample_fe_horner(sample_fe *r, const sample_fe *a, const sample_fe *x, size_t n)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_gf_horner((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)x, n));
-    }
+    DISPATCH((void), gf_horner((uint64_t *)r, (const uint64_t *)a, (const uint64_t *)x, n));
 }
 
 void sample_fe_matrix_batch(sample_fe *const *out, const sample_fe *const *in,
     const sample_fe *matrix, size_t rows, size_t columns, size_t n)
 {
-    switch (target()) {
-    default:
-    FOR_PCLMUL(sample_pclmul_gf_matrix((const any_pointer *)out, (const any_pointer *)in,
+    DISPATCH((void), gf_matrix((const any_pointer *)out, (const any_pointer *)in,
         (const uint64_t *)matrix, rows, columns, n));
-    }
 }

@@ -15,7 +15,7 @@
 #define ALIGNED __attribute__((aligned(64)))
 #define MAYBE_UNUSED __attribute__((unused))
 /* Keeps a loop from being vectorised, which would bring gathers and masked loads. */
-#define AS_WRITTEN __asm__ volatile("")
+#define AS_WRITTEN __extension__({ __asm__ volatile(""); })
 /* Makes the compiler finish its stores to some memory, though nothing reads them. */
 #define KEEP(p) __asm__ volatile("" : : "r"(p) : "memory")
 #else
@@ -88,37 +88,33 @@ extern INTERNAL const uint64_t sample_frobenius_30_rows[64];
 extern INTERNAL const uint64_t sample_solve_rows[64];
 extern INTERNAL const uint64_t sample_stored_0[1];
 
-INTERNAL int sample_pclmul_supported(void);
-INTERNAL uint64_t sample_pclmul_gf_from_bytes(uint64_t *r, const uint8_t *in);
-INTERNAL void sample_pclmul_gf_to_bytes(uint8_t *out, const uint64_t *a);
-INTERNAL void sample_pclmul_gf_add(uint64_t *r, const uint64_t *a, const uint64_t *b);
-INTERNAL void sample_pclmul_gf_mul(uint64_t *r, const uint64_t *a, const uint64_t *b);
-INTERNAL void sample_pclmul_gf_mul_add(uint64_t *r, const uint64_t *a, const uint64_t *b,
-    const uint64_t *c);
-INTERNAL void sample_pclmul_gf_sqr(uint64_t *r, const uint64_t *a);
-INTERNAL void sample_pclmul_gf_inv(uint64_t *r, const uint64_t *a);
-INTERNAL void sample_pclmul_gf_sqrt(uint64_t *r, const uint64_t *a);
-INTERNAL uint64_t sample_pclmul_gf_trace(const uint64_t *a);
-INTERNAL uint64_t sample_pclmul_gf_solve_quadratic(uint64_t *r, const uint64_t *a);
-INTERNAL void sample_pclmul_map_of_fe_add_batch(uint64_t *r, const uint64_t *a, const uint64_t *b,
-    uint64_t n);
-INTERNAL void sample_pclmul_map_of_fe_mul_batch(uint64_t *r, const uint64_t *a, const uint64_t *b,
-    uint64_t n);
-INTERNAL void sample_pclmul_map_of_fe_scale_batch(uint64_t *r, const uint64_t *a, const uint64_t *c,
-    uint64_t n);
-INTERNAL void sample_pclmul_map_of_fe_axpy_batch(uint64_t *r, const uint64_t *a, const uint64_t *c,
-    uint64_t n);
-INTERNAL void sample_pclmul_sum_of_fe_dot(uint64_t *r, const uint64_t *a, const uint64_t *b,
-    uint64_t n);
-INTERNAL void sample_pclmul_gf_horner(uint64_t *r, const uint64_t *a, const uint64_t *x,
-    uint64_t n);
-INTERNAL void sample_pclmul_stored_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n);
-INTERNAL void sample_pclmul_gf_matrix(const any_pointer *out, const any_pointer *in,
-    const uint64_t *matrix, uint64_t rows, uint64_t columns, uint64_t n);
-INTERNAL void sample_pclmul_gf_squares_3(uint64_t *r, const uint64_t *a);
-INTERNAL void sample_pclmul_gf_squares_6(uint64_t *r, const uint64_t *a);
-INTERNAL void sample_pclmul_gf_frobenius_matrix_15(uint64_t *r, const uint64_t *a);
-INTERNAL void sample_pclmul_gf_frobenius_matrix_30(uint64_t *r, const uint64_t *a);
-INTERNAL void sample_pclmul_gf_solve(uint64_t *r, const uint64_t *a);
+/* Declares a function that every target has, each under its own name. */
+#define IN_EACH(result, function) \
+    INTERNAL result sample_pclmul_##function
+IN_EACH(int, supported(void));
+IN_EACH(uint64_t, gf_from_bytes(uint64_t *r, const uint8_t *in));
+IN_EACH(void, gf_to_bytes(uint8_t *out, const uint64_t *a));
+IN_EACH(void, gf_add(uint64_t *r, const uint64_t *a, const uint64_t *b));
+IN_EACH(void, gf_mul(uint64_t *r, const uint64_t *a, const uint64_t *b));
+IN_EACH(void, gf_mul_add(uint64_t *r, const uint64_t *a, const uint64_t *b, const uint64_t *c));
+IN_EACH(void, gf_sqr(uint64_t *r, const uint64_t *a));
+IN_EACH(void, gf_inv(uint64_t *r, const uint64_t *a));
+IN_EACH(void, gf_sqrt(uint64_t *r, const uint64_t *a));
+IN_EACH(uint64_t, gf_trace(const uint64_t *a));
+IN_EACH(uint64_t, gf_solve_quadratic(uint64_t *r, const uint64_t *a));
+IN_EACH(void, map_of_fe_add_batch(uint64_t *r, const uint64_t *a, const uint64_t *b, uint64_t n));
+IN_EACH(void, map_of_fe_mul_batch(uint64_t *r, const uint64_t *a, const uint64_t *b, uint64_t n));
+IN_EACH(void, map_of_fe_scale_batch(uint64_t *r, const uint64_t *a, const uint64_t *c, uint64_t n));
+IN_EACH(void, map_of_fe_axpy_batch(uint64_t *r, const uint64_t *a, const uint64_t *c, uint64_t n));
+IN_EACH(void, sum_of_fe_dot(uint64_t *r, const uint64_t *a, const uint64_t *b, uint64_t n));
+IN_EACH(void, gf_horner(uint64_t *r, const uint64_t *a, const uint64_t *x, uint64_t n));
+IN_EACH(void, stored_inv_batch(uint64_t *r, const uint64_t *a, uint64_t n));
+IN_EACH(void, gf_matrix(const any_pointer *out, const any_pointer *in, const uint64_t *matrix,
+    uint64_t rows, uint64_t columns, uint64_t n));
+IN_EACH(void, gf_squares_3(uint64_t *r, const uint64_t *a));
+IN_EACH(void, gf_squares_6(uint64_t *r, const uint64_t *a));
+IN_EACH(void, gf_frobenius_matrix_15(uint64_t *r, const uint64_t *a));
+IN_EACH(void, gf_frobenius_matrix_30(uint64_t *r, const uint64_t *a));
+IN_EACH(void, gf_solve(uint64_t *r, const uint64_t *a));
 
 #endif

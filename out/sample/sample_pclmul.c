@@ -203,8 +203,7 @@ INTERNAL TARGET void gf_sqr(uint64_t *r, const uint64_t *a)
 static TARGET NOINLINE void gf_sqr_times(uint64_t *r, const uint64_t *a, uint64_t n)
 {
     __m128i limb = load_word128(a);
-    for (uint64_t i = 0; i < n; i++) {
-        AS_WRITTEN;
+    for (uint64_t i = 0; i < n; i++, AS_WRITTEN) {
         const __m128i t0 = limb;
 
         /* Spread the coefficients, by shuffle. */
@@ -237,8 +236,7 @@ INTERNAL TARGET NOINLINE void gf_squares_6(uint64_t *r, const uint64_t *a)
 static TARGET NOINLINE void gf_map_rows(uint64_t *r, const uint64_t *a, const uint64_t *rows)
 {
     __m128i total = splat128(0), bits = splat128(a[0]);
-    for (uint64_t i = 0; i < 64; i += 4) {
-        AS_WRITTEN;
+    for (uint64_t i = 0; i < 64; i += 4, AS_WRITTEN) {
         const __m128i t0 = bits;
         total = xor128(total, and128(load_word128(&rows[60 - i + 3]), sign128(t0)));
         total = xor128(total, and128(load_word128(&rows[60 - i + 2]), sign128(shl128(t0, 1))));
@@ -357,8 +355,7 @@ INTERNAL TARGET NOINLINE uint64_t gf_solve_quadratic(uint64_t *r, const uint64_t
 static TARGET NOINLINE void groups_of_fe_add_batch(uint64_t *r, const uint64_t *a,
     const uint64_t *b, uint64_t n)
 {
-    for (uint64_t i = 0; i < n; i += 2) {
-        AS_WRITTEN;
+    for (uint64_t i = 0; i < n; i += 2, AS_WRITTEN) {
         store128(&r[i], xor128(load128(&a[i]), load128(&b[i])));
     }
 }
@@ -367,21 +364,17 @@ static TARGET NOINLINE void groups_of_fe_add_batch(uint64_t *r, const uint64_t *
 static TARGET NOINLINE void stored_fill(uint64_t *r, const uint64_t *a, uint64_t n, uint64_t room)
 {
     const uint64_t t0 = room & 0xfffffffffffffffeu;
-    for (uint64_t i = 0; i < t0; i += 2) {
-        AS_WRITTEN;
+    for (uint64_t i = 0; i < t0; i += 2, AS_WRITTEN) {
         store128(&r[i], splat128(0));
     }
     const uint64_t t1 = n & 0xfffffffffffffffeu;
-    for (uint64_t i_2 = 0; i_2 < t1; i_2 += 2) {
-        AS_WRITTEN;
+    for (uint64_t i_2 = 0; i_2 < t1; i_2 += 2, AS_WRITTEN) {
         store128(&r[i_2], load128(&a[i_2]));
     }
-    for (uint64_t i_3 = t0; i_3 < room; i_3++) {
-        AS_WRITTEN;
+    for (uint64_t i_3 = t0; i_3 < room; i_3++, AS_WRITTEN) {
         r[i_3] = 0;
     }
-    for (uint64_t i_4 = t1; i_4 < n; i_4++) {
-        AS_WRITTEN;
+    for (uint64_t i_4 = t1; i_4 < n; i_4++, AS_WRITTEN) {
         r[i_4] = a[i_4];
     }
 }
@@ -409,8 +402,7 @@ INTERNAL TARGET NOINLINE void map_of_fe_add_batch(uint64_t *r, const uint64_t *a
 static TARGET NOINLINE void groups_of_fe_mul_batch(uint64_t *r, const uint64_t *a,
     const uint64_t *b, uint64_t n)
 {
-    for (uint64_t i = 0; i < n; i += 2) {
-        AS_WRITTEN;
+    for (uint64_t i = 0; i < n; i += 2, AS_WRITTEN) {
         const __m128i t0 = load128(&a[i]), t1 = load128(&b[i]);
         const __m128i t2 = clmul128(t0, t1, 0x00);
         const __m128i t3 = clmul128(t0, t1, 0x11);
@@ -451,8 +443,7 @@ static TARGET NOINLINE void groups_of_fe_scale_batch(uint64_t *r, const uint64_t
     const uint64_t *c, uint64_t n)
 {
     const __m128i t0 = splat128(c[0]);
-    for (uint64_t i = 0; i < n; i += 2) {
-        AS_WRITTEN;
+    for (uint64_t i = 0; i < n; i += 2, AS_WRITTEN) {
         const __m128i t1 = load128(&a[i]);
         const __m128i t2 = clmul128(t1, t0, 0x00);
         const __m128i t3 = clmul128(t1, t0, 0x11);
@@ -488,8 +479,7 @@ static TARGET NOINLINE void groups_of_fe_axpy_batch(uint64_t *r, const uint64_t 
     const uint64_t *c, uint64_t n)
 {
     const __m128i t0 = splat128(c[0]);
-    for (uint64_t i = 0; i < n; i += 2) {
-        AS_WRITTEN;
+    for (uint64_t i = 0; i < n; i += 2, AS_WRITTEN) {
         const __m128i t1 = load128(&a[i]);
         const __m128i t2 = clmul128(t1, t0, 0x00);
         const __m128i t3 = clmul128(t1, t0, 0x11);
@@ -529,8 +519,7 @@ static TARGET NOINLINE void sum_groups_of_fe_dot(uint64_t *r, const uint64_t *a,
 {
     __m128i total = splat128(0);
     const uint64_t t0 = n & 0xffffffffffffffe0u;
-    for (uint64_t i = 0; i < t0; i += 32) {
-        AS_WRITTEN;
+    for (uint64_t i = 0; i < t0; i += 32, AS_WRITTEN) {
         const __m128i t1 = load128(&a[i]), t2 = load128(&b[i]), t3 = load128(&a[i + 2]),
             t4 = load128(&b[i + 2]), t5 = load128(&a[i + 4]), t6 = load128(&b[i + 4]),
             t7 = load128(&a[i + 6]), t8 = load128(&b[i + 6]), t9 = load128(&a[i + 8]),
@@ -565,8 +554,7 @@ static TARGET NOINLINE void sum_groups_of_fe_dot(uint64_t *r, const uint64_t *a,
         const __m128i t51 = xor128(t50, shl128(t50, 3));
         total = xor128(xor128(unpack_low128(t40, t48), xor128(t51, shl128(t51, 1))), total);
     }
-    for (uint64_t i_2 = t0; i_2 < n; i_2 += 2) {
-        AS_WRITTEN;
+    for (uint64_t i_2 = t0; i_2 < n; i_2 += 2, AS_WRITTEN) {
         const __m128i t52 = load128(&a[i_2]), t53 = load128(&b[i_2]);
         const __m128i t54 = clmul128(t52, t53, 0x00);
         const __m128i t55 = clmul128(t52, t53, 0x11);
@@ -595,8 +583,7 @@ INTERNAL TARGET NOINLINE void sum_of_fe_dot(uint64_t *r, const uint64_t *a, cons
         stored_fill(last, &a[t0], n - t0, 2);
         stored_fill(last_2, &b[t0], n - t0, 2);
         sum_groups_of_fe_dot(parts, last, last_2, 2);
-        for (uint64_t i = 0; i < (n - t0); i++) {
-            AS_WRITTEN;
+        for (uint64_t i = 0; i < (n - t0); i++, AS_WRITTEN) {
             gf_add(total, total, &parts[i]);
         }
     }
@@ -614,15 +601,13 @@ static TARGET NOINLINE void gf_horner_groups(uint64_t *r, const uint64_t *a, con
     __m128i total = load128(r);
     const uint64_t t0 = n & 0xffffffffffffffe0u & ((uint64_t)(n < 64) - 1);
     if (t0) {
-        for (uint64_t i = 1; i < 16; i++) {
-            AS_WRITTEN;
+        for (uint64_t i = 1; i < 16; i++, AS_WRITTEN) {
             const uint64_t t1 = (i - 1) >> 1;
             gf_mul(&powers[i], &powers[t1], &powers[(i - 1) - t1]);
             store128(&factors[i * 2], splat128(powers[i]));
         }
     }
-    for (uint64_t i_2 = 0; i_2 < t0; i_2 += 32) {
-        AS_WRITTEN;
+    for (uint64_t i_2 = 0; i_2 < t0; i_2 += 32, AS_WRITTEN) {
         const __m128i t2 = load128(&a[i_2 + 2]), t3 = load128(&a[i_2 + 4]),
             t4 = load128(&a[i_2 + 6]), t5 = load128(&a[i_2 + 8]), t6 = load128(&a[i_2 + 10]),
             t7 = load128(&a[i_2 + 12]), t8 = load128(&a[i_2 + 14]), t9 = load128(&a[i_2 + 16]),
@@ -659,8 +644,7 @@ static TARGET NOINLINE void gf_horner_groups(uint64_t *r, const uint64_t *a, con
         const __m128i t52 = xor128(t51, shl128(t51, 3));
         total = xor128(unpack_low128(t41, t49), xor128(t52, shl128(t52, 1)));
     }
-    for (uint64_t i_3 = t0; i_3 < n; i_3 += 2) {
-        AS_WRITTEN;
+    for (uint64_t i_3 = t0; i_3 < n; i_3 += 2, AS_WRITTEN) {
         const __m128i t53 = xor128(total, load128(&a[i_3]));
         const __m128i t54 = load128(factors);
         const __m128i t55 = clmul128(t53, t54, 0x00);
@@ -687,8 +671,7 @@ INTERNAL TARGET NOINLINE void gf_horner(uint64_t *r, const uint64_t *a, const ui
             const uint64_t t0 = n & 0xfffffffffffffffeu;
             gf_horner_groups(parts, a, x, t0 - 2);
             stored_copy(total, sample_stored_0);
-            for (uint64_t i = 0; i < 2; i++) {
-                AS_WRITTEN;
+            for (uint64_t i = 0; i < 2; i++, AS_WRITTEN) {
                 gf_add(&parts[i], &parts[i], &a[(t0 - 2) + i]);
                 gf_add(total, total, &parts[i]);
                 gf_mul(total, total, x);
@@ -696,8 +679,7 @@ INTERNAL TARGET NOINLINE void gf_horner(uint64_t *r, const uint64_t *a, const ui
             done = (t0 - 2) + 2;
         }
         const uint64_t t1 = done;
-        for (uint64_t i_2 = t1; i_2 < n; i_2++) {
-            AS_WRITTEN;
+        for (uint64_t i_2 = t1; i_2 < n; i_2++, AS_WRITTEN) {
             gf_add(total, total, &a[i_2]);
             gf_mul(total, total, x);
         }
@@ -710,16 +692,14 @@ INTERNAL TARGET NOINLINE void stored_inv_batch(uint64_t *r, const uint64_t *a, u
 {
     LOCAL uint64_t last[2], before[2048], twice[4], others[2];
     const uint64_t t0 = n & 0xfffffffffffffffeu;
-    for (uint64_t i = 0; i < n; i += 2048) {
-        AS_WRITTEN;
+    for (uint64_t i = 0; i < n; i += 2048, AS_WRITTEN) {
         const uint64_t t1 = ((((t0 - i) - 0x800u) * (uint64_t)((t0 - i) < 0x800u)) + 0x800u) / 2;
 
         /* What fills no group starts the product. */
         stored_fill(last, &a[t0], (n - t0) * (uint64_t)((n - i) < 0x800u), 2);
         const __m128i t2 = load128(last), t3 = splat128(0xffffffffffffffffu), t4 = splat128(1);
         __m128i total = or128(t2, and128(xor128(xor128(equal128(t2, splat128(0)), t3), t3), t4));
-        for (uint64_t i_2 = 0; i_2 < t1; i_2++) {
-            AS_WRITTEN;
+        for (uint64_t i_2 = 0; i_2 < t1; i_2++, AS_WRITTEN) {
             const __m128i t5 = load128(&a[i + (i_2 * 2)]);
             store128(&before[i_2 * 2], total);
             const __m128i t6 = total;
@@ -757,8 +737,7 @@ INTERNAL TARGET NOINLINE void stored_inv_batch(uint64_t *r, const uint64_t *a, u
         const __m128i t26 = xor128(t25, shl128(t25, 3));
         product = xor128(unpack_low128(t22, t23), xor128(t26, shl128(t26, 1)));
         total = product;
-        for (uint64_t i_3 = 0; i_3 < t1; i_3++) {
-            AS_WRITTEN;
+        for (uint64_t i_3 = 0; i_3 < t1; i_3++, AS_WRITTEN) {
             const uint64_t t27 = i + (((t1 - 1) - i_3) * 2);
             const __m128i t28 = load128(&a[t27]);
             const __m128i t29 = xor128(equal128(t28, splat128(0)), t3);
@@ -790,20 +769,17 @@ static TARGET NOINLINE void gf_tile_1(const any_pointer *out, const any_pointer 
 {
     LOCAL uint64_t factors[64], last[2];
     const uint64_t t0 = (((columns - first) - 32) * (uint64_t)((columns - first) < 32)) + 32;
-    for (uint64_t i = 0; i < t0; i++) {
-        AS_WRITTEN;
+    for (uint64_t i = 0; i < t0; i++, AS_WRITTEN) {
         store128(&factors[i * 2], splat128(matrix[i]));
     }
     uint64_t *row = (uint64_t *)out[0];
     const uint64_t t1 = n & 0xfffffffffffffffeu;
-    for (uint64_t i_2 = 0; i_2 < t1; i_2 += 2) {
-        AS_WRITTEN;
+    for (uint64_t i_2 = 0; i_2 < t1; i_2 += 2, AS_WRITTEN) {
         __m128i total = splat128(0);
         if (first) {
             total = load128(&row[i_2]);
         }
-        for (uint64_t i_3 = 0; i_3 < t0; i_3++) {
-            AS_WRITTEN;
+        for (uint64_t i_3 = 0; i_3 < t0; i_3++, AS_WRITTEN) {
             const uint64_t *row_2 = (const uint64_t *)in[first + i_3];
             const __m128i t2 = load128(&row_2[i_2]), t3 = load128(&factors[i_3 * 2]);
             const __m128i t4 = clmul128(t2, t3, 0x00);
@@ -815,16 +791,14 @@ static TARGET NOINLINE void gf_tile_1(const any_pointer *out, const any_pointer 
         }
         store128(&row[i_2], total);
     }
-    for (uint64_t i_4 = t1; i_4 < n; i_4 += 2) {
-        AS_WRITTEN;
+    for (uint64_t i_4 = t1; i_4 < n; i_4 += 2, AS_WRITTEN) {
         const uint64_t t9 = (((n - i_4) - 2) * (uint64_t)((n - i_4) < 2)) + 2;
         __m128i total_2 = splat128(0);
         if (first) {
             stored_fill(last, &row[i_4], t9, 2);
             total_2 = load128(last);
         }
-        for (uint64_t i_5 = 0; i_5 < t0; i_5++) {
-            AS_WRITTEN;
+        for (uint64_t i_5 = 0; i_5 < t0; i_5++, AS_WRITTEN) {
             const uint64_t *row_3 = (const uint64_t *)in[first + i_5];
             stored_fill(last, &row_3[i_4], t9, 2);
             const __m128i t10 = load128(last), t11 = load128(&factors[i_5 * 2]);
@@ -845,10 +819,8 @@ INTERNAL TARGET NOINLINE void gf_matrix(const any_pointer *out, const any_pointe
     const uint64_t *matrix, uint64_t rows, uint64_t columns, uint64_t n)
 {
     if (n) {
-        for (uint64_t i = 0; i < (columns + (uint64_t)(columns < 1)); i += 32) {
-            AS_WRITTEN;
-            for (uint64_t i_2 = 0; i_2 < rows; i_2++) {
-                AS_WRITTEN;
+        for (uint64_t i = 0; i < (columns + (uint64_t)(columns < 1)); i += 32, AS_WRITTEN) {
+            for (uint64_t i_2 = 0; i_2 < rows; i_2++, AS_WRITTEN) {
                 gf_tile_1(&out[i_2], in, &matrix[(i_2 * columns) + i], columns, i, n);
             }
         }

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from ...choices import Choice, Site, on_general, on_gls
-from ...fields.binary.field import BinaryField, narrow_field
+from ...fields.binary.field import BinaryField
 from ...fields.layout import Layout
 from ...ir.builder import Builder
 from ...ir.nodes import Function
@@ -97,8 +97,8 @@ class General(Doubling[Group]):
         assert packed and isinstance(lanes, BinaryField)
         if lanes.lanes > LADDER_LANES:
             # Each lane has room for two words, which halves the products. A ring gains nothing.
-            narrow = narrow_field(self.decisions, type(lanes.plain))
-            lanes = narrow.in_layout(Layout(target, LADDER_LANES, 2))
+            assert isinstance(self.narrow.field, BinaryField)
+            lanes = self.narrow.field.in_layout(Layout(target, LADDER_LANES, 2))
         return DealtLadder(self.narrow, self.context.curve, lanes, packed).ladder
 
     @cached_property

@@ -27,7 +27,6 @@ from .reduce import REDUCE, REDUCERS
 from .square import SQUARE, split_by_parity, square
 
 CHAIN_STALL = 12  # cycles that a squaring waits when it needs the one before
-WIDE_WAIT = 0.25  # the share of its latency that a wide kernel feels: it mostly has other work
 SHORTEST_TABLE = 6  # squarings that an indexed table is worth
 SPARSE_TERMS = 8  # terms of a constant up to which shifts beat a product
 
@@ -107,9 +106,9 @@ class BinaryField(Field):
             result = kernel(self.load(b, x), self.load(b, y), option)
             result.store(r, result.degree // 64 + 1)
             trial = finish(b)
+            # Only the wide layout has other work to do while it waits for a result.
             is_wide = self.lanes > 1 and self.layout.limb_words == 1
-            waiting = self.layout.target.latency(trial.body) * (WIDE_WAIT if is_wide else 1)
-            return self.cycles(trial) + waiting
+            return self.cycles(trial) + (0 if is_wide else self.layout.target.latency(trial.body))
 
         label = f"{self.form} {use}{self.layout.tag.replace('_', ' ')}".strip()
         return self.decisions.cheapest(choice, label, cost)

@@ -54,6 +54,6 @@ def test_python_cannot_branch_on_a_value():
 def test_a_curve_is_short_enough_to_read():
     files = library("K-283", "avx2", "portable").files
     lines = "".join(text for name, text in files.items() if "tables" not in name).splitlines()
-    assert len(lines) <= 10_000
+    assert len(lines) <= 9_300
     assert [line for line in lines if len(line) > 100] == []
     assert sum("/* r = a*b + c. Constant time. */" in line for line in lines) == 1

@@ -108,7 +108,7 @@ def test_misbehaviour_names_the_input(fault, message, tiny, failures):
 
 
 def test_a_wipe_that_is_left_out(tiny, failures):
-    pattern = r"(wipe_after_key_sign_stack\(void\)\n\{)"
+    pattern = r"(wipe_after_key_sign\(void\)\n\{)"
     found = failures(edited(tiny, "tiny_portable.c", pattern, r"\1 return;"), "self")
     assert found.keys() == {"stack is wiped"}
     assert re.match(r"ecdsa_sign leaves \d+ bytes that", found["stack is wiped"])

@@ -144,7 +144,7 @@ def test_a_long_sum_of_the_largest_products(assert_valid):
     [
         (r"(void map_of_mix\(.*?if \()n\)", r"\1n > 1)", "own kernels"),
         (r"(void gf_tile_1\(.*?if \()first\)", r"\g<1>0)", "loops over arrays"),
-        (r"(void groups_of_mix\(.*?AS_WRITTEN;)", r"\1 if (*c & 1) KEEP(r);", "constant time"),
+        (r"(void groups_of_mix\(.*?AS_WRITTEN\) \{)", r"\1 if (*c & 1) KEEP(r);", "constant time"),
     ],
 )
 def test_a_fault_in_a_loop_is_found(toolchain, pattern, replacement, check):
