@@ -182,18 +182,20 @@ def test_many_random_programs(first):
         check_random_program(BINARY, "pclmul", seed)
 
 
-@pytest.mark.parametrize("seed", range(9))
+@pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize("read", ["after the swap", "before the swap", "before a loop"])
 def test_products_that_are_dealt_to_lanes(read, seed):
-    random, field = Random(seed), field_of(BINARY, ("pclmul", "avx2", "avx512")[seed % 3])
+    random = Random(seed)
+    field = field_of(BINARY, ("pclmul", "avx2", "avx512", "avx512")[seed % 4])
     target = field.layout.target
+    layout = Layout(target, 4, 2) if seed % 4 == 3 else Layout.wide(target)
     step = Program(random, field, "step", operators=(add, mul, mul)).formula(8)
     outer = Program(random, field, "f")
-    outer.b.function.side_by_side = field.in_layout(Layout.wide(target))
+    outer.b.function.side_by_side = field.in_layout(layout)
     other = outer.r.type.output(outer.b, "other")
     with outer.b.loop(3) as i:
         before = outer.r.value
-        swap(Layout.wide(target).splat(i.bit_mask()), outer.r, other)
+        swap(layout.splat(i.bit_mask()), outer.r, other)
         operand = before if read == "before the swap" else outer.r.value
         with outer.b.loop(2 if read == "before a loop" else 1):
             outer.r.value = step(operand, outer.places[0].value)

@@ -40,6 +40,17 @@ def test_the_busiest_set_of_ports_sets_the_time():
     assert cycles(64, xor=20) == 5
 
 
+def test_the_longest_chain_sets_the_latency():
+    b, cpu = Builder("chains"), Cpu("toy", [], 4, {}, waits={"clmul": 5, "shl": 2})
+    x, y = (b.load(b.input(name, 2), Shape(2)) for name in "xy")
+    shifted = x << 1 ^ y
+    assert cpu.latency(b.function.body) == 3
+    product = x.apply("clmul", y, attr=0)
+    assert cpu.latency(b.function.body) == 5
+    product ^ shifted
+    assert cpu.latency(b.function.body) == 6
+
+
 def test_a_run_follows_constants_into_calls():
     inner = Builder("run")
     p, n = inner.output("p", 1), inner.argument("n", secret=False)
