@@ -6,7 +6,7 @@ from typing import Any
 from ..algebra import gf2
 from ..choices import Decisions, Site
 from ..families import family_of
-from ..ir.nodes import Function, Value
+from ..ir.nodes import Function, Value, reachable
 from ..spec import read_spec
 from ..spec.model import Spec
 from ..spec.representation import represented
@@ -40,5 +40,6 @@ def calls(spec: Spec, target: str) -> list[tuple[Function, Known]]:
 def _known(function: Function, argument: int, revealed: int) -> Known:
     """An encoding branches on its one integer argument, and on the one value that it reveals."""
     [given] = (param for param in function.params if isinstance(param, Value))
-    [shown] = (node for node in function.body if isinstance(node, Value) and node.op == "reveal")
+    nodes = (node for each in reachable([function]) for node in each.body)
+    [shown] = (node for node in nodes if isinstance(node, Value) and node.op == "reveal")
     return {given: (argument,), shown: (revealed,)}

@@ -72,7 +72,8 @@ def work_of(body: list[Node], known: Known | None = None) -> Work:
     @cache
     def of_call(callee: Function, args: tuple[Words | None, ...]) -> Work:
         given = zip(callee.params, args, strict=True)
-        return of_block(callee.body, {p: x for p, x in given if x and isinstance(p, Value)})
+        passed = {p: x for p, x in given if x and isinstance(p, Value)}
+        return of_block(callee.body, (known or {}) | passed)
 
     def of_block(nodes: list[Node], values: Known) -> Work:
         work: Work = Counter()
