@@ -29,7 +29,10 @@ _NAMES = {value: name.lower() for name, value in vars(Mnemonic).items() if name.
 _NO_REGISTER, _THIS_INSTRUCTION = 16, 17
 _HIGH_BYTES = {Register.AH, Register.CH, Register.DH, Register.BH}
 # The low byte of these results comes from low bytes alone. Compilers leave rubbish above a bool.
-_UPWARD = re.compile("mov|kmov.|cmov.*|lea|and|or|xor|not|neg|add|sub|inc|dec|push|pop")
+_UPWARD = re.compile(
+    "mov|cmov.*|lea|and|or|xor|not|neg|add|sub|inc|dec|push|pop|k(mov|andn?|or|xn?or|not)[bwdq]"
+)
+_GIVES_ONES = re.compile("kxnor.|v?pcmpeq.")  # of a register and itself
 _TELLS_ALL = re.compile("i?div|prefetch.*")
 _TELLS_SECOND = re.compile(".*maskmov.*|bt[crs]?")  # that operand picks the bytes in memory
 _WRITES = (OpAccess.WRITE, OpAccess.COND_WRITE, OpAccess.READ_WRITE, OpAccess.READ_COND_WRITE)
@@ -84,6 +87,9 @@ def _record(code: bytes) -> bytes:
         reads &= ~_cells(op.op0_register)
     if name in ("and", "test") and _keeps_only_the_low_byte(op):
         reads &= ~(2 << 2 * _number(op.op0_register))
+    if _GIVES_ONES.fullmatch(name):
+        first, second = (op.op_register(op.op_count - i) for i in (2, 1))
+        reads &= ~_cells(first) if first == second else ~0
     if sets_a_constant := _sets_a_constant(op, name):
         reads &= ~_cells(op.op0_register)
 

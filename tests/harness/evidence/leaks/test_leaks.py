@@ -114,6 +114,7 @@ def test_the_one_branch_must_show_in_the_result(plant):
 
 SECRET_MASK = "vmovdqu64 (%0), %%zmm1; vptestmq %%zmm1, %%zmm1, %%k1;"
 RUBBISH_ABOVE = "mov (%0), %%rax; mov $5, %%al; kmovd %%eax, %%k1;"
+MASKED_LOAD = "vmovdqu64 (%0), %%zmm1%{%%k1%}"
 RUBBISH_SAVED = "mov (%0), %%rax; mov $0, %%al; push %%rax; pop %%rdx;"
 BRANCH_ON_RAX = "test %%rax, %%rax; jz 1f; nop; 1:"
 
@@ -138,6 +139,12 @@ BRANCH_ON_RAX = "test %%rax, %%rax; jz 1f; nop; 1:"
             "vzeroupper; vmovq %%xmm1, %%rax;" + BRANCH_ON_RAX,
             "je",
         ),
+        ("kmovw (%0), %%k0; kxnorw %%k0, %%k0, %%k1;" + MASKED_LOAD, None),
+        ("kmovw (%0), %%k0; kxnorw %%k0, %%k2, %%k1;" + MASKED_LOAD, "vmovdqu64"),
+        ("mov (%0), %%rax; mov $1, %%al; kmovd %%eax, %%k0; knotb %%k0, %%k1;" + MASKED_LOAD, None),
+        ("kmovw (%0), %%k0; knotb %%k0, %%k1;" + MASKED_LOAD, "vmovdqu64"),
+        ("movq (%0), %%xmm1; pcmpeqd %%xmm1, %%xmm1; movq %%xmm1, %%rax;" + BRANCH_ON_RAX, None),
+        ("movq (%0), %%xmm1; pcmpeqd %%xmm2, %%xmm1; movq %%xmm1, %%rax;" + BRANCH_ON_RAX, "je"),
         ("mov $9, %%eax; xor %%edx, %%edx; divq (%0)", "div"),
         ("andq $0, (%0); mov (%0), %%rax;" + BRANCH_ON_RAX, None),
         ("andl $0, (%0); mov (%0), %%rax;" + BRANCH_ON_RAX, "je"),
