@@ -28,10 +28,10 @@ import sys
 from pathlib import Path
 
 sys.path.append(sys.argv[1])
-from figures import plot
+from plots import times_of_kp
 
 times = {"ns": {"kP": 9000}, "over_openssl": {"kP": 20}}
-plot("a CPU", {"K-283": {"pclmul": times}}, chart := Path("chart.svg"))
+times_of_kp("a CPU", {"K-283": {"pclmul": times}}, chart := Path("chart.svg"))
 print(chart.read_text())
 """
 
