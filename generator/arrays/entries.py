@@ -50,7 +50,8 @@ class Arrays:
             self.codec = self.lenient = TowerCodec(narrow, self.storage)
         if isinstance(self.codec, OddCodec) and self.codec.may_be_unreduced:
             self.lenient = OddCodec(self.codec.field, self.storage, lenient=True)
-        self.by_calls = self._by_calls(self.lenient)
+        # Two lanes save less than moving in and out of them through memory costs.
+        self.by_calls = ElementForm(self.lenient, wide if wide.lanes > 2 else narrow)
 
     def entries(self, singles: dict[str, Function]) -> dict[str, Function]:
         """The public functions by name. `singles`, on one element, are wrapped for the layout."""
@@ -78,7 +79,8 @@ class Arrays:
         """Batch inversion of elements in the field's own layout, which curves use."""
         own = self._codec(Storage(WORDS, 64, self.narrow.words, self.storage.base_bits))
         own.pattern = "own_{}"
-        form = self.by_calls if self.lenient.is_plain else self._by_calls(own)
+        # Its products wait for one another, so even two lanes gain.
+        form = ElementForm(self.lenient if self.lenient.is_plain else own, self.wide)
         return self._inversion("gf_{}_batch", form)
 
     def _inversion(self, pattern: str, form: Form[Any]) -> Inversion:
@@ -98,10 +100,6 @@ class Arrays:
             return OddCodec(self.narrow, storage)
         assert isinstance(self.narrow, BinaryField)
         return BinaryCodec(self.narrow, storage, self.narrow.basis)
-
-    def _by_calls(self, codec: Codec) -> ElementForm:
-        # Two lanes save less than moving in and out of them through memory costs.
-        return ElementForm(codec, self.wide if self.wide.lanes > 2 else self.narrow)
 
     @cached_property
     def _in_registers(self) -> RegisterForm | None:

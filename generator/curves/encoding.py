@@ -108,8 +108,13 @@ class Encoding(Routines, ABC, Generic[E]):
         """
         group = self.group
         r, data = group.point.output(b), b.input("in", 0, 8)
+        length = b.argument("len", secret=False)
+        short, full = (length.equals(1 + n * self.length) for n in (1, 2))
+        with b.when((short | full).equals(0)):
+            r.value = group.identity(b)
+            b.returns(b.const(0))
         affine, point = group.points("affine").array(b, "affine"), group.point.array(b, "point")
-        valid = self.decode(affine, data, b.argument("len", secret=False))
+        valid = self.decode(affine, data, short)
         point.value = group.law("complete_from_affine")(affine.value)
         if cleared:
             self.fixed.clear_cofactor(point)
@@ -122,13 +127,9 @@ class Encoding(Routines, ABC, Generic[E]):
     @routine
     def decode(self, b: Builder) -> None:
         """r = the x and y of an encoding. Returns 1 if they are of a point of the curve, or 0."""
-        elements, kind = self.elements, self.group.points("affine")
-        affine, data = kind.output(b), b.input("in", 0, 8)
-        length = b.argument("len", secret=False)
-        short, full = (length.equals(1 + n * self.length) for n in (1, 2))
-        with b.when((short | full).equals(0)):
-            affine.value = kind.constant(b, 0, 0)
-            b.returns(b.const(0))
+        elements = self.elements
+        affine, data = self.group.points("affine").output(b), b.input("in", 0, 8)
+        short = b.argument("compressed", secret=False)
         (x, y), prefix = affine.parts, b.load(data)
         form, parity = b.reveal(prefix & ~1, "the form of the encoding"), prefix & 1
         valid = b.variable("valid", elements.from_bytes(x, data + 1))
@@ -139,7 +140,7 @@ class Encoding(Routines, ABC, Generic[E]):
         with b.when(short):
             y.value, exists = self.decompress(x.value, parity)
             require(form.equals(COMPRESSED) & exists)
-        with b.when(full):
+        with b.when(short.equals(0)):
             require(elements.from_bytes(y, data + (1 + self.length)))
             require(prefix.equals(UNCOMPRESSED) | form.equals(HYBRID))
             with b.when(form.equals(HYBRID)):

@@ -39,7 +39,7 @@ class Cpu:
         return max(work.total() / self.issue, *confined, 0)
 
     def latency(self, body: list[Node]) -> float:
-        """The cycles of the longest chain of operations, in code with no loop and no call."""
+        """The longest chain of operations, in XORs' latencies, of code with no loop or call."""
         ready: dict[Node, float] = {}
         for node in body:
             kind = OPERATIONS[node.op].kind

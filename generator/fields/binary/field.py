@@ -33,6 +33,7 @@ SPARSE_TERMS = 8  # terms of a constant up to which shifts beat a product
 
 class BinaryField(Field):
     can_deal = True
+    unhidden_wait = 0.5  # the part of a wide kernel's latency that other work does not fill
 
     def __init__(self, decisions: Decisions, layout: Layout, wide: Layout) -> None:
         self.basis = Basis(decisions.site.spec.binary, decisions.site.spec.working_modulus)
@@ -106,9 +107,9 @@ class BinaryField(Field):
             result = kernel(self.load(b, x), self.load(b, y), option)
             result.store(r, result.degree // 64 + 1)
             trial = finish(b)
-            # Only the wide layout has other work to do while it waits for a result.
             is_wide = self.lanes > 1 and self.layout.limb_words == 1
-            return self.cycles(trial) + (0 if is_wide else self.layout.target.latency(trial.body))
+            waiting = self.layout.target.latency(trial.body)
+            return self.cycles(trial) + waiting * (self.unhidden_wait if is_wide else 1)
 
         label = f"{self.form} {use}{self.layout.tag.replace('_', ' ')}".strip()
         return self.decisions.cheapest(choice, label, cost)
