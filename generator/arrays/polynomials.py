@@ -58,10 +58,7 @@ class PolyForm(RegisterForm):
         super().__init__(codec, layout)
         self.field, self.degree, self.modulus = field, field.degree, field.residues.modulus
         self.width = 32 if codec.bits == 32 and self.shape != WORD else 64
-        self.size, self.count = (
-            -(-field.words // layout.limb_words),
-            layout.lanes * 64 // self.width,
-        )
+        self.size, self.count = layout.limb_count(field.words), layout.lanes * 64 // self.width
         self.is_reflected = codec.storage.layout == REFLECTED
         if self.is_reflected:
             self.modulus = int(f"{self.modulus:b}"[::-1], 2)

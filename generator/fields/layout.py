@@ -171,6 +171,9 @@ class Layout(Routines):
         for j, pair in zip((0, size), transpose(*words), strict=True):
             b.store(r + j, pair, "store_blocks", 2 * size)
 
+    def limb_count(self, words: int) -> int:
+        return -(-words // self.limb_words)
+
     def _limbs(self, size: int) -> list[tuple[int, str]]:
         """Each limb's offset, and a suffix where a half-empty narrow one must not overrun."""
         starts = range(0, size, self.limb_words)

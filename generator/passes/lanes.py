@@ -164,7 +164,7 @@ class _Dealer:
         sums = [None if term is None else self._sources(term) for term in padded]
         routed = [
             self.layout.routed([_limb(each, i) for each in sums], self._pick)
-            for i in range(-(-self.words // self.layout.limb_words))
+            for i in range(self.layout.limb_count(self.words))
         ]
         # A sum that has been made is one pick from now on.
         self.sums |= {t: (routed, j) for j, t in enumerate(terms) if len(sums[j] or ()) > 1}

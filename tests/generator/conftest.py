@@ -17,7 +17,7 @@ def compile_alone():
     def load(roots, target):
         emitter, toolchain = Emitter(target, "t"), find_toolchain()
         functions = [fit(function, target) for function in reachable(roots)]
-        definitions = [emitter.definition(f, exported=True) for f in functions]
+        listing = emitter.listing(functions, exported=functions)
         tables = {b for f in functions for b in buffers(f.body) if b.role == "table"}
         empty = {"banner": "", "p": "t", "P": "T", "backends": [], "tables": [], "has_msvc": False}
         parts = [
@@ -26,9 +26,9 @@ def compile_alone():
             *(f"#define {word}" for word in ("INTERNAL", "TARGET", "SCALAR", "LOCAL")),
             *(f"#define {word} static inline MAYBE_UNUSED" for word in ("HELPER", "PLAIN_HELPER")),
             target.helpers,
-            *{macro for f in functions for macro in emitter.body(f).macros},
+            *listing.macros,
             *(f"const uint64_t t_{t.name}[] = {{{initializer(t.data, 64)}}};" for t in tables),
-            *definitions,
+            *listing.definitions.values(),
         ]
         objects = [toolchain.compile("t.c", {"t.c": "\n".join(parts)})]
         return ctypes.CDLL(str(toolchain.shared_library("libt.so", objects)))

@@ -82,7 +82,7 @@ class Poly:
         return Poly(b, layout).with_limbs(ones(bits), layout.load(b, ref, (bits + 63) // 64))
 
     def store(self, ref: Ref, words: int) -> None:
-        count = -(-words // self.layout.limb_words)
+        count = self.layout.limb_count(words)
         self.layout.store(self.builder, ref, words, [self.limb(j) for j in range(count)])
 
     def with_limbs(self, support: int, limbs: Iterable[Value]) -> Poly:

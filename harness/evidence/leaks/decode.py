@@ -32,7 +32,8 @@ _HIGH_BYTES = {Register.AH, Register.CH, Register.DH, Register.BH}
 _UPWARD = re.compile(
     "mov|cmov.*|lea|and|or|xor|not|neg|add|sub|inc|dec|push|pop|k(mov|andn?|or|xn?or|not)[bwdq]"
 )
-_GIVES_ONES = re.compile("kxnor.|v?pcmpeq.")  # of a register and itself
+# Of a register and itself, these give all ones or a mask of the carry.
+_CANCELS = re.compile("kxnor.|v?pcmpeq.|sbb")
 _TELLS_ALL = re.compile("i?div|prefetch.*")
 _TELLS_SECOND = re.compile(".*maskmov.*|bt[crs]?")  # that operand picks the bytes in memory
 _WRITES = (OpAccess.WRITE, OpAccess.COND_WRITE, OpAccess.READ_WRITE, OpAccess.READ_COND_WRITE)
@@ -83,11 +84,9 @@ def _record(code: bytes) -> bytes:
             writes |= cells
         if RegisterExt.is_st(used.register) or RegisterExt.is_mm(used.register):
             kind = Kind.UNKNOWN
-    if name == "sbb" and op.op0_register == op.op1_register:  # a mask of the carry alone
-        reads &= ~_cells(op.op0_register)
     if name in ("and", "test") and _keeps_only_the_low_byte(op):
         reads &= ~(2 << 2 * _number(op.op0_register))
-    if _GIVES_ONES.fullmatch(name):
+    if _CANCELS.fullmatch(name):
         first, second = (op.op_register(op.op_count - i) for i in (2, 1))
         reads &= ~_cells(first) if first == second else ~0
     if sets_a_constant := _sets_a_constant(op, name):
