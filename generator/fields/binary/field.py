@@ -33,7 +33,6 @@ SPARSE_TERMS = 8  # terms of a constant up to which shifts beat a product
 
 class BinaryField(Field):
     can_deal = True
-    unhidden_wait = 0.5  # the part of a wide kernel's latency that other work does not fill
 
     def __init__(self, decisions: Decisions, layout: Layout, wide: Layout) -> None:
         self.basis = Basis(decisions.site.spec.binary, decisions.site.spec.working_modulus)
@@ -100,6 +99,13 @@ class BinaryField(Field):
 
         return self._cheapest(REDUCE, "squares", kernel)
 
+    @property
+    def _unhidden(self) -> float:
+        """The part of a kernel's latency that other work does not fill, as timings show it."""
+        if self.lanes == 1 or self.layout.limb_words > 1:
+            return 1
+        return 0 if self.degree > self.period else 0.5  # a ring's reductions are all short
+
     def _cheapest(self, choice: Choice, use: str, kernel: Callable[[Poly, Poly, str], Poly]) -> str:
         def cost(option: str) -> float:
             b = Builder("trial")
@@ -107,9 +113,7 @@ class BinaryField(Field):
             result = kernel(self.load(b, x), self.load(b, y), option)
             result.store(r, result.degree // 64 + 1)
             trial = finish(b)
-            is_wide = self.lanes > 1 and self.layout.limb_words == 1
-            waiting = self.layout.target.latency(trial.body)
-            return self.cycles(trial) + waiting * (self.unhidden_wait if is_wide else 1)
+            return self.cycles(trial) + self._unhidden * self.layout.target.latency(trial.body)
 
         label = f"{self.form} {use}{self.layout.tag.replace('_', ' ')}".strip()
         return self.decisions.cheapest(choice, label, cost)

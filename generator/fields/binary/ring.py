@@ -40,7 +40,6 @@ class RingField(BinaryField):
     """Its kernels are right on the whole ring. Constants are given as the plain field has them."""
 
     prefix, form = "gr", "ring"
-    unhidden_wait = 0  # its reductions are short whichever way they are made
     plain: BinaryField
 
     def __init__(self, plain: BinaryField, layout: Layout) -> None:

@@ -37,6 +37,14 @@ def test_the_work_priced_is_the_work_done():
     assert all(priced[op] == machine.done[op] > 0 for op in ("clmul", "xor", "and", "shl"))
 
 
+@pytest.mark.parametrize("length", [0, 21, 23, 44])
+def test_a_wrong_length_is_refused_before_any_product(length):
+    (decode, _), *_ = calls(read_spec("K-163"), "avx2")
+    machine = Counting()
+    assert machine.run(decode, [0] * decode.params[0].size, [4] * length, length) == 0
+    assert machine.done["clmul"] == 0
+
+
 @pytest.mark.parametrize(
     ("workload", "cycles", "ns", "tags", "advised", "why"),
     [
